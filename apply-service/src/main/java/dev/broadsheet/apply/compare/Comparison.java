@@ -9,7 +9,6 @@ import dev.broadsheet.runtime.compare.Fingerprints;
 import dev.broadsheet.runtime.compare.Ranges;
 import dev.broadsheet.runtime.compare.Sieve;
 import dev.broadsheet.runtime.compare.Spill;
-import dev.broadsheet.runtime.snapshot.SnapshotCodec;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Tally;
@@ -156,16 +155,15 @@ final class Comparison {
    * Passes on the subjects' messages until one is declined, and returns the offset that it came to.
    */
   private long read(long end, BiPredicate<Sums, SnapshotMessage.OfTable> messages) {
-    SnapshotCodec codec = new SnapshotCodec();
+
     feed.seek(opening.offset());
     while (true) {
       for (ConsumerRecord<byte[], byte[]> record : feed.poll()) {
         if (record.offset() >= end) {
           return end;
         }
-        lease.await(2L * SnapshotCodec.messageBytes(record.value()));
-        SnapshotMessage message = codec.decode(record.value()).orElse(null);
-        boolean last = message instanceof SnapshotMessage.Standing standing && standing.complete();
+        SnapshotMessage message = feed.decode(record, lease, 2);
+        boolean last = SnapshotFeed.isEnd(message);
         if (message instanceof SnapshotMessage.OfTable part) {
           Sums table = sums.get(part.table().name());
           last = table != null && !messages.test(table, part);

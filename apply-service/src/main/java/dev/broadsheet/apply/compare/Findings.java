@@ -167,13 +167,7 @@ final class Findings implements Sieve.Sink, AutoCloseable {
           } catch (ReplicationException e) {
             throw e.fault().severity() != Fault.Severity.ROW
                 ? e
-                : new Fault(
-                        Fault.Severity.PERMANENT,
-                        "CannotMend",
-                        what + e.fault().cause(),
-                        what + e.fault().causeWithoutValues(),
-                        remedy)
-                    .exception(e);
+                : e.fault().within("CannotMend", what, remedy).exception(e);
           }
         });
     chunk.clear();

@@ -10,7 +10,6 @@ import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.Node;
-import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Remedies;
@@ -23,8 +22,6 @@ import dev.broadsheet.model.peer.Rule;
 import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,7 +40,7 @@ final class Hub {
   private final ConflictPolicy policy;
   private final Destination destination;
   private final Node node;
-  private Map<Integer, Integer> priorities = Map.of();
+  private @Nullable Map<Integer, Integer> priorities;
 
   /** Takes what to tell the number of conflicts after each commit. */
   Hub(Subscriber database, Member.Parts parts, LongConsumer conflicts) {
@@ -86,17 +83,12 @@ final class Hub {
 
   /** Its publication may be only just starting. */
   private Optional<Node> await(Subscriber database, Member.Parts parts) {
-    for (Instant end = Instant.now().plus(Member.START_TIME);
-        Instant.now().isBefore(end) && !Thread.currentThread().isInterrupted();
-        Pause.of(Duration.ofMillis(250))) {
-      Optional<Node> found = database.node(parts.source().publication().meta().uid());
-      if (found.isPresent()) {
-        return found;
-      }
-      destination.rollback();
-      parts.run().initializing("Waiting for the publisher's triggers.");
-    }
-    return Optional.empty();
+    return Member.await(
+        () -> database.node(parts.source().publication().meta().uid()),
+        () -> {
+          destination.rollback();
+          parts.run().initializing("Waiting for the publisher's triggers.");
+        });
   }
 
   Sent sent() {
@@ -152,11 +144,7 @@ final class Hub {
                 .isEmpty()) {
               throw new SnapshotNeeded(Standing.Need.ROWS);
             }
-            if (policy == ConflictPolicy.Priority) {
-              priorities =
-                  node.heard().values().stream()
-                      .collect(toMap(Announcement::node, Announcement::priority));
-            }
+            priorities = null;
           }
 
           @Override
@@ -169,13 +157,21 @@ final class Hub {
                       Remedies.REINITIALIZE)
                   .exception();
             }
-            return new HubRule(policy, site -> priorities.getOrDefault(site, 0), round)
-                .of(held, arrival);
+            return new HubRule(policy, Hub.this::priorityOf, round).of(held, arrival);
           }
         });
   }
 
   private int priority() {
     return requireNonNullElse(subscription.spec().priority(), 0);
+  }
+
+  /** They are read at the first conflict among a table's rows. */
+  private int priorityOf(int site) {
+    if (priorities == null) {
+      priorities =
+          node.heard().values().stream().collect(toMap(Announcement::node, Announcement::priority));
+    }
+    return priorities.getOrDefault(site, 0);
   }
 }

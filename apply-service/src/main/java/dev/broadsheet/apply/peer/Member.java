@@ -3,6 +3,7 @@ package dev.broadsheet.apply.peer;
 import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.model.engine.Node;
+import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.peer.Announcement;
 import dev.broadsheet.model.table.Table;
@@ -12,12 +13,29 @@ import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** What differs between a peer and a site, as each follows its source. */
 interface Member {
   /** How long to wait for a publication to make a node of its database. */
   Duration START_TIME = Duration.ofSeconds(20);
+
+  /** Looks for a node until it is there, or that time is up. */
+  static <T> Optional<T> await(Supplier<Optional<T>> search, Runnable meanwhile) {
+    for (Instant end = Instant.now().plus(START_TIME);
+        Instant.now().isBefore(end);
+        Pause.of(Duration.ofMillis(250))) {
+      Optional<T> found = search.get();
+      if (found.isPresent()) {
+        return found;
+      }
+      meanwhile.run();
+    }
+    return Optional.empty();
+  }
 
   /** What a subscription has to work with. */
   record Parts(

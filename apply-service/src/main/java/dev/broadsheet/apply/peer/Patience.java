@@ -48,11 +48,10 @@ final class Patience {
         clash == null
             ? ""
             : "Two nodes' writes do not fit together, and no conflict policy can choose between them. ";
-    throw new Fault(
-            Fault.Severity.PERMANENT,
+    throw fault
+        .within(
             requireNonNullElse(clash, fault.reason()),
-            what + fault.cause(),
-            what + fault.causeWithoutValues(),
+            what,
             clash == null
                 ? fault.remedy()
                 : clash.equals("UniqueKeyClash")

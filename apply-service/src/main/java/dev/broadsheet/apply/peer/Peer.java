@@ -18,7 +18,6 @@ import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.resources.SubscriptionSpec;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -215,35 +214,36 @@ final class Peer implements Member {
    * The peer in the subscriber's database that has all of some tables. Its publication may be only
    * just starting.
    */
-  private UUID await(List<Table> layouts) throws InterruptedException {
-    for (Instant end = Instant.now().plus(START_TIME);
-        Instant.now().isBefore(end);
-        Thread.sleep(250)) {
-      Optional<UUID> found =
-          parts.subscriber().nodes().stream()
-              .filter(
-                  uid ->
-                      parts
-                          .subscriber()
-                          .node(uid)
-                          .filter(
-                              node ->
-                                  node.plan().role() == NodePlan.Role.PEER
-                                      && layouts.stream()
-                                          .allMatch(it -> node.layout(it.name()).isPresent()))
-                          .isPresent())
-              .findFirst();
-      destination.rollback();
-      if (found.isPresent()) {
-        return found.get();
-      }
-      parts.run().initializing("Waiting for the subscriber's own Publication.");
-    }
-    throw Fault.stop(
-            "NotAPeer",
-            "The subscriber has no running Publication of type PeerToPeer with all of this one's tables.",
-            "Create or mend it. For a copy that only reads, subscribe to a transactional publication of a node.")
-        .exception();
+  private UUID await(List<Table> layouts) {
+    return Member.await(
+            () -> find(layouts),
+            () -> parts.run().initializing("Waiting for the subscriber's own Publication."))
+        .orElseThrow(
+            () ->
+                Fault.stop(
+                        "NotAPeer",
+                        "The subscriber has no running Publication of type PeerToPeer with all of this one's tables.",
+                        "Create or mend it. For a copy that only reads, subscribe to a transactional publication of a node.")
+                    .exception());
+  }
+
+  private Optional<UUID> find(List<Table> layouts) {
+    Optional<UUID> found =
+        parts.subscriber().nodes().stream()
+            .filter(
+                uid ->
+                    parts
+                        .subscriber()
+                        .node(uid)
+                        .filter(
+                            node ->
+                                node.plan().role() == NodePlan.Role.PEER
+                                    && layouts.stream()
+                                        .allMatch(it -> node.layout(it.name()).isPresent()))
+                        .isPresent())
+            .findFirst();
+    destination.rollback();
+    return found;
   }
 
   private static ReplicationException leftBehind(int node) {

@@ -14,7 +14,6 @@ import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import dev.broadsheet.runtime.progress.Pass;
-import dev.broadsheet.runtime.snapshot.SnapshotCodec;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Tally;
@@ -102,17 +101,16 @@ final class SnapshotMerge {
   }
 
   private void load(SnapshotFeed feed, Merger merger, CommandName name, Tally tally) {
-    SnapshotCodec codec = new SnapshotCodec();
+
     Map<TableName, Long> counts = new HashMap<>();
     for (long total = 0; ; ) {
       parts
           .run()
           .initializing(String.format(Locale.ROOT, "Merging the snapshot: %,d rows.", total));
       for (ConsumerRecord<byte[], byte[]> record : feed.poll()) {
-        lease.await(3L * SnapshotCodec.messageBytes(record.value()));
-        SnapshotMessage message = codec.decode(record.value()).orElse(null);
+        SnapshotMessage message = feed.decode(record, lease, 3);
         parts.run().meters().count(message == null ? 0 : message.rowCount(), record.value().length);
-        if (message instanceof SnapshotMessage.Standing standing && standing.complete()) {
+        if (SnapshotFeed.isEnd(message)) {
           return;
         }
         if (message instanceof SnapshotMessage.Started started) {

@@ -15,7 +15,6 @@ import dev.broadsheet.model.table.TableName;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -282,54 +281,10 @@ public final class Schemas {
     return false;
   }
 
-  /** A step that somebody has taken by hand is left out. */
   private void alter(SubscriberColumns columns, LayoutChange change, Table layout) {
     if (!change.isEmpty()) {
       onAlter.run();
-      obstacles.remove(
-          layout.name(),
-          Stream.concat(
-                  change.dropped().stream(),
-                  change.retyped().stream().map(layout.columnNames()::get))
-              .toList(),
-          Stream.concat(
-                  change.renamed().keySet().stream(),
-                  change.loosened().stream().map(layout.columnNames()::get))
-              .toList());
-    }
-    change.dropped().stream().filter(columns::has).forEach(columns::drop);
-    Map<String, String> parked = new LinkedHashMap<>();
-    change
-        .renamed()
-        .forEach(
-            (from, to) -> {
-              if (columns.has(from)) {
-                String step =
-                    change.renamed().containsKey(to) ? "broadsheet_renaming_" + parked.size() : to;
-                columns.rename(from, step);
-                parked.put(step, to);
-              }
-            });
-    parked.forEach(
-        (step, to) -> {
-          if (!step.equals(to)) {
-            columns.rename(step, to);
-          }
-        });
-    change.retyped().forEach(columns::widen);
-    change.loosened().forEach(i -> columns.allowNull(layout.columns().get(i).name()));
-    for (int i : change.added()) {
-      Column column = layout.columns().get(i);
-      if (!columns.has(column.name())) {
-        columns.add(
-            i,
-            change
-                .edition()
-                .slot(column.name())
-                .map(Edition.Slot::fill)
-                .map(fill -> fill.value(column.type().kind()))
-                .orElse(null));
-      }
+      new Alteration(change, layout).run(columns, obstacles);
     }
   }
 

@@ -10,6 +10,7 @@ import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.snapshot.SnapshotCodec;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
+import dev.broadsheet.runtime.work.ByteBudget;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -24,6 +25,7 @@ public final class SnapshotFeed implements AutoCloseable {
   private final TopicReader reader;
   private final Supplier<Optional<SnapshotOrder>> standing;
   private final SnapshotOrder order;
+  private SnapshotCodec codec = new SnapshotCodec();
   private long emptyPolls;
   private long mostEmptyPolls;
   private Runnable silent = () -> {};
@@ -93,7 +95,6 @@ public final class SnapshotFeed implements AutoCloseable {
   }
 
   public Opening opening(Runnable waiting) {
-    SnapshotCodec codec = new SnapshotCodec();
     List<TableDefinition> articles = List.of();
     seek(0);
     while (true) {
@@ -118,6 +119,7 @@ public final class SnapshotFeed implements AutoCloseable {
 
   public void seek(long offset) {
     reader.seek(offset);
+    codec = new SnapshotCodec();
   }
 
   public List<ConsumerRecord<byte[], byte[]>> poll() {
@@ -134,6 +136,22 @@ public final class SnapshotFeed implements AutoCloseable {
       silent.run();
     }
     return records;
+  }
+
+  /**
+   * Takes each record that is polled, and gives a message if that completes one.
+   *
+   * @param copies how many times its size the lease must hold before it is decoded
+   */
+  public @Nullable SnapshotMessage decode(
+      ConsumerRecord<byte[], byte[]> record, ByteBudget.Lease lease, long copies) {
+    lease.await(copies * SnapshotCodec.messageBytes(record.value()));
+    return codec.decode(record.value()).orElse(null);
+  }
+
+  /** Whether a message is a snapshot's last. */
+  public static boolean isEnd(@Nullable SnapshotMessage message) {
+    return message instanceof SnapshotMessage.Standing standing && standing.complete();
   }
 
   /** Sets what a poll runs once nothing has come for some time. It may throw. */

@@ -5,7 +5,6 @@ import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.runtime.progress.Pass;
-import dev.broadsheet.runtime.snapshot.SnapshotCodec;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
@@ -76,7 +75,7 @@ public final class SnapshotLoader {
       SnapshotFeed feed, Initialization from, List<TableDefinition> articles, Tally tally) {
     int tables = articles.stream().mapToInt(it -> it.parts().size()).sum();
     TableLoads loads = new TableLoads(destination, articles, from.copies());
-    SnapshotCodec codec = new SnapshotCodec();
+
     Initialization state = from;
     feed.seek(state.offset());
     long offset = state.offset();
@@ -84,10 +83,9 @@ public final class SnapshotLoader {
     while (true) {
       for (ConsumerRecord<byte[], byte[]> record : feed.poll()) {
         // The assembled message, and the rows made of it.
-        lease.await(2L * SnapshotCodec.messageBytes(record.value()));
-        SnapshotMessage message = codec.decode(record.value()).orElse(null);
+        SnapshotMessage message = feed.decode(record, lease, 2);
         run.meters().count(message == null ? 0 : message.rowCount(), record.value().length);
-        if (message instanceof SnapshotMessage.Standing standing && standing.complete()) {
+        if (SnapshotFeed.isEnd(message)) {
           // The offset stays before this message, so that a restart meets it again.
           state = commit(state.at(offset, loads.copies(), false));
           show(loads, tables, tally);

@@ -118,11 +118,10 @@ final class TableLoads {
         throw e;
       }
       String what = "A row in the snapshot of " + rows.table().name() + " was refused. ";
-      throw new Fault(
-              Fault.Severity.PERMANENT,
+      throw fault
+          .within(
               fault.reason(),
-              what + fault.cause(),
-              what + fault.causeWithoutValues(),
+              what,
               (destination.messenger().isPresent()
                       ? fault.remedy()
                       : "Change the subscriber's table.")

@@ -2,6 +2,7 @@ package dev.broadsheet.capture.diff;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.broadsheet.capture.snapshot.SnapshotTopic;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.fault.Fault;
@@ -44,17 +45,9 @@ final class BaselineTopic {
   SnapshotMessage.Baseline at(Position position) {
     try (TopicReader reader = topics.reader(topic)) {
       byte[] key = key(position);
-      long first =
-          reader
-              .last(record -> Arrays.equals(record.key(), key))
-              .orElseThrow(BaselineTopic::lost)
-              .offset();
-      SnapshotCodec codec = new SnapshotCodec();
-      List<SnapshotMessage> found = new ArrayList<>();
-      for (long from = first; found.isEmpty(); from++) {
-        reader.scan(from, from + 1, record -> codec.decode(record.value()).ifPresent(found::add));
-      }
-      return (SnapshotMessage.Baseline) found.get(0);
+      return SnapshotTopic.last(reader, record -> Arrays.equals(record.key(), key))
+          .map(SnapshotMessage.Baseline.class::cast)
+          .orElseThrow(BaselineTopic::lost);
     }
   }
 

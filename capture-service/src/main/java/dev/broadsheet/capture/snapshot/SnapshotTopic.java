@@ -7,6 +7,8 @@ import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** A snapshot's topic, whose last standing says how far the copy has come. */
 public final class SnapshotTopic {
@@ -15,21 +17,26 @@ public final class SnapshotTopic {
   /** Empty if nothing has been committed. */
   public static Optional<SnapshotMessage.Standing> standing(Topics topics, String topic) {
     try (TopicReader reader = topics.reader(topic)) {
-      List<SnapshotMessage> messages = new ArrayList<>();
-      SnapshotCodec codec = new SnapshotCodec();
-      reader
-          .last(record -> SnapshotCodec.startsStanding(record.value()))
-          .ifPresent(
-              first ->
-                  reader.scan(
-                      first.offset(),
-                      reader.end(),
-                      record -> {
-                        if (messages.isEmpty()) {
-                          codec.decode(record.value()).ifPresent(messages::add);
-                        }
-                      }));
-      return messages.stream().map(SnapshotMessage.Standing.class::cast).findFirst();
+      return last(reader, record -> SnapshotCodec.startsStanding(record.value()))
+          .map(SnapshotMessage.Standing.class::cast);
     }
+  }
+
+  /** The last message that starts with a wanted record. It may take several. */
+  public static Optional<SnapshotMessage> last(
+      TopicReader reader, Predicate<ConsumerRecord<byte[], byte[]>> wanted) {
+    return reader
+        .last(wanted)
+        .map(
+            first -> {
+              SnapshotCodec codec = new SnapshotCodec();
+              List<SnapshotMessage> found = new ArrayList<>();
+              codec.decode(first.value()).ifPresent(found::add);
+              for (long from = first.offset() + 1; found.isEmpty(); from++) {
+                reader.scan(
+                    from, from + 1, record -> codec.decode(record.value()).ifPresent(found::add));
+              }
+              return found.get(0);
+            });
   }
 }

@@ -133,11 +133,10 @@ public final class CommonFaults {
       return e;
     }
     String what = "Cannot create " + table + " on the subscriber, at: " + sql + ". ";
-    return new Fault(
-            Fault.Severity.PERMANENT,
+    return e.fault()
+        .within(
             "CannotCreateTable",
-            what + e.fault().cause(),
-            what + e.fault().causeWithoutValues(),
+            what,
             "Give the subscriber the object or the right that it lacks, or create the table there yourself.")
         .exception(e);
   }

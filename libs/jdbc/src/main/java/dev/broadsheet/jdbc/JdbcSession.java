@@ -7,7 +7,9 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +78,15 @@ public abstract class JdbcSession implements AutoCloseable {
 
   public <T> Optional<T> first(String sql, RowReader<T> reader, @Nullable Object... parameters) {
     return query(sql, reader, parameters).stream().findFirst();
+  }
+
+  /** A key and a value from each row, in their order. Of two rows with one key the later counts. */
+  public <K, V> Map<K, V> map(
+      String sql, RowReader<K> key, RowReader<V> value, @Nullable Object... parameters) {
+    Map<K, V> map = new LinkedHashMap<>();
+    query(sql, row -> Map.entry(key.read(row), value.read(row)), parameters)
+        .forEach(it -> map.put(it.getKey(), it.getValue()));
+    return map;
   }
 
   /** The first column of every row. */

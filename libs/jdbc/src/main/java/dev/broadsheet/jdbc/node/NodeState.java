@@ -1,7 +1,6 @@
 package dev.broadsheet.jdbc.node;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.model.frame.Envelope;
 import dev.broadsheet.model.peer.Announcement;
@@ -147,16 +146,12 @@ public record NodeState(NodeSql sql) {
   Map<UUID, Announcement> heard() {
     return !sql.exists(HEARD)
         ? Map.of()
-        : sql
-            .session()
-            .query(
+        : sql.session()
+            .map(
                 "SELECT subscription, value FROM broadsheet.state WHERE name = ?",
-                row ->
-                    Map.entry(
-                        UUID.fromString(row.getString(1)), Announcement.parse(row.getString(2))),
-                heardName())
-            .stream()
-            .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+                row -> UUID.fromString(row.getString(1)),
+                row -> Announcement.parse(row.getString(2)),
+                heardName());
   }
 
   /** When a table first got its triggers. */

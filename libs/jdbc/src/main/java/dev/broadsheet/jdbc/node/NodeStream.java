@@ -1,8 +1,8 @@
 package dev.broadsheet.jdbc.node;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
+import dev.broadsheet.jdbc.ClockProbe;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
@@ -62,7 +62,7 @@ final class NodeStream implements ChangeStream {
   private OptionalLong closed = OptionalLong.empty();
   private Instant began = Instant.EPOCH;
   private Instant asOf = Instant.EPOCH;
-  private @Nullable Instant probe;
+  private final ClockProbe probe = new ClockProbe();
 
   private record Query(Table layout, Supplier<Supplier<@Nullable VersionedRow>> rows) {}
 
@@ -211,16 +211,12 @@ final class NodeStream implements ChangeStream {
 
   @Override
   public void probe() {
-    probe = requireNonNullElse(probe, Instant.now());
+    probe.start();
   }
 
   @Override
   public Optional<Passed> passed() {
-    if (probe == null || asOf.isBefore(probe)) {
-      return Optional.empty();
-    }
-    probe = null;
-    return Optional.of(new Passed(Position.of(read), asOf));
+    return probe.passed(read, asOf);
   }
 
   @Override

@@ -12,7 +12,6 @@ import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.peer.NodePlan;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -124,23 +123,18 @@ final class Roster {
   }
 
   private Map<Long, Stamps> stored() {
-    Map<Long, Stamps> stored = new HashMap<>();
-    session
-        .query(
-            "SELECT article, name_stamp, key_stamp, type_stamp, column_stamp, trigger_stamp, doubtful FROM "
-                + watched,
-            row ->
-                Map.entry(
-                    row.getLong(1),
-                    new Stamps(
-                        row.getString(2),
-                        row.getString(3),
-                        row.getString(4),
-                        row.getString(5),
-                        row.getString(6),
-                        row.getInt(7) == 1)))
-        .forEach(it -> stored.put(it.getKey(), it.getValue()));
-    return stored;
+    return session.map(
+        "SELECT article, name_stamp, key_stamp, type_stamp, column_stamp, trigger_stamp, doubtful FROM "
+            + watched,
+        row -> row.getLong(1),
+        row ->
+            new Stamps(
+                row.getString(2),
+                row.getString(3),
+                row.getString(4),
+                row.getString(5),
+                row.getString(6),
+                row.getInt(7) == 1));
   }
 
   private Stamps stamps(Tracked table, boolean doubtful) {

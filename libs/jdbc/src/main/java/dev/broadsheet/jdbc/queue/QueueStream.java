@@ -1,7 +1,6 @@
 package dev.broadsheet.jdbc.queue;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.broadsheet.jdbc.ClockProbe;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
@@ -40,7 +39,7 @@ public final class QueueStream implements ChangeStream {
   private long lastTrim = System.nanoTime() - TRIM_NANOS;
   private Instant asOf = Instant.EPOCH;
   private Passed sealed = new Passed(Position.START, Instant.EPOCH);
-  private @Nullable Instant probe;
+  private final ClockProbe probe = new ClockProbe();
 
   public QueueStream(TriggerQueue queue, Checkpoint start) {
     this.queue = queue;
@@ -115,16 +114,12 @@ public final class QueueStream implements ChangeStream {
 
   @Override
   public void probe() {
-    probe = requireNonNullElse(probe, Instant.now());
+    probe.start();
   }
 
   @Override
   public Optional<Passed> passed() {
-    if (probe == null || asOf.isBefore(probe)) {
-      return Optional.empty();
-    }
-    probe = null;
-    return Optional.of(new Passed(Position.of(read), asOf));
+    return probe.passed(read, asOf);
   }
 
   @Override

@@ -21,15 +21,7 @@ public final class RowKey {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    if (!(other instanceof RowKey key)) {
-      return false;
-    }
-    for (int column : columns) {
-      if (!Arrays.equals(row.get(column), key.row.get(column))) {
-        return false;
-      }
-    }
-    return true;
+    return other instanceof RowKey key && row.agrees(key.row, columns);
   }
 
   @Override

@@ -60,6 +60,12 @@ public record Fault(
             + " MiB: shrink it, then delete the Publication and create it again, then annotate its Subscriptions with broadsheet.dev/repair.");
   }
 
+  /** This fault as the cause of a lasting one, with a sentence before it. */
+  public Fault within(String newReason, String context, String newRemedy) {
+    return new Fault(
+        Severity.PERMANENT, newReason, context + cause, context + causeWithoutValues, newRemedy);
+  }
+
   public String message(boolean withValues) {
     return (withValues ? cause : causeWithoutValues) + " " + remedy;
   }

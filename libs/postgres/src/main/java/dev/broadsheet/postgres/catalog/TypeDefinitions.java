@@ -82,9 +82,12 @@ public final class TypeDefinitions {
   /** A type that another is built on, with a collation or 0, and some SQL that says so. */
   private record Basis(long type, long collation, String sql) {}
 
+  public static Ddl schema(String name) {
+    return new Ddl(Ddl.Kind.SCHEMA, name, name, "CREATE SCHEMA " + Sql.name(name), false);
+  }
+
   public void addSchema(String schema) {
-    statements.add(
-        new Ddl(Ddl.Kind.SCHEMA, schema, schema, "CREATE SCHEMA " + Sql.name(schema), false));
+    statements.add(schema(schema));
   }
 
   /** Adds what a column needs, and returns its name, type and collation as SQL. */

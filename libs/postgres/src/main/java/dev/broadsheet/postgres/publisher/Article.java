@@ -106,7 +106,7 @@ public record Article(List<Relation> tree, boolean named) {
 
   /** Whether a partition cannot have had rows before it was one. */
   public static boolean wasBornEmpty(Session session, Relation partition) {
-    return session.test(ServerPublication.BORN_EMPTY, partition.oid());
+    return session.test(KnownTables.BORN_EMPTY, partition.oid());
   }
 
   /** The layout that the rows of the root or of a leaf have now. */

@@ -41,7 +41,7 @@ final class Audit {
     if (!tenures.entrySet().containsAll(contents.tenures().entrySet())) {
       throw new StreamOutdated("the server's publication has changed");
     }
-    notices.addAll(publication.notices(contents));
+    notices.addAll(publication.known().notices(contents.published()));
     Map<Long, Editions.Stamp> stamps =
         Editions.stamps(
             session, contents.published().stream().mapToLong(it -> it.root().oid()).toArray());

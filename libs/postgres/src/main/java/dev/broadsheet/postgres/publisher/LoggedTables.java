@@ -84,7 +84,7 @@ final class LoggedTables {
     // It was dropped or detached since, or is an article no more.
     // A partition that is gone cannot be traced to its article, nor so to its filter.
     boolean published =
-        publication.hadPartition(oid)
+        publication.known().hadPartition(oid)
             ? plan.selections().isEmpty() && path.size() <= 1
             : table.isEmpty() && plan.matches(name);
     return new Logged(

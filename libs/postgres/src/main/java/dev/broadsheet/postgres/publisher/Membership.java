@@ -49,7 +49,7 @@ final class Membership {
           .exception();
     }
     session.execute("BEGIN; " + String.join(" ", changes.statements()));
-    publication.relist(changes.added(), contents.surplus());
+    publication.known().relist(changes.added(), contents.surplus());
     session.execute("COMMIT");
   }
 
@@ -115,7 +115,7 @@ final class Membership {
 
   private List<Finding> obstacles(Article article) {
     List<Finding> findings = new ArrayList<>();
-    Finding.collect(findings, () -> Preflight.checkArticle(session, article));
+    Finding.collect(findings, () -> LogPreflight.checkArticle(session, article));
     Finding.collect(findings, () -> article.checkSelection(session, plan));
     return findings;
   }

@@ -35,7 +35,7 @@ public final class PostgresPublisher implements Publisher {
   @Override
   public List<Finding> check() {
     try (Session catalog = sessions.open()) {
-      return new Preflight(catalog, sessions.endpoint(), plan).all();
+      return new LogPreflight(catalog, sessions.endpoint(), plan).all();
     }
   }
 
@@ -52,7 +52,7 @@ public final class PostgresPublisher implements Publisher {
   @Override
   public ChangeStream stream(@Nullable Checkpoint from) {
     Session catalog = sessions.open();
-    Preflight preflight = new Preflight(catalog, sessions.endpoint(), plan);
+    LogPreflight preflight = new LogPreflight(catalog, sessions.endpoint(), plan);
     Finding.enforce(from == null ? preflight.all() : preflight.server());
     Session replication = sessions.openReplication();
     Slot slot = new Slot(catalog, name);

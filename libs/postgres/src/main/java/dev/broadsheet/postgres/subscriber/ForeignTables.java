@@ -12,6 +12,7 @@ import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.postgres.catalog.Layouts;
+import dev.broadsheet.postgres.catalog.TypeDefinitions;
 import dev.broadsheet.postgres.session.Sql;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -40,7 +41,16 @@ final class ForeignTables {
     return new TableName(name(table.schema()), name(table.name()));
   }
 
-  static Table layout(Table table) {
+  static boolean isForeign(Table table) {
+    return !table.engine().equals(Layouts.ENGINE);
+  }
+
+  /** A layout as PostgreSQL has it: the same one, if it came from there. */
+  static Table local(Table table) {
+    return isForeign(table) ? layout(table) : table;
+  }
+
+  private static Table layout(Table table) {
     return new Table(
         Layouts.ENGINE,
         name(table.name()),
@@ -70,12 +80,7 @@ final class ForeignTables {
     List<Ddl> creation = new ArrayList<>(foreign ? List.of() : article.creation());
     Collections.addAll(
         creation,
-        new Ddl(
-            Ddl.Kind.SCHEMA,
-            name.schema(),
-            name.schema(),
-            "CREATE SCHEMA " + Sql.name(name.schema()),
-            false),
+        TypeDefinitions.schema(name.schema()),
         new Ddl(
             Ddl.Kind.TABLE,
             name.schema(),

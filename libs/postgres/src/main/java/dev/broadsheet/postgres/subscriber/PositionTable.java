@@ -1,35 +1,30 @@
 package dev.broadsheet.postgres.subscriber;
 
-import dev.broadsheet.jdbc.CommonFaults;
-import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.jdbc.PositionRows;
 import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.model.frame.Envelope;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
 /**
- * The table {@code broadsheet.position}, with one row for each subscription, and {@code
- * broadsheet.state} with what changes seldom.
+ * Creates, claims and drops the position table.
  *
  * <p>An owner holds an advisory lock for as long as its session lives, which is how a new owner
  * finds and ends it. The epoch catches whatever that misses.
  */
-final class PositionTable {
+final class PositionTable extends PositionRows {
   /** Held while shared objects are created or dropped, by any subscription of the database. */
   static final String LOCK_SCHEMA =
       "SELECT pg_advisory_xact_lock(hashtextextended('broadsheet', 0))";
 
-  private static final int FORMAT = 1;
   private static final String MARK =
       "Created by Broadsheet, and dropped with its last subscription.";
   private static final String CREATE =
@@ -58,19 +53,6 @@ final class PositionTable {
       INSERT INTO broadsheet.position AS p (subscription, format, publication, epoch)
       VALUES (?, ?, ?, 1)
       ON CONFLICT (subscription) DO UPDATE SET epoch = p.epoch + 1
-      RETURNING epoch, format
-      """;
-  private static final String READ =
-      """
-      SELECT publication, frame, command, position, kafka_offset, as_of, initialization
-      FROM broadsheet.position WHERE subscription = ? AND frame IS NOT NULL
-      """;
-  private static final String WRITE =
-      """
-      UPDATE broadsheet.position
-      SET publication = ?, frame = ?, command = ?, position = ?, kafka_offset = ?, as_of = ?,
-          initialization = ?
-      WHERE subscription = ? AND epoch = ?
       """;
   private static final String OWNERS =
       """
@@ -81,11 +63,10 @@ final class PositionTable {
       """;
 
   private final Session session;
-  private final UUID subscription;
 
   PositionTable(Session session, UUID subscription) {
+    super(session, subscription);
     this.session = session;
-    this.subscription = subscription;
   }
 
   /** Returns the new epoch. */
@@ -103,66 +84,22 @@ final class PositionTable {
       session.execute(CREATE_STATE);
     }
     refuseTwin(publication);
-    return session
-        .query(
-            CLAIM,
-            row -> {
-              if (row.getInt(2) != FORMAT) {
-                throw Envelope.newerFormat("The row in broadsheet.position", row.getInt(2));
-              }
-              return row.getLong(1);
-            },
-            subscription,
-            FORMAT,
-            publication)
-        .get(0);
+    session.update(CLAIM, subscription, FORMAT, publication);
+    return epoch();
   }
 
-  Optional<Bookmark> read() {
-    return session.first(
-        READ,
-        row ->
-            new Bookmark(
-                row.getObject(1, UUID.class),
-                row.getLong(2),
-                row.getLong(3),
-                new Position(row.getString(4)),
-                row.getLong(5),
-                row.getObject(6, OffsetDateTime.class).toInstant(),
-                row.getString(7)),
-        subscription);
+  @Override
+  protected Instant time(ResultSet row, int column) throws SQLException {
+    return row.getObject(column, OffsetDateTime.class).toInstant();
   }
 
-  void write(Bookmark bookmark, long epoch) {
-    long rows =
-        session.update(
-            WRITE,
-            bookmark.publication(),
-            bookmark.frame(),
-            bookmark.command(),
-            bookmark.position().text(),
-            bookmark.offset(),
-            bookmark.asOf().atOffset(ZoneOffset.UTC),
-            bookmark.initialization(),
-            subscription,
-            epoch);
-    if (rows != 1) {
-      throw CommonFaults.fenced().exception();
-    }
+  @Override
+  protected Object parameter(Instant time) {
+    return time.atOffset(ZoneOffset.UTC);
   }
 
-  Map<String, String> records() {
-    Map<String, String> records = new HashMap<>();
-    session
-        .query(
-            "SELECT name, value FROM broadsheet.state WHERE subscription = ?",
-            row -> Map.entry(row.getString(1), row.getString(2)),
-            subscription)
-        .forEach(entry -> records.put(entry.getKey(), entry.getValue()));
-    return records;
-  }
-
-  void record(String name, String value) {
+  @Override
+  public void record(String name, String value) {
     session.update(
         "INSERT INTO broadsheet.state VALUES (?, ?, ?) ON CONFLICT (subscription, name) DO UPDATE SET value = excluded.value",
         subscription,
@@ -184,10 +121,6 @@ final class PositionTable {
         dropIfAllowed("DROP SCHEMA broadsheet");
       }
     }
-  }
-
-  static String deleteStatement(UUID subscription) {
-    return "DELETE FROM broadsheet.position WHERE subscription = '" + subscription + "';";
   }
 
   private void dropIfAllowed(String sql) {
@@ -218,17 +151,5 @@ final class PositionTable {
       }
     }
     session.execute("SELECT pg_advisory_lock((" + Sql.literal(Long.toString(key)) + ")::bigint)");
-  }
-
-  private void refuseTwin(UUID publication) {
-    Optional<UUID> twin =
-        session.first(
-            "SELECT subscription FROM broadsheet.position WHERE publication = ? AND subscription <> ?",
-            row -> row.getObject(1, UUID.class),
-            publication,
-            subscription);
-    if (twin.isPresent()) {
-      throw CommonFaults.alreadySubscribed(twin.get(), deleteStatement(twin.get())).exception();
-    }
   }
 }

@@ -9,7 +9,6 @@ import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.postgres.catalog.Attribute;
-import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
@@ -25,7 +24,7 @@ final class PostgresColumns implements SubscriberColumns {
 
   PostgresColumns(Session session, Table source) {
     this.session = session;
-    this.layout = source.engine().equals(Layouts.ENGINE) ? source : ForeignTables.layout(source);
+    this.layout = ForeignTables.local(source);
     this.table = Target.table(session, layout.name());
   }
 

@@ -106,8 +106,7 @@ final class PostgresSchema implements SubscriberSchema {
   /** A routine's body may name what is created after it. */
   @Override
   public void define(String schema, List<String> statements) {
-    Ddl creation =
-        new Ddl(Ddl.Kind.SCHEMA, schema, schema, "CREATE SCHEMA " + Sql.name(schema), false);
+    Ddl creation = TypeDefinitions.schema(schema);
     if (!has(creation)) {
       session.execute(creation.sql());
     }

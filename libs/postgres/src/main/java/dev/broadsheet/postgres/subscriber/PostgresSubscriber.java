@@ -1,8 +1,7 @@
 package dev.broadsheet.postgres.subscriber;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.broadsheet.jdbc.Writers;
+import dev.broadsheet.jdbc.JdbcSubscriber;
+import dev.broadsheet.jdbc.PositionRows;
 import dev.broadsheet.jdbc.node.JdbcNode;
 import dev.broadsheet.jdbc.node.NodeState;
 import dev.broadsheet.model.delivery.Arguments;
@@ -11,13 +10,11 @@ import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.Node;
 import dev.broadsheet.model.engine.Procedure;
-import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.engine.SubscriberView;
 import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.catalog.ObjectNames;
 import dev.broadsheet.postgres.node.PostgresKeys;
 import dev.broadsheet.postgres.node.PostgresNodeSql;
@@ -26,13 +23,11 @@ import dev.broadsheet.postgres.session.Sessions;
 import dev.broadsheet.postgres.session.Sql;
 import java.sql.Connection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /** A subscription on PostgreSQL: one session, which writes as a replica. */
-public final class PostgresSubscriber implements Subscriber {
+public final class PostgresSubscriber extends JdbcSubscriber<Session> {
 
   /**
    * A plan made when a table was empty must not be kept, and keys are nearly always best looked up
@@ -47,12 +42,7 @@ public final class PostgresSubscriber implements Subscriber {
 
   private final Sessions sessions;
   private final UUID subscription;
-  private final Writers writers = new Writers();
-  private @Nullable Claim claim;
-
-  /** An open session that owns the subscription. */
-  private record Claim(
-      Session session, UUID publication, PositionTable positions, long epoch, boolean replica) {}
+  private boolean replica;
 
   public PostgresSubscriber(Sessions sessions, UUID subscription) {
     this.sessions = sessions;
@@ -65,7 +55,7 @@ public final class PostgresSubscriber implements Subscriber {
     session.execute(SETTINGS);
     session.run(connection -> connection.setAutoCommit(false));
     // Ordinary triggers and foreign keys do not fire for a replica.
-    boolean replica =
+    replica =
         session.attempt(
             "42501"::equals,
             () -> {
@@ -77,7 +67,7 @@ public final class PostgresSubscriber implements Subscriber {
     long epoch = positions.claim(publication);
     Optional<Bookmark> bookmark = positions.read();
     session.run(Connection::commit);
-    claim = new Claim(session, publication, positions, epoch, replica);
+    own(session, publication, positions, epoch);
     return bookmark;
   }
 
@@ -117,96 +107,48 @@ public final class PostgresSubscriber implements Subscriber {
   }
 
   @Override
-  public SubscriberSchema schema() {
-    Claim owner = claimed();
-    refusePublisher(owner.session(), owner.publication());
-    writers.forget();
-    return new PostgresSchema(owner.session());
+  protected SubscriberSchema newSchema(Session session) {
+    return new PostgresSchema(session);
   }
 
   @Override
-  public TableWriter writer(Table table) {
-    return writers.of(
-        table,
-        unused -> {
-          Claim owner = claimed();
-          refusePublisher(owner.session(), owner.publication());
-          boolean own = table.engine().equals(Layouts.ENGINE);
-          Table local = own ? table : ForeignTables.layout(table);
-          TableWriter writer =
-              new PostgresTableWriter(
-                  owner.session(), Target.find(owner.session(), local, owner.replica()));
-          return own ? writer : new ForeignWriter(table, writer);
-        });
+  protected TableWriter newWriter(Session session, Table table) {
+    TableWriter writer =
+        new PostgresTableWriter(session, Target.find(session, ForeignTables.local(table), replica));
+    return ForeignTables.isForeign(table) ? new ForeignWriter(table, writer) : writer;
   }
 
   @Override
-  public Procedure procedure(Table table, Call call) {
-    return writers.of(
-        table,
-        call,
-        () -> {
-          Claim owner = claimed();
-          refusePublisher(owner.session(), owner.publication());
-          boolean own = table.engine().equals(Layouts.ENGINE);
-          Table local = own ? table : ForeignTables.layout(table);
-          Procedure procedure =
-              new PostgresProcedure(
-                  owner.session(),
-                  local,
-                  call,
-                  () -> Target.find(owner.session(), local, owner.replica()));
-          return own
-              ? procedure
-              : it ->
-                  procedure.call(
-                      new Arguments(
-                          ForeignWriter.fit(table, it.before()),
-                          ForeignWriter.fit(table, it.after()),
-                          it.changed()));
-        });
+  protected Procedure newProcedure(Session session, Table table, Call call) {
+    Table local = ForeignTables.local(table);
+    Procedure procedure =
+        new PostgresProcedure(session, local, call, () -> Target.find(session, local, replica));
+    return ForeignTables.isForeign(table)
+        ? it ->
+            procedure.call(
+                new Arguments(
+                    ForeignWriter.fit(table, it.before()),
+                    ForeignWriter.fit(table, it.after()),
+                    it.changed()))
+        : procedure;
   }
 
   @Override
   public List<UUID> nodes() {
-    return PostgresNodeSql.all(claimed().session());
+    return PostgresNodeSql.all(session());
   }
 
   @Override
   public Optional<Node> node(UUID uid) {
-    PostgresNodeSql sql = new PostgresNodeSql(claimed().session(), uid);
+    PostgresNodeSql sql = new PostgresNodeSql(session(), uid);
     return new NodeState(sql).exists()
         ? Optional.of(new JdbcNode(sql, this, new PostgresKeys(sql)))
         : Optional.empty();
   }
 
   @Override
-  public Map<String, String> records() {
-    return claimed().positions().records();
-  }
-
-  @Override
-  public void record(String name, String value) {
-    claimed().positions().record(name, value);
-  }
-
-  @Override
   public SubscriberView view() {
     return new PostgresView(sessions.open());
-  }
-
-  @Override
-  public void commit(Bookmark bookmark) {
-    Claim owner = claimed();
-    owner.positions().write(bookmark, owner.epoch());
-    owner.session().run(Connection::commit);
-    writers.expire();
-  }
-
-  @Override
-  public void rollback() {
-    claimed().session().run(Connection::rollback);
-    writers.forget();
   }
 
   @Override
@@ -218,7 +160,7 @@ public final class PostgresSubscriber implements Subscriber {
   }
 
   public static String removalScript(UUID subscription) {
-    return PositionTable.deleteStatement(subscription);
+    return PositionRows.deleteStatement(subscription);
   }
 
   @Override
@@ -228,10 +170,10 @@ public final class PostgresSubscriber implements Subscriber {
 
   /**
    * The publisher is known by its slot, which a copy made from a backup lacks, or by its triggers'
-   * schema. The slot may be created after the claim, so this is asked again before anything is
-   * written.
+   * schema.
    */
-  private static void refusePublisher(Session session, UUID publication) {
+  @Override
+  protected void refusePublisher(Session session, UUID publication) {
     if (session.test(
         "EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = ?::text AND database = current_database()) OR to_regnamespace(?) IS NOT NULL",
         ObjectNames.of(publication),
@@ -244,9 +186,5 @@ public final class PostgresSubscriber implements Subscriber {
                   + " CASCADE;")
           .exception();
     }
-  }
-
-  private Claim claimed() {
-    return requireNonNull(claim, "the subscription has not been claimed");
   }
 }

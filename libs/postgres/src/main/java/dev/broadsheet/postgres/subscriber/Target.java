@@ -12,7 +12,6 @@ import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -106,13 +105,12 @@ record Target(
                   + "; (on PostgreSQL 14, use a superuser).")
           .exception();
     }
-    Map<String, Equality> equalities = new HashMap<>();
-    session
-        .query(
+    Map<String, Equality> equalities =
+        session.map(
             EQUALITIES,
-            row -> Map.entry(row.getString(1), new Equality(row.getString(2), row.getString(3))),
-            relation.oid())
-        .forEach(entry -> equalities.put(entry.getKey(), entry.getValue()));
+            row -> row.getString(1),
+            row -> new Equality(row.getString(2), row.getString(3)),
+            relation.oid());
     return new Target(
         source,
         article,

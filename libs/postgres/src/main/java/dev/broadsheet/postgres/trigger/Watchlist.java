@@ -1,7 +1,6 @@
 package dev.broadsheet.postgres.trigger;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
@@ -66,25 +65,21 @@ record Watchlist(QueueSchema schema, PublicationPlan plan) {
   Map<Long, Watched> watched() {
     return schema
         .session()
-        .query(
+        .map(
             "SELECT relation, article, stamp, since FROM " + schema.name() + ".watched",
-            row ->
-                Map.entry(
-                    row.getLong(1), new Watched(row.getLong(2), row.getString(3), row.getLong(4))))
-        .stream()
-        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+            row -> row.getLong(1),
+            row -> new Watched(row.getLong(2), row.getString(3), row.getLong(4)));
   }
 
   Map<Long, Stamp> stamps(Collection<Long> relations) {
     return schema
         .session()
-        .query(
+        .map(
             STAMPS,
-            row -> Map.entry(row.getLong(1), new Stamp(row.getString(2), row.getString(3))),
+            row -> row.getLong(1),
+            row -> new Stamp(row.getString(2), row.getString(3)),
             schema.name(),
-            relations.stream().mapToLong(it -> it).toArray())
-        .stream()
-        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+            relations.stream().mapToLong(it -> it).toArray());
   }
 
   /** The articles that have triggers. */

@@ -2,7 +2,6 @@ package dev.broadsheet.sqlserver.broker;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.fault.Fault;
@@ -78,14 +77,11 @@ record Dialog(Session session, UUID handle) {
 
   /** Each with its target. */
   static Map<Dialog, String> open(Session session, UUID subscription) {
-    return session
-        .query(
-            OPEN,
-            row ->
-                Map.entry(new Dialog(session, UUID.fromString(row.getString(1))), row.getString(2)),
-            subscription)
-        .stream()
-        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    return session.map(
+        OPEN,
+        row -> new Dialog(session, UUID.fromString(row.getString(1))),
+        row -> row.getString(2),
+        subscription);
   }
 
   /** The bodies are UTF-16, which a receiver casts to nvarchar(max). */

@@ -106,4 +106,9 @@ public record Platform(
   public String grant(String right) {
     return "GRANT " + right + " TO " + Sql.name(user) + ";";
   }
+
+  /** The statement that puts the login in db_owner. */
+  public String ownership() {
+    return "ALTER ROLE db_owner ADD MEMBER " + Sql.name(user) + ";";
+  }
 }

@@ -12,9 +12,6 @@ import java.util.List;
  * @param filtered whether updates and deletes need their old values
  */
 record CapturedTable(String instance, Table layout, List<Captured> columns, boolean filtered) {
-  CapturedTable(String instance, Table layout, List<Captured> columns) {
-    this(instance, layout, columns, false);
-  }
 
   /** As much of a keyed row's old values as is passed on. */
   Row old(Row row) {

@@ -107,9 +107,7 @@ public final class CdcChecks {
           Finding.error(
               "PermissionDenied",
               "Only db_owner may scan the log.",
-              "Run ALTER ROLE db_owner ADD MEMBER "
-                  + Sql.name(platform.user())
-                  + "; or remove spec.capture.scan."));
+              "Run " + platform.ownership() + " or remove spec.capture.scan."));
     } else {
       findings.add(
           new Finding(

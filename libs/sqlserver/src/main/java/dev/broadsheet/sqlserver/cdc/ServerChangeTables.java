@@ -151,16 +151,13 @@ final class ServerChangeTables implements ChangeTables {
   /** The catalog table is read, since the function gives zeros for an instance it may not see. */
   @Override
   public Optional<Purged> purged(Lsn needed) {
-    Map<String, Lsn> raised = new HashMap<>();
-    session
-        .query(
+    Map<String, Lsn> raised =
+        session.map(
             "SELECT capture_instance, start_lsn FROM cdc.change_tables WHERE start_lsn IS NULL OR start_lsn > "
                 + LSN,
-            row ->
-                Map.entry(
-                    row.getString(1), row.getBytes(2) == null ? Lsn.ZERO : Lsn.of(row.getBytes(2))),
-            (Object) needed.bytes())
-        .forEach(entry -> raised.put(entry.getKey(), entry.getValue()));
+            row -> row.getString(1),
+            row -> row.getBytes(2) == null ? Lsn.ZERO : Lsn.of(row.getBytes(2)),
+            (Object) needed.bytes());
     return raised.isEmpty()
         ? Optional.empty()
         : articles.all().stream()

@@ -9,6 +9,7 @@ import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.capture.Registry;
+import dev.broadsheet.sqlserver.catalog.SwitchedPartitions;
 import dev.broadsheet.sqlserver.session.Session;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -61,16 +62,12 @@ final class Switches {
         session
             .unlessLocked(() -> stamps(session, tables.stream().map(Enrolment::id).toList()))
             .orElse(Map.of());
-    Map<Integer, Position> logged = new HashMap<>();
-    session
-        .query(
+    Map<Integer, Position> logged =
+        session.map(
             "SELECT source_object_id, ddl_command, ddl_lsn FROM cdc.ddl_history WHERE ddl_lsn > CAST(? AS binary(10)) ORDER BY ddl_lsn",
-            row ->
-                Map.entry(
-                    STATEMENT.matcher(String.valueOf(row.getString(2))).find() ? row.getInt(1) : 0,
-                    Lsn.of(row.getBytes(3)).position()),
-            (Object) start.bytes())
-        .forEach(entry -> logged.put(entry.getKey(), entry.getValue()));
+            row -> STATEMENT.matcher(String.valueOf(row.getString(2))).find() ? row.getInt(1) : 0,
+            row -> Lsn.of(row.getBytes(3)).position(),
+            (Object) start.bytes());
     for (Enrolment table : tables) {
       String before = stamps.getOrDefault(table.id(), table.stamp());
       String after = now.getOrDefault(table.id(), before);
@@ -84,9 +81,7 @@ final class Switches {
       if (!after.equals(before)) {
         registry.restamp(table.id(), after);
         stamps.put(table.id(), after);
-        notices.add(
-            table.name()
-                + " has new storage. An index rebuild does that, and is harmless; if it was ALTER TABLE SWITCH, those rows were not replicated.");
+        notices.add(SwitchedPartitions.doubt(table.name()));
       }
     }
     return List.copyOf(notices);
@@ -94,11 +89,6 @@ final class Switches {
 
   /** Whether another table has one of the partitions now. */
   private boolean moved(Enrolment table, String stamp) {
-    return stamp.matches("[0-9,]+")
-        && session.test(
-            "EXISTS (SELECT 1 FROM sys.partitions WHERE partition_id IN ("
-                + stamp
-                + ") AND object_id <> ?)",
-            table.id());
+    return stamp.matches("[0-9,]+") && SwitchedPartitions.any(session, stamp, table.id());
   }
 }

@@ -10,7 +10,7 @@ import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;
-import dev.broadsheet.sqlserver.trigger.Triggers;
+import dev.broadsheet.sqlserver.trigger.TriggerRights;
 import dev.broadsheet.sqlserver.type.SqlType;
 import dev.broadsheet.sqlserver.type.Wire;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ record Forwarder(ServerNodeSql sql, NodePlan.Link link, Tracked table, List<Colu
               "Create it, as docs/multi-writer.md shows, or correct spec.link.")
           .exception();
     }
-    if (!Triggers.executeAs(session, sql.shape(table.id()).orElseThrow()).isEmpty()) {
+    if (!TriggerRights.executeAs(session, sql.shape(table.id()).orElseThrow()).isEmpty()) {
       throw Fault.stop(
               "UnsupportedTable",
               "The trigger of "
@@ -85,14 +85,14 @@ record Forwarder(ServerNodeSql sql, NodePlan.Link link, Tracked table, List<Colu
 
   /** For the trigger. Old values are in {@code @dN}, and new ones in {@code @iN}. */
   String statements() {
-    List<String> key = table.key().stream().map(it -> Sql.name(it.name())).toList();
+    List<String> key = table.key().stream().map(Column::name).toList();
     List<String> variables = new ArrayList<>();
     List<String> types = new ArrayList<>();
     List<String> values = new ArrayList<>();
     for (String row : List.of("d", "i")) {
       variables.add("@" + row);
       types.add("bit");
-      values.add("CASE WHEN " + row + "." + key.get(0) + " IS NULL THEN 0 ELSE 1 END");
+      values.add("CASE WHEN " + row + "." + Sql.name(key.get(0)) + " IS NULL THEN 0 ELSE 1 END");
     }
     for (String row : List.of("d", "i")) {
       for (Column column : columns) {
@@ -107,7 +107,7 @@ record Forwarder(ServerNodeSql sql, NodePlan.Link link, Tracked table, List<Colu
             .mapToObj(n -> variables.get(n) + " " + types.get(n))
             .collect(joining(", ")),
         String.join(", ", values),
-        key.stream().map(it -> "i." + it + " = d." + it).collect(joining(" AND ")),
+        Sql.equal("i", "d", key),
         String.join(", ", variables),
         procedure(),
         Sql.literal(remote()));

@@ -20,7 +20,7 @@ import dev.broadsheet.sqlserver.publisher.ReadChecks;
 import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
-import dev.broadsheet.sqlserver.trigger.Triggers;
+import dev.broadsheet.sqlserver.trigger.TriggerRights;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -82,7 +82,7 @@ public final class ServerNodeSetup implements NodeSetup {
     if (!platform.snapshots()) {
       findings.add(Preflight.snapshotsOff(platform, sessions.endpoint()));
     }
-    findings.addAll(Triggers.needs(session));
+    findings.addAll(TriggerRights.needs(session));
     NodePlan node = requireNonNull(plan.node());
     for (Tracked table : tables) {
       Shape shape = sql.shape(table.id()).orElseThrow();
@@ -151,7 +151,7 @@ public final class ServerNodeSetup implements NodeSetup {
 
   @Override
   public void untrack(long id) {
-    VersionTrigger.removal(sql, id).forEach(session::execute);
+    VersionTrigger.guards(sql, id).removal(session).forEach(session::execute);
     session.execute("DROP TABLE IF EXISTS " + sql.table(Tracked.side(id)));
   }
 

@@ -1,6 +1,5 @@
 package dev.broadsheet.sqlserver.node;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.jdbc.node.Counter;
@@ -12,6 +11,7 @@ import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Index;
 import dev.broadsheet.sqlserver.catalog.Relation;
+import dev.broadsheet.sqlserver.catalog.Relationship;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
@@ -35,23 +35,8 @@ public final class ServerNodeSql implements NodeSql {
       "DATEDIFF_BIG(microsecond, CAST('19700101' AS datetime2), SYSUTCDATETIME())";
   static final String APPLYING = "broadsheet.applying";
 
-  /** Fewer than the 5,000 locks at which the server would lock the whole table. */
-  private static final int ROWS_PER_STATEMENT = 1000;
-
-  private static final String REFERENCES =
-      """
-      SELECT f.object_id, f.name, OBJECT_SCHEMA_NAME(f.parent_object_id), OBJECT_NAME(f.parent_object_id),
-        OBJECT_SCHEMA_NAME(f.referenced_object_id), OBJECT_NAME(f.referenced_object_id),
-        COL_NAME(c.parent_object_id, c.parent_column_id), COL_NAME(c.referenced_object_id, c.referenced_column_id)
-      FROM sys.foreign_keys f JOIN sys.foreign_key_columns c ON c.constraint_object_id = f.object_id
-      WHERE ? IN (f.parent_object_id, f.referenced_object_id) AND f.is_disabled = 0 AND f.is_not_for_replication = 1
-      """;
-
   private final Session session;
   private final UUID uid;
-
-  private record Pair(
-      int key, String name, TableName child, TableName parent, String from, String to) {}
 
   public ServerNodeSql(Session session, UUID uid) {
     this.session = session;
@@ -191,29 +176,16 @@ public final class ServerNodeSql implements NodeSql {
 
   @Override
   public void mark(long batch, String condition) {
-    for (long rows = ROWS_PER_STATEMENT; rows == ROWS_PER_STATEMENT; ) {
-      rows =
-          session.update(
-              "UPDATE TOP ("
-                  + ROWS_PER_STATEMENT
-                  + ") "
-                  + table("queue")
-                  + " SET batch = ? WHERE "
-                  + condition,
-              batch);
-    }
+    session.updateInSteps("UPDATE " + table("queue") + " SET batch = ? WHERE " + condition, batch);
   }
 
   @Override
   public boolean deleteSome(String object, String condition) {
-    return session.update(
-            "DELETE TOP ("
-                + ROWS_PER_STATEMENT
-                + ") FROM "
-                + table(object)
-                + " WITH (READPAST, READCOMMITTEDLOCK, ROWLOCK) WHERE "
-                + condition)
-        == ROWS_PER_STATEMENT;
+    return session.updateSome(
+        "DELETE FROM "
+            + table(object)
+            + " WITH (READPAST, READCOMMITTEDLOCK, ROWLOCK) WHERE "
+            + condition);
   }
 
   @Override
@@ -229,31 +201,17 @@ public final class ServerNodeSql implements NodeSql {
   /** The server checks the others itself. */
   @Override
   public List<Reference> references(Tracked table) {
-    return session
-        .query(
-            REFERENCES,
-            row ->
-                new Pair(
-                    row.getInt(1),
-                    row.getString(2),
-                    new TableName(row.getString(3), row.getString(4)),
-                    new TableName(row.getString(5), row.getString(6)),
-                    row.getString(7),
-                    row.getString(8)),
-            (int) table.id())
-        .stream()
-        .collect(groupingBy(Pair::key))
-        .values()
-        .stream()
+    return Relationship.around(session, (int) table.id()).stream()
+        .filter(Relationship::notForReplication)
         .map(
-            pairs ->
+            it ->
                 new Reference(
-                    pairs.get(0).name(),
-                    pairs.get(0).child(),
-                    pairs.get(0).parent(),
-                    pairs.stream().map(Pair::from).toList(),
-                    pairs.stream().map(Pair::to).toList(),
-                    Collections.nCopies(pairs.size(), ServerNodeSql::equal),
+                    it.name(),
+                    it.child(),
+                    it.parent(),
+                    it.childColumns(),
+                    it.parentColumns(),
+                    Collections.nCopies(it.childColumns().size(), ServerNodeSql::equal),
                     true))
         .toList();
   }

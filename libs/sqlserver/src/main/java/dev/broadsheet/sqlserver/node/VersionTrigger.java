@@ -12,20 +12,16 @@ import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.Sql;
-import dev.broadsheet.sqlserver.trigger.Triggers;
+import dev.broadsheet.sqlserver.trigger.TriggerGuards;
+import dev.broadsheet.sqlserver.trigger.TriggerRights;
 import dev.broadsheet.sqlserver.type.Wire;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
-/**
- * What is created for one of a node's tables. A view that is bound to the columns which the trigger
- * names keeps them from going, and a foreign key from an empty table blocks TRUNCATE and SWITCH,
- * which fire no trigger.
- */
+/** What is created for one of a node's tables: its trigger, its side table and two guards. */
 record VersionTrigger(
     ServerNodeSql sql, PublicationPlan plan, NodePlan node, Tracked table, Shape shape) {
   /**
@@ -55,27 +51,9 @@ record VersionTrigger(
     return sql.own("broadsheet_" + table).name();
   }
 
-  /**
-   * The batches that drop what there is for a table, but for its side table. The trigger goes
-   * first.
-   */
-  static List<String> removal(ServerNodeSql sql, long table) {
-    String name = name(sql, table);
-    List<String> batches =
-        new ArrayList<>(
-            sql.session()
-                .query(
-                    "SELECT SCHEMA_NAME(schema_id) FROM sys.objects WHERE type = 'TR' AND name = ?",
-                    row -> "DROP TRIGGER " + Sql.name(new TableName(row.getString(1), name)),
-                    name));
-    Map.of("columns_" + table, "VIEW", "key_" + table, "TABLE")
-        .forEach(
-            (object, kind) -> {
-              if (sql.exists(sql.own(object))) {
-                batches.add("DROP " + kind + " " + sql.table(object));
-              }
-            });
-    return batches;
+  static TriggerGuards guards(ServerNodeSql sql, long table) {
+    return new TriggerGuards(
+        name(sql, table), sql.own("columns_" + table).name(), sql.own("key_" + table).name());
   }
 
   /** The batches that create it all anew, for one transaction. */
@@ -86,7 +64,8 @@ record VersionTrigger(
         table.sideKey().stream()
             .map(it -> it.name() + " " + it.type().declaration() + " NOT NULL")
             .collect(joining(", "));
-    List<String> batches = removal(sql, table.id());
+    TriggerGuards guards = guards(sql, table.id());
+    List<String> batches = guards.removal(sql.session());
     if (retyped) {
       batches.add("SELECT * INTO " + sql.table("kept") + " FROM " + side + "; DROP TABLE " + side);
     }
@@ -112,31 +91,19 @@ record VersionTrigger(
     }
     List<Column> named =
         node.byColumn() || node.link() != null ? table.layout().columns() : table.key();
-    batches.add(
-        "CREATE VIEW "
-            + sql.table("columns_" + table.id())
-            + " WITH SCHEMABINDING AS SELECT "
-            + Sql.names(named.stream().map(Column::name).toList())
-            + " FROM "
-            + name);
+    batches.add(guards.bindColumns(shape.name(), named.stream().map(Column::name).toList()));
     List<String> indexed = shape.key().orElseThrow().columns();
     List<String> own = table.key().stream().map(Column::name).toList();
     batches.add(
-        "CREATE TABLE "
-            + sql.table("key_" + table.id())
-            + " ("
-            + key
-            + ", FOREIGN KEY ("
-            + indexed.stream().map(it -> "k" + (own.indexOf(it) + 1)).collect(joining(", "))
-            + ") REFERENCES "
-            + name
-            + " ("
-            + Sql.names(indexed)
-            + "))");
+        guards.blockTruncation(
+            shape.name(),
+            indexed,
+            key,
+            indexed.stream().map(it -> "k" + (own.indexOf(it) + 1)).toList()));
     batches.add(
         BODY.formatted(
             Sql.name(new TableName(shape.name().schema(), name(sql, table.id()))),
-            name + Triggers.executeAs(sql.session(), shape),
+            name + TriggerRights.executeAs(sql.session(), shape),
             ServerNodeSql.APPLYING,
             sql.uid(),
             IdentityCounter.of(sql, table).map(it -> it.guard(node)).orElse(""),
@@ -160,7 +127,7 @@ record VersionTrigger(
     List<String> key = table.key().stream().map(it -> Sql.name(it.name())).toList();
     String rows =
         "inserted AS i FULL JOIN deleted AS d ON "
-            + key.stream().map(it -> "i." + it + " = d." + it).collect(joining(" AND "));
+            + Sql.equal("i", "d", table.key().stream().map(Column::name).toList());
     List<String> values = key.stream().map(it -> "COALESCE(i." + it + ", d." + it + ")").toList();
     String same =
         IntStream.range(0, key.size())

@@ -1,11 +1,10 @@
 package dev.broadsheet.sqlserver.object;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import dev.broadsheet.model.object.ObjectKind;
 import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.sqlserver.catalog.Relationship;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;
@@ -21,15 +20,6 @@ import java.util.stream.Stream;
  * replicated rows or those that it has.
  */
 record Constraints(Session session, ObjectPlan plan, Map<String, List<TableName>> known) {
-  private static final String FOREIGN_KEYS =
-      """
-      SELECT OBJECT_SCHEMA_NAME(f.parent_object_id), OBJECT_NAME(f.parent_object_id), f.name,
-             OBJECT_SCHEMA_NAME(f.referenced_object_id), OBJECT_NAME(f.referenced_object_id),
-             f.delete_referential_action_desc, f.update_referential_action_desc,
-             COL_NAME(c.parent_object_id, c.parent_column_id), COL_NAME(c.referenced_object_id, c.referenced_column_id)
-      FROM sys.foreign_keys f JOIN sys.foreign_key_columns c ON c.constraint_object_id = f.object_id
-      WHERE f.is_disabled = 0 ORDER BY f.object_id, c.constraint_column_id
-      """;
   private static final String CHECKS =
       """
       SELECT OBJECT_SCHEMA_NAME(parent_object_id), OBJECT_NAME(parent_object_id), name, definition
@@ -37,54 +27,28 @@ record Constraints(Session session, ObjectPlan plan, Map<String, List<TableName>
       WHERE is_disabled = 0 AND  parent_object_id IN (SELECT object_id FROM sys.tables)
       """;
 
-  private record Key(TableName table, String name, TableName parent, String actions) {}
-
-  private record Pair(Key key, String child, String parent) {}
-
   Stream<SchemaObject> read() {
-    Stream<SchemaObject> keys =
-        session.query(FOREIGN_KEYS, Constraints::pair).stream()
-            .collect(groupingBy(Pair::key))
-            .values()
-            .stream()
-            .map(Constraints::foreignKey);
+    Stream<SchemaObject> keys = Relationship.all(session).stream().map(Constraints::foreignKey);
     return Stream.concat(
             keys, session.query(CHECKS, this::check).stream().flatMap(Optional::stream))
         .filter(it -> plan.asksFor(it.kind(), it.name()));
   }
 
-  private static Pair pair(ResultSet row) throws SQLException {
-    String actions = " ON DELETE " + row.getString(6) + " ON UPDATE " + row.getString(7);
-    return new Pair(
-        new Key(
-            new TableName(row.getString(1), row.getString(2)),
-            row.getString(3),
-            new TableName(row.getString(4), row.getString(5)),
-            actions.replace('_', ' ')),
-        row.getString(8),
-        row.getString(9));
-  }
-
-  private static SchemaObject foreignKey(List<Pair> pairs) {
-    Key key = pairs.get(0).key();
-    List<String> children = pairs.stream().map(Pair::child).toList();
-    List<String> parents = pairs.stream().map(Pair::parent).toList();
+  private static SchemaObject foreignKey(Relationship key) {
     return constraint(
         ObjectKind.FOREIGN_KEY,
-        key.table(),
+        key.child(),
         key.name(),
-        "FOREIGN KEY ("
-            + Sql.names(children)
-            + ") REFERENCES "
-            + Sql.name(key.parent())
-            + " ("
-            + Sql.names(parents)
-            + ")"
-            + key.actions()
-            + " NOT FOR REPLICATION",
+        "FOREIGN KEY (%s) REFERENCES %s (%s) ON DELETE %s ON UPDATE %s NOT FOR REPLICATION"
+            .formatted(
+                Sql.names(key.childColumns()),
+                Sql.name(key.parent()),
+                Sql.names(key.parentColumns()),
+                key.onDelete(),
+                key.onUpdate()),
         new SchemaObject.Uses(
-            List.of(key.table(), key.parent()),
-            Stream.concat(children.stream(), parents.stream()).toList(),
+            List.of(key.child(), key.parent()),
+            Stream.concat(key.childColumns().stream(), key.parentColumns().stream()).toList(),
             false));
   }
 

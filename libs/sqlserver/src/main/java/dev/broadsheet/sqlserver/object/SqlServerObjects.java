@@ -3,7 +3,6 @@ package dev.broadsheet.sqlserver.object;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.jdbc.Generated;
 import dev.broadsheet.model.engine.ObjectSource;
@@ -142,19 +141,15 @@ public final class SqlServerObjects implements ObjectSource {
 
   private static Map<Integer, Source> modules(Session session, List<Listed> wanted) {
     String ids = wanted.stream().map(it -> ", " + it.id()).collect(joining("", "(0", ")"));
-    return session
-        .query(
-            MODULES + ids,
-            row ->
-                Map.entry(
-                    row.getInt(1),
-                    new Source(
-                        new ModuleText(row.getString(2)),
-                        (row.getBoolean(3) ? "" : "SET ANSI_NULLS OFF; ")
-                            + (row.getBoolean(4) ? "" : "SET QUOTED_IDENTIFIER OFF; "),
-                        row.getBoolean(5))))
-        .stream()
-        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    return session.map(
+        MODULES + ids,
+        row -> row.getInt(1),
+        row ->
+            new Source(
+                new ModuleText(row.getString(2)),
+                (row.getBoolean(3) ? "" : "SET ANSI_NULLS OFF; ")
+                    + (row.getBoolean(4) ? "" : "SET QUOTED_IDENTIFIER OFF; "),
+                row.getBoolean(5)));
   }
 
   /**

@@ -16,7 +16,6 @@ import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.catalog.TableDefinitions;
-import dev.broadsheet.sqlserver.session.Cursor;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
 import dev.broadsheet.sqlserver.session.Sql;
@@ -124,8 +123,8 @@ final class IsolatedSnapshot implements Snapshot {
   static void read(Session session, Table part, KeyRanges.Range range, Consumer<Row> rows) {
     ValueReader reader = new ValueReader(part.columns());
     try {
-      Cursor<Row> cursor =
-          session.cursor(
+      session
+          .cursor(
               "SELECT "
                   + reader.select("t")
                   + " FROM "
@@ -133,10 +132,8 @@ final class IsolatedSnapshot implements Snapshot {
                   + " AS t"
                   + range.where(),
               row -> new Row(reader.read(row, 1)),
-              range.parameters().toArray());
-      for (Row row = cursor.next(); row != null; row = cursor.next()) {
-        rows.accept(row);
-      }
+              range.parameters().toArray())
+          .forEach(rows);
     } catch (OutOfMemoryError e) {
       // The driver allocates a whole value before its size can be looked at.
       throw Fault.outOfMemory("of " + part.name()).exception(e);

@@ -50,7 +50,7 @@ final class KeyRanges {
         type.kind() == TypeKind.INTEGER
             ? spread(session, table, column, rows / step)
             : sampled(session, table, leader.get(), step);
-    String bound = Wire.cast("CAST(? AS " + Wire.of(type).bare() + ")", type);
+    String bound = Wire.parameter(type);
     List<Range> ranges = new ArrayList<>();
     for (int i = 0; i <= bounds.size(); i++) {
       StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");

@@ -161,9 +161,8 @@ public final class Preflight {
         platform.owner()
             ? "Have a sysadmin, or on RDS the master user, run, in that database: "
                 + String.join(" ", refused)
-            : "Have an administrator run what broadsheet check --script prints, or ALTER ROLE db_owner ADD MEMBER "
-                + Sql.name(platform.user())
-                + ";";
+            : "Have an administrator run what broadsheet check --script prints, or "
+                + platform.ownership();
     return Optional.of(
         Finding.error(
             Finding.SETUP_NEEDED,

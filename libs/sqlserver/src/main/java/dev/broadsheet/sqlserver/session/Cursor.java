@@ -4,6 +4,7 @@ import dev.broadsheet.jdbc.JdbcSession;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** An open query. After a failure it is left to go with its connection. */
@@ -30,6 +31,13 @@ public final class Cursor<T> {
       return null;
     } catch (SQLException e) {
       throw session.fault(e);
+    }
+  }
+
+  /** Passes on all the rows that are left. */
+  public void forEach(Consumer<T> action) {
+    for (T row = next(); row != null; row = next()) {
+      action.accept(row);
     }
   }
 

@@ -21,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 public final class Session extends JdbcSession {
   private static final int SNAPSHOT = ISQLServerConnection.TRANSACTION_SNAPSHOT;
 
+  /**
+   * Fewer than the 5,000 locks at which the server would lock a whole table, and its writers out.
+   */
+  private static final int ROWS_PER_STEP = 1000;
+
   private final Endpoint endpoint;
   private final Runnable onClose;
 
@@ -55,6 +60,22 @@ public final class Session extends JdbcSession {
   @Override
   public long update(String sql, @Nullable Object... parameters) {
     return perform(sql + "; SELECT @@ROWCOUNT", parameters);
+  }
+
+  /**
+   * Changes a few rows, by an UPDATE or DELETE that has no TOP yet. Returns whether there may be
+   * more.
+   */
+  public boolean updateSome(String sql, @Nullable Object... parameters) {
+    return update(sql.replaceFirst(" ", " TOP (" + ROWS_PER_STEP + ") "), parameters)
+        == ROWS_PER_STEP;
+  }
+
+  /** The same, until the statement has reached every row. */
+  public void updateInSteps(String sql, @Nullable Object... parameters) {
+    for (boolean more = true; more; ) {
+      more = updateSome(sql, parameters);
+    }
   }
 
   /** Names the database, the same on its replicas and in its restored copies. */

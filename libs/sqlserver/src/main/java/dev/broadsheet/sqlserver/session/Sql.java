@@ -24,6 +24,14 @@ public final class Sql {
     return identifiers.stream().map(Sql::name).collect(joining(", "));
   }
 
+  /** The condition that two tables, by their aliases, have equal values in some columns. */
+  public static String equal(String left, String right, List<String> columns) {
+    return columns.stream()
+        .map(Sql::name)
+        .map(it -> left + "." + it + " = " + right + "." + it)
+        .collect(joining(" AND "));
+  }
+
   /** T-SQL drops a backslash that ends a line, so one is given a second to lose. */
   public static String literal(String text) {
     return "N'" + text.replace("'", "''").replaceAll("\\\\(\r?\n)", "\\\\\\\\$1$1") + "'";

@@ -1,15 +1,15 @@
 package dev.broadsheet.sqlserver.subscriber;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.sqlserver.catalog.Relationship;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * A foreign key that is checked for replicated rows.
@@ -28,48 +28,34 @@ record ForeignKey(
     boolean follows,
     List<String> key,
     String join) {
-  private static final String QUERY =
-      """
-      SELECT f.name, OBJECT_SCHEMA_NAME(f.parent_object_id), OBJECT_NAME(f.parent_object_id), f.parent_object_id,
-        f.referenced_object_id, f.delete_referential_action, f.object_id,
-        f.update_referential_action
-      FROM sys.foreign_keys f
-      WHERE ? IN (f.parent_object_id, f.referenced_object_id) AND f.is_disabled = 0 AND f.is_not_for_replication = 0
-      """;
-
-  private static final String COLUMNS =
-      """
-      SELECT constraint_object_id, COL_NAME(parent_object_id, parent_column_id), COL_NAME(referenced_object_id, referenced_column_id)
-      FROM sys.foreign_key_columns WHERE referenced_object_id = ?
-      """;
-
-  private record Pair(int key, String child, String parent) {}
 
   /** Those from a table, and those to it. */
   static List<ForeignKey> around(Session session, int table) {
-    Map<Integer, List<Pair>> columns =
-        session
-            .query(
-                COLUMNS, row -> new Pair(row.getInt(1), row.getString(2), row.getString(3)), table)
-            .stream()
-            .collect(groupingBy(Pair::key));
-    return session.query(
-        QUERY,
-        row -> {
-          List<Pair> pairs = columns.getOrDefault(row.getInt(7), List.of());
-          return new ForeignKey(
-              row.getString(1),
-              new TableName(row.getString(2), row.getString(3)),
-              row.getInt(4),
-              row.getInt(5),
-              row.getInt(6) != 0,
-              row.getInt(8) != 0,
-              pairs.stream().map(Pair::parent).toList(),
-              pairs.stream()
-                  .map(it -> "c." + Sql.name(it.child()) + " = t." + Sql.name(it.parent()))
-                  .collect(joining(" AND ")));
-        },
-        table);
+    return Relationship.around(session, table).stream()
+        .filter(it -> !it.notForReplication())
+        .map(ForeignKey::of)
+        .toList();
+  }
+
+  private static ForeignKey of(Relationship key) {
+    String join =
+        IntStream.range(0, key.childColumns().size())
+            .mapToObj(
+                i ->
+                    "c."
+                        + Sql.name(key.childColumns().get(i))
+                        + " = t."
+                        + Sql.name(key.parentColumns().get(i)))
+            .collect(joining(" AND "));
+    return new ForeignKey(
+        key.name(),
+        key.child(),
+        key.childId(),
+        key.parentId(),
+        !key.onDelete().equals(Relationship.NO_ACTION),
+        !key.onUpdate().equals(Relationship.NO_ACTION),
+        key.parentColumns(),
+        join);
   }
 
   /** The fault for a change that this key would pass on to children. */

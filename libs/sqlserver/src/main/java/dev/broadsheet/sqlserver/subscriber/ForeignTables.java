@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Column;
-import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Ddl;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
@@ -21,12 +20,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.UUID;
 
-/** Another engine's tables in SQL Server's names and types, as docs/types.md has them. */
+/** Another engine's tables as statements that SQL Server can run. */
 final class ForeignTables {
-  /** What fits in the 900 bytes of a clustered index's key. */
-  private static final int LONGEST_KEY = 900;
 
   /** Tells apart keys that differ only in case or accent, as the publisher does. */
   private static final String EXACT = "Latin1_General_100_BIN2";
@@ -36,48 +32,6 @@ final class ForeignTables {
   /** No schema can be named public, which is a role's name. */
   static TableName name(TableName table) {
     return table.schema().equals("public") ? new TableName("dbo", table.name()) : table;
-  }
-
-  /** Whether a column is of the right family. Its size is checked against each value. */
-  static boolean accepts(SqlType column, ColumnType source) {
-    return switch (source.kind()) {
-      case INTEGER -> column.kind() == TypeKind.INTEGER;
-      case DECIMAL -> column.name().equals("decimal") || column.name().equals("numeric");
-      default -> column.name().equals(type(source, false).name());
-    };
-  }
-
-  static SqlType type(ColumnType type, boolean key) {
-    int precision = type.precision();
-    return switch (type.kind()) {
-      case BOOLEAN -> new SqlType("bit", 0, 0);
-      case INTEGER ->
-          new SqlType(precision <= 16 ? "smallint" : precision <= 32 ? "int" : "bigint", 0, 0);
-      case DECIMAL -> decimal(precision, type.scale());
-      case FLOAT -> new SqlType(precision <= 32 ? "real" : "float", 0, 0);
-      // A character outside the basic plane takes two of nvarchar's.
-      case TEXT, NATIVE -> text(2L * precision, key);
-      case BINARY -> new SqlType("varbinary", key ? LONGEST_KEY : SqlType.MAX, 0);
-      case DATE -> new SqlType("date", 0, 0);
-      case TIME -> new SqlType("time", 0, type.scale());
-      case TIMESTAMP -> new SqlType("datetime2", 0, type.scale());
-      case TIMESTAMP_WITH_OFFSET -> new SqlType("datetimeoffset", 0, type.scale());
-      case UUID -> new SqlType("uniqueidentifier", 0, 0);
-    };
-  }
-
-  private static SqlType text(long length, boolean key) {
-    long size = key ? Math.min(length, LONGEST_KEY / 2) : length;
-    return new SqlType("nvarchar", size > 4000 ? SqlType.MAX : (int) size, 0);
-  }
-
-  private static SqlType decimal(int precision, int scale) {
-    if (precision == ColumnType.UNBOUNDED) {
-      return new SqlType("decimal", 38, 10);
-    }
-    int fraction = Math.max(0, Math.min(38, scale));
-    return new SqlType(
-        "decimal", Math.min(38, Math.max(0, precision - scale) + fraction), fraction);
   }
 
   /**
@@ -111,7 +65,7 @@ final class ForeignTables {
     for (Column column : layout.columns()) {
       SqlType type =
           foreign
-              ? type(column.type(), keys.contains(column.name()))
+              ? ForeignTypes.type(column.type(), keys.contains(column.name()))
               : SqlType.parse(column.type().declaration());
       if (type.isLarge()) {
         large.add(column.name());

@@ -1,34 +1,30 @@
 package dev.broadsheet.sqlserver.subscriber;
 
-import dev.broadsheet.jdbc.CommonFaults;
-import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.jdbc.PositionRows;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.frame.Envelope;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Parameter;
 import dev.broadsheet.sqlserver.session.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Types;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The table {@code broadsheet.position}, with one row for each subscription, and {@code
- * broadsheet.state} with what changes seldom.
+ * Creates, claims and drops the position table.
  *
  * <p>An owner's session has the subscription in its application name, which is how a new owner
  * finds and ends it. The epoch catches whatever that misses.
  */
-final class PositionTable {
-  private static final int FORMAT = 1;
+final class PositionTable extends PositionRows {
 
   private static final String CREATE =
       """
@@ -45,24 +41,11 @@ final class PositionTable {
         name varchar(64) NOT NULL, value nvarchar(max) NOT NULL, PRIMARY KEY (subscription, name))
       """;
 
-  private static final String READ =
-      """
-      SELECT publication, frame, command, position, kafka_offset, as_of, initialization
-      FROM broadsheet.position WHERE subscription = ? AND frame IS NOT NULL
-      """;
-
-  private static final String WRITE =
-      """
-      UPDATE broadsheet.position SET publication = ?, frame = ?, command = ?, position = ?, kafka_offset = ?,
-        as_of = ?, initialization = ?
-      WHERE subscription = ? AND epoch = ?""";
-
   private final Session session;
-  private final UUID subscription;
 
   PositionTable(Session session, UUID subscription) {
+    super(session, subscription);
     this.session = session;
-    this.subscription = subscription;
   }
 
   static String application(UUID subscription) {
@@ -96,8 +79,8 @@ final class PositionTable {
     }
   }
 
-  /** Raises the epoch, in the open transaction. */
-  void claim(UUID publication) {
+  /** Raises the epoch, in the open transaction, and returns it. */
+  long claim(UUID publication) {
     OwnSchema.creation(session).forEach(session::execute);
     if (!OwnSchema.has(session, "position")) {
       session.execute(CREATE);
@@ -105,16 +88,7 @@ final class PositionTable {
     if (!OwnSchema.has(session, "state")) {
       session.execute(CREATE_STATE);
     }
-    session
-        .first(
-            "SELECT subscription FROM broadsheet.position WHERE publication = ? AND subscription <> ?",
-            row -> UUID.fromString(row.getString(1)),
-            publication,
-            subscription)
-        .ifPresent(
-            twin -> {
-              throw CommonFaults.alreadySubscribed(twin, deleteStatement(twin)).exception();
-            });
+    refuseTwin(publication);
     if (session.update(
             "UPDATE broadsheet.position SET epoch = epoch + 1 WHERE subscription = ?", subscription)
         == 0) {
@@ -124,67 +98,27 @@ final class PositionTable {
           FORMAT,
           publication);
     }
-    int format =
-        (int)
-            session.number(
-                "SELECT format FROM broadsheet.position WHERE subscription = ?", subscription);
-    if (format != FORMAT) {
-      throw Envelope.newerFormat("The row in broadsheet.position", format);
-    }
+    return epoch();
   }
 
-  long epoch() {
-    return session.number(
-        "SELECT epoch FROM broadsheet.position WHERE subscription = ?", subscription);
+  @Override
+  protected Instant time(ResultSet row, int column) throws SQLException {
+    return row.getObject(column, LocalDateTime.class).toInstant(ZoneOffset.UTC);
   }
 
-  Optional<Bookmark> read() {
-    return session.first(
-        READ,
-        row ->
-            new Bookmark(
-                UUID.fromString(row.getString(1)),
-                row.getLong(2),
-                row.getLong(3),
-                new Position(row.getString(4)),
-                row.getLong(5),
-                row.getObject(6, LocalDateTime.class).toInstant(ZoneOffset.UTC),
-                row.getString(7)),
-        subscription);
+  @Override
+  protected Object parameter(Instant time) {
+    return LocalDateTime.ofInstant(time.truncatedTo(ChronoUnit.MICROS), ZoneOffset.UTC)
+        .format(DateTimeFormatter.ISO_LOCAL_DATE_TIME);
   }
 
-  void write(Bookmark bookmark, long epoch) {
-    String asOf =
-        LocalDateTime.ofInstant(bookmark.asOf().truncatedTo(ChronoUnit.MICROS), ZoneOffset.UTC)
-            .format(DateTimeFormatter.ISO_LOCAL_DATE_TIME);
-    if (session.update(
-            WRITE,
-            bookmark.publication(),
-            bookmark.frame(),
-            bookmark.command(),
-            bookmark.position().text(),
-            bookmark.offset(),
-            asOf,
-            new Parameter(Types.NVARCHAR, bookmark.initialization()),
-            subscription,
-            epoch)
-        != 1) {
-      throw CommonFaults.fenced().exception();
-    }
+  @Override
+  protected Object parameter(@Nullable String text) {
+    return new Parameter(Types.NVARCHAR, text);
   }
 
-  Map<String, String> records() {
-    Map<String, String> records = new HashMap<>();
-    session
-        .query(
-            "SELECT name, value FROM broadsheet.state WHERE subscription = ?",
-            row -> Map.entry(row.getString(1), row.getString(2)),
-            subscription)
-        .forEach(entry -> records.put(entry.getKey(), entry.getValue()));
-    return records;
-  }
-
-  void record(String name, String value) {
+  @Override
+  public void record(String name, String value) {
     if (session.update(
             "UPDATE broadsheet.state SET value = ? WHERE subscription = ? AND name = CAST(? AS varchar(64))",
             value,
@@ -205,9 +139,5 @@ final class PositionTable {
       session.execute("DROP TABLE IF EXISTS broadsheet.state; DROP TABLE broadsheet.position");
       OwnSchema.dropIfEmpty(session);
     }
-  }
-
-  static String deleteStatement(UUID subscription) {
-    return "DELETE FROM broadsheet.position WHERE subscription = '" + subscription + "';";
   }
 }

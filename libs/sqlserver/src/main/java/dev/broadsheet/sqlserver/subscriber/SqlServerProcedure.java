@@ -155,7 +155,7 @@ final class SqlServerProcedure implements Procedure {
   private boolean holds(SqlType type, Column column, String collation) {
     SqlType wanted = Target.typeFor(layout, column);
     return foreign
-        ? ForeignTables.accepts(type, column.type())
+        ? ForeignTypes.accepts(type, column.type())
         : type.holds(wanted) && (!type.hasCodePage() || wanted.sharesCodePage(session, collation));
   }
 

@@ -1,8 +1,7 @@
 package dev.broadsheet.sqlserver.subscriber;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.broadsheet.jdbc.Writers;
+import dev.broadsheet.jdbc.JdbcSubscriber;
+import dev.broadsheet.jdbc.PositionRows;
 import dev.broadsheet.jdbc.node.JdbcNode;
 import dev.broadsheet.jdbc.node.NodeState;
 import dev.broadsheet.model.delivery.Call;
@@ -10,7 +9,6 @@ import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.Node;
 import dev.broadsheet.model.engine.Procedure;
-import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.engine.SubscriberView;
 import dev.broadsheet.model.engine.TableWriter;
@@ -23,22 +21,15 @@ import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** A subscription on SQL Server: one session, which writes as a replication agent. */
-public final class SqlServerSubscriber implements Subscriber {
+public final class SqlServerSubscriber extends JdbcSubscriber<Session> {
   private final Sessions sessions;
   private final UUID subscription;
-  private final Writers writers = new Writers();
-  private @Nullable Claim claim;
-
-  /** An open session that owns the subscription. */
-  private record Claim(
-      Session session, UUID publication, PositionTable positions, long epoch, boolean flushes) {}
+  private boolean flushes;
 
   public SqlServerSubscriber(Sessions sessions, UUID subscription) {
     this.sessions = sessions;
@@ -67,13 +58,11 @@ public final class SqlServerSubscriber implements Subscriber {
     // Any error then ends the whole transaction, so no part of one can be committed.
     session.execute("SET XACT_ABORT ON");
     session.useTransactions();
+    flushes = platform.delayedDurability();
     OwnSchema.alone(
         session,
         () -> {
-          positions.claim(publication);
-          claim =
-              new Claim(
-                  session, publication, positions, positions.epoch(), platform.delayedDurability());
+          own(session, publication, positions, positions.claim(publication));
           session.commit();
         });
     Optional<Bookmark> bookmark = positions.read();
@@ -89,57 +78,31 @@ public final class SqlServerSubscriber implements Subscriber {
   }
 
   @Override
-  public SubscriberSchema schema() {
-    Claim owner = claimed();
-    refusePublisher(owner.session(), owner.publication());
-    writers.forget();
-    return new SqlServerSchema(owner.session());
+  protected SubscriberSchema newSchema(Session session) {
+    return new SqlServerSchema(session);
   }
 
   @Override
-  public TableWriter writer(Table table) {
-    return writers.of(
-        table,
-        unused -> {
-          Claim owner = claimed();
-          refusePublisher(owner.session(), owner.publication());
-          return new SqlServerTableWriter(owner.session(), Target.find(owner.session(), table));
-        });
+  protected TableWriter newWriter(Session session, Table table) {
+    return new SqlServerTableWriter(session, Target.find(session, table));
   }
 
   @Override
-  public Procedure procedure(Table table, Call call) {
-    return writers.of(
-        table,
-        call,
-        () -> {
-          Claim owner = claimed();
-          refusePublisher(owner.session(), owner.publication());
-          return new SqlServerProcedure(owner.session(), table, call);
-        });
+  protected Procedure newProcedure(Session session, Table table, Call call) {
+    return new SqlServerProcedure(session, table, call);
   }
 
   @Override
   public List<UUID> nodes() {
-    return ServerNodeSql.all(claimed().session());
+    return ServerNodeSql.all(session());
   }
 
   @Override
   public Optional<Node> node(UUID uid) {
-    ServerNodeSql sql = new ServerNodeSql(claimed().session(), uid);
+    ServerNodeSql sql = new ServerNodeSql(session(), uid);
     return new NodeState(sql).exists()
         ? Optional.of(new JdbcNode(sql, this, new ServerKeys(sql)))
         : Optional.empty();
-  }
-
-  @Override
-  public Map<String, String> records() {
-    return claimed().positions().records();
-  }
-
-  @Override
-  public void record(String name, String value) {
-    claimed().positions().record(name, value);
   }
 
   @Override
@@ -149,20 +112,11 @@ public final class SqlServerSubscriber implements Subscriber {
 
   @Override
   public void commit(Bookmark bookmark) {
-    Claim owner = claimed();
-    owner.positions().write(bookmark, owner.epoch());
-    owner.session().commit();
-    if (owner.flushes()) {
+    super.commit(bookmark);
+    if (flushes) {
       // A position that is reported must be durable, since commands are trimmed by it.
-      owner.session().execute("EXEC sys.sp_flush_log");
+      session().execute("EXEC sys.sp_flush_log");
     }
-    writers.expire();
-  }
-
-  @Override
-  public void rollback() {
-    claimed().session().rollback();
-    writers.forget();
   }
 
   @Override
@@ -174,7 +128,7 @@ public final class SqlServerSubscriber implements Subscriber {
   }
 
   public static String removalScript(UUID subscription) {
-    return PositionTable.deleteStatement(subscription);
+    return PositionRows.deleteStatement(subscription);
   }
 
   @Override
@@ -182,8 +136,8 @@ public final class SqlServerSubscriber implements Subscriber {
     sessions.close();
   }
 
-  /** The publication may be registered after the claim, so this is asked again before any write. */
-  private static void refusePublisher(Session session, UUID publication) {
+  @Override
+  protected void refusePublisher(Session session, UUID publication) {
     if (new Registry(session, publication).entry().isPresent()) {
       throw Fault.stop(
               "SubscriberIsPublisher",
@@ -192,9 +146,5 @@ public final class SqlServerSubscriber implements Subscriber {
                   + Registry.deleteStatements(publication))
           .exception();
     }
-  }
-
-  private Claim claimed() {
-    return requireNonNull(claim, "the subscription has not been claimed");
   }
 }

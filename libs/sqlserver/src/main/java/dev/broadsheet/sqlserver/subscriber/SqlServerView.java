@@ -6,7 +6,6 @@ import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.catalog.Shape;
-import dev.broadsheet.sqlserver.session.Cursor;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.type.ValueReader;
 import java.util.Arrays;
@@ -44,15 +43,12 @@ final class SqlServerView implements SubscriberView {
     return new Stored(
         types,
         !layout.engine().equals(Shape.ENGINE),
-        rows -> {
-          Cursor<Row> cursor =
-              session.cursor(
-                  "SELECT " + reader.select("t") + " FROM " + target.table() + " AS t",
-                  row -> new Row(reader.read(row, 1)));
-          for (Row row = cursor.next(); row != null; row = cursor.next()) {
-            rows.accept(row);
-          }
-        });
+        rows ->
+            session
+                .cursor(
+                    "SELECT " + reader.select("t") + " FROM " + target.table() + " AS t",
+                    row -> new Row(reader.read(row, 1)))
+                .forEach(rows));
   }
 
   @Override

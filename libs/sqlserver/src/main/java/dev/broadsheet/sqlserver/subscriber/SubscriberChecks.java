@@ -25,7 +25,7 @@ record SubscriberChecks(Sessions sessions) {
                 "The Secret's login is not in db_owner in the "
                     + sessions.endpoint()
                     + ", so it needs rights on each table, and may not count as a replication agent.",
-                "Run ALTER ROLE db_owner ADD MEMBER " + Sql.name(platform.user()) + ";"));
+                "Run " + platform.ownership()));
       }
       if (platform.kind() != Platform.Kind.AZURE_DATABASE
           && !platform.sysadmin()

@@ -7,6 +7,7 @@ import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.catalog.Field;
+import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.Session;
@@ -67,9 +68,7 @@ record Target(
               "PermissionDenied",
               shape.name()
                   + " has triggers or foreign keys that are NOT FOR REPLICATION, and the server does not take the Secret's login for a replication agent.",
-              "Run ALTER ROLE db_owner ADD MEMBER "
-                  + Sql.name(session.text("SELECT USER_NAME()"))
-                  + ";")
+              "Run " + Platform.of(session).ownership())
           .exception();
     }
     return new Target(
@@ -113,7 +112,7 @@ record Target(
     boolean keyed = source.key().contains(source.columns().indexOf(column));
     boolean fits =
         foreign
-            ? ForeignTables.accepts(field.type(), column.type())
+            ? ForeignTypes.accepts(field.type(), column.type())
             : field.type().holds(wanted)
                 && (!field.type().hasCodePage()
                     || field.type().sharesCodePage(session, wanted.collation()))
@@ -200,8 +199,7 @@ record Target(
   static SqlType typeFor(Table source, Column column) {
     return source.engine().equals(Shape.ENGINE)
         ? SqlType.parse(column.type().declaration())
-        : ForeignTables.type(
-            column.type(), source.key().contains(source.columns().indexOf(column)));
+        : ForeignTypes.type(column.type(), source.key().contains(source.columns().indexOf(column)));
   }
 
   /** Reads the table's values for the source's columns. */

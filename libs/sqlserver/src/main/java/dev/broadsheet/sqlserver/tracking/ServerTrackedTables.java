@@ -1,6 +1,5 @@
 package dev.broadsheet.sqlserver.tracking;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.model.change.Position;
@@ -112,10 +111,7 @@ final class ServerTrackedTables implements TrackedTables {
     List<Column> keyColumns = Arrays.stream(key).mapToObj(table.columns()::get).toList();
     ValueReader keys = new ValueReader(keyColumns);
     ValueReader values = new ValueReader(table.columns());
-    String join =
-        keyColumns.stream()
-            .map(it -> "t." + Sql.name(it.name()) + " = c." + Sql.name(it.name()))
-            .collect(joining(" AND "));
+    String join = Sql.equal("t", "c", keyColumns.stream().map(Column::name).toList());
     String sql =
         "DECLARE @since bigint = ?; SELECT c.SYS_CHANGE_OPERATION, c.SYS_CHANGE_CREATION_VERSION, "
             + keys.select("c")

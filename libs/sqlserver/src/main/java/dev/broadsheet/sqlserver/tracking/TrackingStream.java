@@ -1,7 +1,6 @@
 package dev.broadsheet.sqlserver.tracking;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.broadsheet.jdbc.ClockProbe;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
@@ -11,10 +10,8 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.session.Session;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Polls the database's version. Tracking is synchronous, so a poll proves that it is not behind.
@@ -32,7 +29,7 @@ final class TrackingStream implements ChangeStream {
   private final ServerTrackedTables tables;
   private final NetReader reader;
   private Optional<Duration> retention = Optional.empty();
-  private @Nullable Instant probe;
+  private final ClockProbe probe = new ClockProbe();
 
   TrackingStream(Session session, Checkpoint start, Articles articles, ServerTrackedTables tables) {
     this.session = session;
@@ -58,17 +55,16 @@ final class TrackingStream implements ChangeStream {
 
   @Override
   public void probe() {
-    probe = requireNonNullElse(probe, Instant.now());
+    probe.start();
   }
 
   @Override
   public Optional<Passed> passed() {
-    if (probe == null || reader.asOf().isBefore(probe)) {
-      return Optional.empty();
+    Optional<Passed> passed = probe.passed(reader.version(), reader.asOf());
+    if (passed.isPresent()) {
+      tables.witness(reader.version());
     }
-    probe = null;
-    tables.witness(reader.version());
-    return Optional.of(new Passed(Position.of(reader.version()), reader.asOf()));
+    return passed;
   }
 
   /** Changes are purged by age, whoever has read them. */

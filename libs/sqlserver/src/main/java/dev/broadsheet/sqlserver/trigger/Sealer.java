@@ -23,11 +23,6 @@ record Sealer(Session locker, Session session, UUID publication) {
       CREATE TABLE broadsheet.queue (publication uniqueidentifier NOT NULL, batch bigint NOT NULL, entry bigint NOT NULL, table_id int NOT NULL, doubtful bit NOT NULL, PRIMARY KEY (publication, batch, entry));
       CREATE TABLE broadsheet.queue_state (publication uniqueidentifier NOT NULL PRIMARY KEY, sealed bigint NOT NULL, trimmed bigint NOT NULL);""";
 
-  /**
-   * Fewer than the 5,000 locks at which the server would lock the whole table, and its writers out.
-   */
-  static final int ROWS_PER_STATEMENT = 1000;
-
   static Sealer open(Sessions sessions, Session locker, UUID publication) {
     Session session = sessions.open();
     session.useSnapshots();
@@ -81,18 +76,11 @@ record Sealer(Session locker, Session session, UUID publication) {
             "UPDATE broadsheet.queue_state SET sealed = sealed + 1 WHERE publication = ?; SELECT sealed FROM broadsheet.queue_state WHERE publication = ?",
             publication,
             publication);
-    repeat(
-        "UPDATE TOP (%d) broadsheet.queue SET batch = ? WHERE publication = ? AND batch = 0",
-        batch, publication);
+    session.updateInSteps(
+        "UPDATE broadsheet.queue SET batch = ? WHERE publication = ? AND batch = 0",
+        batch,
+        publication);
     session.commit();
     return batch;
-  }
-
-  /** Runs a statement with a TOP until it has reached every row. */
-  void repeat(String statement, Object... parameters) {
-    long rows = ROWS_PER_STATEMENT;
-    while (rows == ROWS_PER_STATEMENT) {
-      rows = session.update(statement.formatted(ROWS_PER_STATEMENT), parameters);
-    }
   }
 }

@@ -115,16 +115,17 @@ final class ServerQueue implements TriggerQueue {
           return true;
         });
     for (Articles.Article article : among(1, through)) {
-      sealer.repeat(
-          "DELETE TOP (%d) FROM broadsheet."
+      session.updateInSteps(
+          "DELETE FROM broadsheet."
               + Sql.name(article.enrolment().source() + "_rows")
               + " WHERE entry IN (SELECT entry FROM broadsheet.queue WHERE publication = ? AND batch BETWEEN 1 AND ?)",
           publication,
           through);
     }
-    sealer.repeat(
-        "DELETE TOP (%d) FROM broadsheet.queue WHERE publication = ? AND batch BETWEEN 1 AND ?",
-        publication, through);
+    session.updateInSteps(
+        "DELETE FROM broadsheet.queue WHERE publication = ? AND batch BETWEEN 1 AND ?",
+        publication,
+        through);
     session.commit();
   }
 

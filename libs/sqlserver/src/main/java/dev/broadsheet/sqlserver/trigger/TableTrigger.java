@@ -10,7 +10,6 @@ import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +19,6 @@ import java.util.stream.Stream;
 /**
  * What is created for one table: its trigger, a table for its queued rows, and two guards. All are
  * named after the source.
- *
- * <p>A trigger has to name its columns, and would fail the application's writes if one went. So a
- * view that is bound to them blocks that. A foreign key from an empty table blocks TRUNCATE and
- * SWITCH, which fire no trigger.
  */
 record TableTrigger(Session session, UUID publication, Shape table) {
   private static final String BODY =
@@ -106,22 +101,17 @@ record TableTrigger(Session session, UUID publication, Shape table) {
     return stamps;
   }
 
-  /** The batches that drop what there is of a source. The trigger goes first. */
+  /** The batches that drop what there is of a source. */
   static List<String> removal(Session session, String source) {
-    List<String> batches =
-        new ArrayList<>(
-            session.query(
-                "SELECT SCHEMA_NAME(schema_id) FROM sys.objects WHERE type = 'TR' AND name = ?",
-                row -> "DROP TRIGGER " + Sql.name(new TableName(row.getString(1), source)) + ";",
-                source));
-    Map.of(source + "_columns", "VIEW", source + "_rows", "TABLE", source + "_key", "TABLE")
-        .forEach(
-            (name, kind) -> {
-              if (OwnSchema.has(session, name)) {
-                batches.add("DROP " + kind + " broadsheet." + Sql.name(name) + ";");
-              }
-            });
+    List<String> batches = guards(source).removal(session);
+    if (OwnSchema.has(session, source + "_rows")) {
+      batches.add("DROP TABLE broadsheet." + Sql.name(source + "_rows") + ";");
+    }
     return batches;
+  }
+
+  private static TriggerGuards guards(String source) {
+    return new TriggerGuards(source, source + "_columns", source + "_key");
   }
 
   /** The batches that create it all anew. */
@@ -139,26 +129,15 @@ record TableTrigger(Session session, UUID publication, Shape table) {
             + declarations(fields)
             + ", PRIMARY KEY (entry, n));");
     batches.add(
-        "CREATE VIEW broadsheet."
-            + source
-            + "_columns WITH SCHEMABINDING AS SELECT "
-            + Sql.names(fields.stream().map(Field::name).toList())
-            + " FROM "
-            + name
-            + ";");
+        guards(source).bindColumns(table.name(), fields.stream().map(Field::name).toList()));
     if (canBeGuarded()) {
       batches.add(
-          "CREATE TABLE broadsheet."
-              + source
-              + "_key ("
-              + declarations(key)
-              + ", FOREIGN KEY ("
-              + key.stream().map(TableTrigger::column).collect(joining(", "))
-              + ") REFERENCES "
-              + name
-              + " ("
-              + Sql.names(key.stream().map(Field::name).toList())
-              + "));");
+          guards(source)
+              .blockTruncation(
+                  table.name(),
+                  key.stream().map(Field::name).toList(),
+                  declarations(key),
+                  key.stream().map(TableTrigger::column).toList()));
     }
     // An update's two rows for one key come side by side.
     String order =
@@ -168,7 +147,7 @@ record TableTrigger(Session session, UUID publication, Shape table) {
         BODY.formatted(
             trigger,
             name,
-            Triggers.executeAs(session, table),
+            TriggerRights.executeAs(session, table),
             source + "_rows",
             order,
             fields.stream().map(it -> value(it) + " AS " + column(it)).collect(joining(", ")),
@@ -203,13 +182,7 @@ record TableTrigger(Session session, UUID publication, Shape table) {
     }
     List<String> names = key.stream().map(Field::name).toList();
     return "CASE WHEN EXISTS (SELECT 1 FROM (SELECT %1$s FROM deleted EXCEPT SELECT %1$s FROM inserted) AS d JOIN %2$s AS t ON %3$s) THEN 1 ELSE 0 END"
-        .formatted(
-            Sql.names(names),
-            Sql.name(table.name()),
-            names.stream()
-                .map(Sql::name)
-                .map(it -> "t." + it + " = d." + it)
-                .collect(joining(" AND ")));
+        .formatted(Sql.names(names), Sql.name(table.name()), Sql.equal("t", "d", names));
   }
 
   private List<Field> key() {

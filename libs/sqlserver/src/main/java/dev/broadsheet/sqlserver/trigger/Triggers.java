@@ -20,7 +20,6 @@ import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
-import dev.broadsheet.sqlserver.session.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +51,7 @@ public final class Triggers implements Method {
   @Override
   public List<Finding> check(List<Shape> tables) {
     List<Finding> findings = plan.needsDefaults();
-    findings.addAll(needs(session));
+    findings.addAll(TriggerRights.needs(session));
     for (Shape table : tables) {
       if (!new TableTrigger(session, plan.uid(), table).canBeGuarded()) {
         findings.add(
@@ -217,41 +216,5 @@ public final class Triggers implements Method {
     T result = sealer.alone(() -> work.apply(sealer));
     sealer.session().close();
     return result;
-  }
-
-  /** What keeps any of Broadsheet's triggers from working in a database. */
-  public static List<Finding> needs(Session session) {
-    List<Finding> findings = new ArrayList<>();
-    if (!Platform.of(session).owner()) {
-      findings.add(
-          Finding.error(
-              "PermissionDenied",
-              "Only db_owner can keep the triggers in step with the tables.",
-              "Run ALTER ROLE db_owner ADD MEMBER " + Sql.name(Platform.of(session).user()) + ";"));
-    }
-    if (session.test(
-        "EXISTS (SELECT 1 FROM sys.configurations WHERE name = 'nested triggers' AND CAST(value_in_use AS int) = 0)")) {
-      findings.add(
-          Finding.error(
-              "NestedTriggersOff",
-              "The server has nested triggers off, so what other triggers write would not be seen.",
-              "Run EXEC sp_configure 'nested triggers', 1; RECONFIGURE;"));
-    }
-    return findings;
-  }
-
-  /**
-   * What a trigger needs to read all of a table and write to the schema broadsheet, for a writer
-   * who may not. Where both have one owner that is nothing. Babelfish names another owner for the
-   * schema dbo.
-   */
-  public static String executeAs(Session session, Shape table) {
-    boolean chained =
-        session.test(
-            "EXISTS (SELECT 1 FROM sys.tables t JOIN sys.schemas s ON s.schema_id = t.schema_id WHERE t.object_id = ? AND COALESCE(t.principal_id, CASE s.name WHEN 'dbo' THEN USER_ID('dbo') ELSE s.principal_id END) = COALESCE((SELECT principal_id FROM sys.schemas WHERE name = 'broadsheet'), USER_ID()))",
-            table.id());
-    return chained && table.travelling().stream().noneMatch(it -> it.is(Field.Trait.MASKED))
-        ? ""
-        : " WITH EXECUTE AS SELF";
   }
 }

@@ -59,6 +59,11 @@ public final class Wire {
     return target.equals(of(type).bare()) ? collated : "CAST(" + collated + " AS " + target + ")";
   }
 
+  /** A statement's parameter, converted to a column's type. */
+  public static String parameter(SqlType type) {
+    return cast("CAST(? AS " + of(type).bare() + ")", type);
+  }
+
   /** Expressions that are all equal only for identical values, whatever the type's own = says. */
   public static List<String> image(String value, SqlType type) {
     if (type.isVariant()) {

@@ -76,7 +76,8 @@ final class ModelChangeTables implements ChangeTables {
               IntStream.range(0, WIDTH)
                   .mapToObj(
                       i -> new CapturedTable.Captured("c" + i, i + 1, LARGE.contains(i), i == 0))
-                  .toList()));
+                  .toList(),
+              false));
       live.put(layout, new ArrayList<>());
       changes.put("i" + n, new TreeMap<>());
     }

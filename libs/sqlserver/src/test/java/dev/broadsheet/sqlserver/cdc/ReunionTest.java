@@ -34,7 +34,8 @@ class ReunionTest implements ChangeSink {
               List.of()),
           List.of(
               new CapturedTable.Captured("id", 1, false, true),
-              new CapturedTable.Captured("v", 2, false, false)));
+              new CapturedTable.Captured("v", 2, false, false)),
+          false);
 
   private final List<String> passed = new ArrayList<>();
 

@@ -1,10 +1,10 @@
 package dev.broadsheet.sqlserver.log.live;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.catalog.Shape;
+import dev.broadsheet.sqlserver.catalog.SwitchedPartitions;
 import dev.broadsheet.sqlserver.cdc.CdcSwitch;
 import dev.broadsheet.sqlserver.session.Session;
 import java.util.List;
@@ -46,12 +46,10 @@ record Marks(Session session) {
   Map<String, String> all() {
     return session.test("OBJECT_ID('cdc.change_tables') IS NULL")
         ? Map.of()
-        : session
-            .query(
-                "SELECT capture_instance, create_date FROM cdc.change_tables",
-                row -> Map.entry(row.getString(1), row.getString(2)))
-            .stream()
-            .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        : session.map(
+            "SELECT capture_instance, create_date FROM cdc.change_tables",
+            row -> row.getString(1),
+            row -> row.getString(2));
   }
 
   /** Empty if the table is not marked, or has come to be stored in a way that cannot be read. */
@@ -70,12 +68,6 @@ record Marks(Session session) {
     String ids = earlier.partitions().keySet().stream().map(String::valueOf).collect(joining(", "));
     return stamp(table, instances)
         .filter(earlier::leadsTo)
-        .filter(
-            unused ->
-                !session.test(
-                    "EXISTS (SELECT 1 FROM sys.partitions WHERE partition_id IN ("
-                        + ids
-                        + ") AND object_id <> ?)",
-                    table.id()));
+        .filter(unused -> !SwitchedPartitions.any(session, ids, table.id()));
   }
 }

@@ -8,6 +8,7 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.catalog.Shape;
+import dev.broadsheet.sqlserver.catalog.SwitchedPartitions;
 import dev.broadsheet.sqlserver.log.row.StoredTable;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;
@@ -131,10 +132,7 @@ final class ServerLayouts implements Layouts {
       if (type.isVariant()) {
         return null;
       }
-      conditions.add(
-          Sql.name(layout.columns().get(key).name())
-              + " = "
-              + Wire.cast("CAST(? AS " + Wire.of(type).bare() + ")", type));
+      conditions.add(Sql.name(layout.columns().get(key).name()) + " = " + Wire.parameter(type));
       values.add(new ValueParser(type, false).parse(requireNonNull(row.get(key))));
     }
     String sql =
@@ -166,9 +164,7 @@ final class ServerLayouts implements Layouts {
     Stamp all = earlier.with(now);
     if (!all.equals(earlier)) {
       registry.restamp(shape.id(), all.text());
-      notices.add(
-          shape.name()
-              + " has new storage. An index rebuild does that, and is harmless; if it was ALTER TABLE SWITCH, those rows were not replicated.");
+      notices.add(SwitchedPartitions.doubt(shape.name()));
     }
     Map<List<Storage.Place>, StoredTable> tables = new HashMap<>();
     all.partitions()

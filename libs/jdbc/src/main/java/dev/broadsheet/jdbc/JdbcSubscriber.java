@@ -1,0 +1,94 @@
+package dev.broadsheet.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.broadsheet.model.delivery.Call;
+import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.model.engine.Procedure;
+import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.model.engine.SubscriberSchema;
+import dev.broadsheet.model.engine.TableWriter;
+import dev.broadsheet.model.table.Table;
+import java.sql.Connection;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A subscription whose rows and position are written by the one session that has claimed it. */
+public abstract class JdbcSubscriber<S extends JdbcSession> implements Subscriber {
+  private final Writers writers = new Writers();
+  private @Nullable Claim<S> claim;
+
+  private record Claim<S>(S session, UUID publication, PositionRows positions, long epoch) {}
+
+  /** Takes the session that has just raised the epoch. */
+  protected final void own(S session, UUID publication, PositionRows positions, long epoch) {
+    claim = new Claim<>(session, publication, positions, epoch);
+  }
+
+  /** The session that owns the subscription. */
+  protected final S session() {
+    return claimed().session();
+  }
+
+  /**
+   * Throws if the database is the publication's own. The publication may be set up there after the
+   * claim, so this is asked again before anything is written.
+   */
+  protected abstract void refusePublisher(S session, UUID publication);
+
+  protected abstract SubscriberSchema newSchema(S session);
+
+  protected abstract TableWriter newWriter(S session, Table table);
+
+  protected abstract Procedure newProcedure(S session, Table table, Call call);
+
+  @Override
+  public SubscriberSchema schema() {
+    S session = forWriting();
+    writers.forget();
+    return newSchema(session);
+  }
+
+  @Override
+  public TableWriter writer(Table table) {
+    return writers.of(table, unused -> newWriter(forWriting(), table));
+  }
+
+  @Override
+  public Procedure procedure(Table table, Call call) {
+    return writers.of(table, call, () -> newProcedure(forWriting(), table, call));
+  }
+
+  @Override
+  public Map<String, String> records() {
+    return claimed().positions().records();
+  }
+
+  @Override
+  public void record(String name, String value) {
+    claimed().positions().record(name, value);
+  }
+
+  @Override
+  public void commit(Bookmark bookmark) {
+    claimed().positions().write(bookmark, claimed().epoch());
+    session().run(Connection::commit);
+    writers.expire();
+  }
+
+  @Override
+  public void rollback() {
+    session().run(Connection::rollback);
+    writers.forget();
+  }
+
+  private S forWriting() {
+    refusePublisher(session(), claimed().publication());
+    return session();
+  }
+
+  private Claim<S> claimed() {
+    return requireNonNull(claim, "the subscription has not been claimed");
+  }
+}

@@ -1,0 +1,126 @@
+package dev.broadsheet.jdbc;
+
+import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.model.frame.Envelope;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A subscription's row in {@code broadsheet.position}, and its rows in {@code broadsheet.state}
+ * with what changes seldom. An engine adds how they are created and claimed.
+ */
+public abstract class PositionRows {
+  protected static final int FORMAT = 1;
+
+  private static final String READ =
+      """
+      SELECT publication, frame, command, position, kafka_offset, as_of, initialization
+      FROM broadsheet.position WHERE subscription = ? AND frame IS NOT NULL
+      """;
+
+  private static final String WRITE =
+      """
+      UPDATE broadsheet.position
+      SET publication = ?, frame = ?, command = ?, position = ?, kafka_offset = ?, as_of = ?, initialization = ?
+      WHERE subscription = ? AND epoch = ?""";
+
+  protected final UUID subscription;
+  private final JdbcSession session;
+
+  protected PositionRows(JdbcSession session, UUID subscription) {
+    this.session = session;
+    this.subscription = subscription;
+  }
+
+  /** Reads {@code as_of}. */
+  protected abstract Instant time(ResultSet row, int column) throws SQLException;
+
+  /** The parameter for {@code as_of}. */
+  protected abstract Object parameter(Instant time);
+
+  /** The parameter for {@code initialization}. */
+  protected @Nullable Object parameter(@Nullable String text) {
+    return text;
+  }
+
+  public abstract void record(String name, String value);
+
+  public final Optional<Bookmark> read() {
+    return session.first(
+        READ,
+        row ->
+            new Bookmark(
+                UUID.fromString(row.getString(1)),
+                row.getLong(2),
+                row.getLong(3),
+                new Position(row.getString(4)),
+                row.getLong(5),
+                time(row, 6),
+                row.getString(7)),
+        subscription);
+  }
+
+  /** Throws if another owner has raised the epoch. */
+  public final void write(Bookmark bookmark, long epoch) {
+    long rows =
+        session.update(
+            WRITE,
+            bookmark.publication(),
+            bookmark.frame(),
+            bookmark.command(),
+            bookmark.position().text(),
+            bookmark.offset(),
+            parameter(bookmark.asOf()),
+            parameter(bookmark.initialization()),
+            subscription,
+            epoch);
+    if (rows != 1) {
+      throw CommonFaults.fenced().exception();
+    }
+  }
+
+  public final Map<String, String> records() {
+    return session.map(
+        "SELECT name, value FROM broadsheet.state WHERE subscription = ?",
+        row -> row.getString(1),
+        row -> row.getString(2),
+        subscription);
+  }
+
+  public static String deleteStatement(UUID subscription) {
+    return "DELETE FROM broadsheet.position WHERE subscription = '" + subscription + "';";
+  }
+
+  /** The epoch of a row that has just been claimed. Throws if a later release wrote the row. */
+  protected final long epoch() {
+    return session
+        .query(
+            "SELECT epoch, format FROM broadsheet.position WHERE subscription = ?",
+            row -> {
+              if (row.getInt(2) != FORMAT) {
+                throw Envelope.newerFormat("The row in broadsheet.position", row.getInt(2));
+              }
+              return row.getLong(1);
+            },
+            subscription)
+        .get(0);
+  }
+
+  protected final void refuseTwin(UUID publication) {
+    Optional<UUID> twin =
+        session.first(
+            "SELECT subscription FROM broadsheet.position WHERE publication = ? AND subscription <> ?",
+            row -> UUID.fromString(row.getString(1)),
+            publication,
+            subscription);
+    if (twin.isPresent()) {
+      throw CommonFaults.alreadySubscribed(twin.get(), deleteStatement(twin.get())).exception();
+    }
+  }
+}

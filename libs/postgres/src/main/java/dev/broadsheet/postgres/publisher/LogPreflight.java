@@ -1,0 +1,145 @@
+package dev.broadsheet.postgres.publisher;
+
+import dev.broadsheet.model.engine.CaptureMethod;
+import dev.broadsheet.model.engine.Endpoint;
+import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.postgres.catalog.Attribute;
+import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.session.Session;
+import dev.broadsheet.postgres.session.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Finds what keeps a server or a table from being read through the log, before anything is created.
+ */
+final class LogPreflight {
+  private static final String ROLE =
+      "(SELECT rolsuper OR rolreplication FROM pg_roles WHERE rolname = current_user)"
+          + " OR EXISTS (SELECT FROM pg_roles WHERE rolname = 'rds_replication' AND pg_has_role(oid, 'USAGE'))";
+
+  private final Session session;
+  private final Endpoint endpoint;
+  private final PublicationPlan plan;
+
+  LogPreflight(Session session, Endpoint endpoint, PublicationPlan plan) {
+    this.session = session;
+    this.endpoint = endpoint;
+    this.plan = plan;
+  }
+
+  List<Finding> all() {
+    List<Finding> findings = server();
+    List<Article> articles = new ArrayList<>();
+    Finding.collect(findings, () -> articles.addAll(Article.resolve(session, plan)));
+    for (Article article : articles) {
+      Finding.collect(findings, () -> checkArticle(session, article));
+      Finding.collect(findings, () -> article.checkSelection(session, plan));
+    }
+    findings.addAll(setup(articles));
+    findings.add(Preflight.size(session, articles));
+    return findings;
+  }
+
+  /** What is asked again at every start. */
+  List<Finding> server() {
+    List<Finding> findings = new ArrayList<>();
+    if (plan.method() != null && plan.method() != CaptureMethod.Log) {
+      findings.add(
+          Finding.error(
+              "UnsupportedMethod",
+              "PostgreSQL has no capture method " + plan.method() + ".",
+              "Set spec.capture.method to Log, Trigger or SnapshotDiff."));
+    }
+    findings.addAll(plan.needsNoScan());
+    String level = session.text("SHOW wal_level");
+    if (!level.equals("logical")) {
+      findings.add(
+          Finding.error(
+              "WrongWalLevel",
+              "The "
+                  + endpoint
+                  + " has wal_level = "
+                  + level
+                  + ", so its log does not hold whole rows.",
+              "Run ALTER SYSTEM SET wal_level = logical; and restart the server."));
+    }
+    if (session.text("SHOW synchronous_standby_names").contains("*")) {
+      findings.add(
+          Finding.error(
+              "WouldDelayCommits",
+              "synchronous_standby_names of the "
+                  + endpoint
+                  + " has a *, so commits there could come to wait for Broadsheet.",
+              "List the standbys by name instead."));
+    }
+    if (!session.test(ROLE)) {
+      findings.add(
+          Finding.error(
+              "PermissionDenied",
+              "The Secret's user may not read the log of the " + endpoint + ".",
+              "Run ALTER ROLE " + Sql.name(endpoint.username()) + " REPLICATION;"));
+    }
+    return findings;
+  }
+
+  private List<Finding> setup(List<Article> articles) {
+    if (plan.setup() == PublicationPlan.Setup.Manual) {
+      return ServerPublication.manual(session, plan).exists()
+          ? List.of()
+          : List.of(Finding.setupNeeded());
+    }
+    Set<String> grants =
+        Preflight.grants(
+            session, endpoint, articles.stream().flatMap(it -> it.members().stream()).toList());
+    return grants.isEmpty()
+        ? List.of()
+        : List.of(
+            Finding.error(
+                "PermissionDenied",
+                "The Secret's user may not publish these tables.",
+                "Set spec.capture.setup to Manual, or run " + String.join(" ", grants)));
+  }
+
+  static void checkArticle(Session session, Article article) {
+    Preflight.checkLogged(article);
+    article.leaves().forEach(table -> checkIdentity(session, table));
+    Preflight.checkReadable(session, article);
+  }
+
+  /** The server rejects the application's own updates and deletes if any of this is wrong. */
+  private static void checkIdentity(Session session, Relation table) {
+    boolean full = table.replicaIdentity().equals("f");
+    if (!full && (table.replicaIdentity().equals("n") || table.key().isEmpty())) {
+      throw Preflight.refuse(
+          "NoReplicaIdentity",
+          table.name()
+              + " has no replica identity: once published, every UPDATE and DELETE of it would fail.",
+          "Give it a primary key that is not deferrable and the default replica identity, or run ALTER TABLE "
+              + Sql.name(table.name())
+              + " REPLICA IDENTITY FULL;");
+    }
+    List<Attribute> attributes = Attribute.of(session, table.oid());
+    if (attributes.stream().allMatch(Attribute::isGenerated)) {
+      throw Preflight.refuse(
+          "NoColumns",
+          table.name() + " has no column that can be written.",
+          "Add one, or leave it out of spec.articles.");
+    }
+    for (Attribute attribute : attributes) {
+      boolean inIdentity = full ? session.version() >= 18 : table.key().contains(attribute.name());
+      if (inIdentity && !attribute.isLogged(session.version())) {
+        throw Preflight.refuse(
+            "NoReplicaIdentity",
+            "The replica identity of "
+                + table.name()
+                + " includes the generated column "
+                + Sql.name(attribute.name())
+                + ", which this server cannot put in its log.",
+            "Give the table a replica identity made of ordinary columns.");
+      }
+    }
+  }
+}
