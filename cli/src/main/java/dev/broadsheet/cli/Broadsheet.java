@@ -78,6 +78,13 @@ public final class Broadsheet {
     command
         .setOut(new PrintWriter(System.out, true, UTF_8))
         .setErr(new PrintWriter(System.err, true, UTF_8));
-    System.exit(command.execute(args));
+    int status = command.execute(args);
+    // A PrintStream keeps its failures to itself until it is asked.
+    if (status == 0 && System.out.checkError()) {
+      System.err.println(
+          "broadsheet: the output is incomplete: its disk is full, or its reader has gone.");
+      status = 1;
+    }
+    System.exit(status);
   }
 }

@@ -43,7 +43,8 @@ final class WriteLoad implements AutoCloseable {
   public void close() {
     stopped = true;
     try {
-      thread.join();
+      // A session of the user's may hold a lock that it waits for, until the server stops.
+      thread.join(2000);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -57,7 +57,7 @@ final class LayoutCommand implements Callable<Integer> {
                 + " does not lead to SQL Server. Name one with type: sqlserver.");
       }
       String json =
-          LayoutFile.write(
+          LayoutWriter.write(
               LayoutCatalog.read(
                   found.endpoint(),
                   table ->

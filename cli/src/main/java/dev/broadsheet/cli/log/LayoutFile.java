@@ -1,18 +1,14 @@
 package dev.broadsheet.cli.log;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.broadsheet.cli.UserError;
 import dev.broadsheet.cli.status.StatusTable;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.capture.Lsn;
-import dev.broadsheet.sqlserver.catalog.Field;
-import dev.broadsheet.sqlserver.log.live.LayoutCatalog;
 import dev.broadsheet.sqlserver.log.record.Undecodable;
 import dev.broadsheet.sqlserver.log.row.StoredColumn;
 import dev.broadsheet.sqlserver.log.row.StoredTable;
@@ -23,11 +19,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  * docs/capture.md.
  */
 public final class LayoutFile implements StoredTable.Finder {
-  private static final ObjectMapper MAPPER = new ObjectMapper();
+  private static final ObjectMapper MAPPER =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
   private static final int WESTERN = 1252;
 
   private final Map<Long, NavigableMap<Lsn, StoredTable>> partitions = new HashMap<>();
@@ -53,6 +48,7 @@ public final class LayoutFile implements StoredTable.Finder {
       }
       LayoutFile layouts = new LayoutFile();
       for (JsonNode table : tables) {
+        where = "";
         String name = field(table, "table", JsonNode::isTextual).asText();
         where = "in the table " + name + ", ";
         layouts.add(table, name);
@@ -82,54 +78,6 @@ public final class LayoutFile implements StoredTable.Finder {
     }
   }
 
-  static String write(List<LayoutCatalog.Entry> entries) throws JsonProcessingException {
-    ArrayNode tables = MAPPER.createArrayNode();
-    for (LayoutCatalog.Entry entry : entries) {
-      ArrayNode columns =
-          tables
-              .addObject()
-              .put("table", entry.table().name().name())
-              .put("schema", entry.table().name().schema())
-              .put("partition_id", entry.storage().partition())
-              .put("object_id", entry.table().id())
-              .put("heap", entry.storage().heap())
-              .put("in_row_alloc_unit", entry.storage().allocationUnit())
-              .putArray("columns");
-      for (StoredColumn column : entry.columns()) {
-        SqlType type = column.type();
-        int id =
-            entry.table().fields().stream()
-                .filter(it -> it.name().equals(column.name()))
-                .mapToInt(Field::id)
-                .findFirst()
-                .orElse(0);
-        int length =
-            !column.isVariable()
-                ? column.length()
-                : type.isLarge() ? 8000 : type.size() * (type.name().equals("nvarchar") ? 2 : 1);
-        ObjectNode node =
-            columns
-                .addObject()
-                .put("name", column.name())
-                .put("id", id)
-                .put("type", type.name())
-                .put("length", length)
-                .put("precision", type.kind() == TypeKind.DECIMAL ? type.size() : 0)
-                .put("scale", type.scale())
-                .put("key", column.key())
-                .put("offset", column.offset())
-                .put("nullbit", column.nullBit())
-                .put("bit", column.bit());
-        if (type.hasCodePage()) {
-          node.put("code_page", column.codePage());
-        }
-        Optional.ofNullable(column.fill())
-            .ifPresent(fill -> node.put("default", HexFormat.of().formatHex(fill)));
-      }
-    }
-    return MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(tables);
-  }
-
   @Override
   public @Nullable StoredTable at(long partition, Lsn lsn) {
     NavigableMap<Lsn, StoredTable> layouts = partitions.get(partition);
@@ -138,7 +86,7 @@ public final class LayoutFile implements StoredTable.Finder {
   }
 
   private void add(JsonNode table, String name) {
-    String from = table.path("from").asText("00000000:00000000:0000");
+    String from = table.path("from").asText(Lsn.ZERO.position().text());
     if (!from.matches("\\p{XDigit}{8}:\\p{XDigit}{8}:\\p{XDigit}{4}")) {
       throw new IllegalArgumentException("from is not an LSN such as 0000002A:000001C8:0002");
     }

@@ -2,6 +2,9 @@ package dev.broadsheet.cli.migrate;
 
 import static java.util.stream.Collectors.joining;
 
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -35,6 +38,14 @@ final class Frequency {
     job.ignore(
         "frequency_interval frequency_relative_interval frequency_recurrence_factor frequency_subday frequency_subday_interval active_start_time_of_day active_end_time_of_day");
     job.ignore("active_start_date active_end_date=0 active_end_date=99991231");
+    String today = LocalDate.now(ZoneOffset.UTC).format(DateTimeFormatter.BASIC_ISO_DATE);
+    if (job.known("active_start_date")
+        .filter(it -> it.matches("\\d{8}") && it.compareTo(today) > 0)
+        .isPresent()) {
+      job.note(
+          "active_start_date",
+          "lies ahead, and is not carried over. Apply the resource on that day.");
+    }
   }
 
   boolean isContinuous() {

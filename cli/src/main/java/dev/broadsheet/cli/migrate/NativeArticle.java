@@ -1,6 +1,5 @@
 package dev.broadsheet.cli.migrate;
 
-import dev.broadsheet.model.delivery.Call;
 import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.script.Token;
@@ -46,7 +45,7 @@ final class NativeArticle {
   /** Takes a call of {@code sp_articlecolumn}. Without a column, it is about them all. */
   void column(Options call) {
     boolean adds = !call.word("operation", "add").equals("drop");
-    Optional<String> column = call.text("column").map(NativeArticle::unquoted);
+    Optional<String> column = call.text("column").map(WrittenNames::unquoted);
     if (column.isEmpty()) {
       allColumns = adds;
       added.clear();
@@ -64,24 +63,24 @@ final class NativeArticle {
   }
 
   TableName source() {
-    List<String> old = options.text("source_table").map(NativeArticle::parts).orElse(List.of());
-    String name =
-        options
-            .text("source_object")
-            .map(NativeArticle::unquoted)
-            .orElseGet(() -> old.isEmpty() ? options.required("article") : old.get(old.size() - 1));
+    Optional<TableName> old = options.text("source_table").map(WrittenNames::qualified);
     return new TableName(
         options
             .text("source_owner")
-            .map(NativeArticle::unquoted)
-            .orElse(old.size() > 1 ? old.get(old.size() - 2) : "dbo"),
-        name);
+            .map(WrittenNames::unquoted)
+            .or(() -> old.map(TableName::schema))
+            .orElse("dbo"),
+        options
+            .text("source_object")
+            .map(WrittenNames::unquoted)
+            .or(() -> old.map(TableName::name))
+            .orElseGet(() -> options.required("article")));
   }
 
   TableName destination() {
     return new TableName(
-        options.text("destination_owner").map(NativeArticle::unquoted).orElse(source().schema()),
-        options.text("destination_table").map(NativeArticle::unquoted).orElse(source().name()));
+        options.text("destination_owner").map(WrittenNames::unquoted).orElse(source().schema()),
+        options.text("destination_table").map(WrittenNames::unquoted).orElse(source().name()));
   }
 
   boolean isTable() {
@@ -123,7 +122,7 @@ final class NativeArticle {
       if (snapshot) {
         options.ignore("ins_cmd upd_cmd del_cmd");
       } else {
-        delivery(spec, schema, procedures);
+        new NativeDelivery(options, source(), destination(), schema).addTo(spec, procedures);
       }
       return Optional.of(spec);
     }
@@ -202,75 +201,7 @@ final class NativeArticle {
     }
   }
 
-  private void delivery(Map<String, Object> spec, SchemaOption schema, boolean procedures) {
-    Map<String, String> delivery = new LinkedHashMap<>();
-    for (Call.Operation operation : Call.Operation.values()) {
-      String field = operation.name().toLowerCase(Locale.ROOT);
-      String option = field.substring(0, 3) + "_cmd";
-      String generated = "sp_MS" + field.substring(0, 3) + "_";
-      String usual =
-          (operation == Call.Operation.UPDATE ? "SCALL [" : "CALL [")
-              + generated
-              + (destination().schema() + destination().name()).replace("]", "]]")
-              + "]";
-      String[] words =
-          options
-              .text(option)
-              .orElse(options.has(option) ? "SQL" : usual)
-              .strip()
-              .split("\\s+|(?=\\[)", 2);
-      String syntax = words[0].toUpperCase(Locale.ROOT);
-      List<String> name = words.length == 1 ? List.of(generated) : parts(words[1]);
-      TableName named =
-          new TableName(
-              name.size() > 1 ? name.get(name.size() - 2) : "dbo", name.get(name.size() - 1));
-      boolean servers =
-          name.get(name.size() - 1).regionMatches(true, 0, generated, 0, generated.length())
-              && (schema.generatesProcedures() || words.length == 1);
-      if (syntax.equals("NONE") && operation == Call.Operation.DELETE) {
-        spec.put("ignoreDeletes", true);
-      } else if (Call.parse(operation, syntax).isEmpty()) {
-        if (!syntax.equals("SQL")) {
-          options.note(
-              option,
-              "of "
-                  + source()
-                  + " is not carried over: its "
-                  + field
-                  + "s are made as plain statements.");
-        }
-      } else if (!servers) {
-        delivery.put(field, syntax + " " + named);
-      } else if (procedures) {
-        boolean usualName =
-            words.length == 1
-                || named
-                    .toString()
-                    .equalsIgnoreCase(
-                        new TableName(
-                                "dbo", generated + destination().schema() + destination().name())
-                            .toString());
-        delivery.put(field, usualName ? syntax : syntax + " " + named);
-      } else {
-        options.note(
-            "The generated procedures sp_MSins_, sp_MSupd_ and sp_MSdel_ give way to plain statements, which are faster. If you have edited them, import with --procedures.");
-      }
-    }
-    if (!delivery.isEmpty()) {
-      spec.put("delivery", delivery);
-    }
-  }
-
   private String type() {
     return options.word("type", "logbased");
-  }
-
-  private static String unquoted(String name) {
-    return name.matches("(?s)\\[.*]") && parts(name).size() == 1 ? parts(name).get(0) : name;
-  }
-
-  private static List<String> parts(String name) {
-    List<String> parts = Token.all(name).stream().filter(Token::isName).map(Token::text).toList();
-    return parts.isEmpty() || !name.matches("(?s).*[.\\[\"].*") ? List.of(name.strip()) : parts;
   }
 }

@@ -1,5 +1,7 @@
 package dev.broadsheet.cli.migrate;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -66,6 +68,25 @@ final class NativePublication {
     call.ignore("publisher_security_mode snapshot_job_name");
   }
 
+  /** Takes {@code sp_addsubscription}. Two servers whose names are not known may be one, or two. */
+  void subscribe(Options call) {
+    String host = call.written("subscriber");
+    String target = call.text("destination_db").orElse(database);
+    if (host.equals(Options.UNKNOWN) && in(target).anyMatch(it -> it.server().equals(host))) {
+      call.required("subscriber");
+    }
+    atPublisher(host, target, call).subscribe(call);
+  }
+
+  /** Drops the article of that name in lower case, or all. */
+  void dropArticle(String name) {
+    for (String key : List.copyOf(articles.keySet())) {
+      if (name.equals(key) || name.equals("all")) {
+        requireNonNull(articles.remove(key)).options().discard();
+      }
+    }
+  }
+
   /**
    * The subscription that a call at the publisher is about. A pull subscriber's own calls may have
    * come first.
@@ -79,6 +100,7 @@ final class NativePublication {
             .or(() -> in(target).filter(it -> pull && it.server().isEmpty()).findFirst())
             .orElseGet(() -> add(target, call));
     found.runsOn(host);
+    found.writesTo(target);
     return found;
   }
 
@@ -98,6 +120,7 @@ final class NativePublication {
         begun
             .or(() -> pulling.stream().filter(it -> !it.isKnownThere()).findFirst())
             .orElseGet(() -> add(target, call));
+    found.writesTo(target);
     if (!host.isEmpty()) {
       found.runsOn(host);
     }

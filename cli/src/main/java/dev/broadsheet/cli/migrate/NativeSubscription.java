@@ -14,9 +14,9 @@ final class NativeSubscription {
       "job_name enabled_for_syncmgr=false dts_package_location subscriber_security_mode distributor_security_mode distributor distribution_db use_ftp=false publication_type "
           + "offloadagent=false use_interactive_resolver=false";
 
-  private final String database;
   private final Set<String> articles = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final Options first;
+  private String database;
   private String server = "";
   private boolean knownThere;
   private boolean pulls;
@@ -42,6 +42,11 @@ final class NativeSubscription {
     server = host;
   }
 
+  /** Takes its database's name, unless that is known already. */
+  void writesTo(String name) {
+    database = database.isEmpty() ? name : database;
+  }
+
   /** Whether the subscriber's own call has been read. */
   boolean isKnownThere() {
     return knownThere;
@@ -53,7 +58,7 @@ final class NativeSubscription {
 
   /** Takes {@code sp_addsubscription} or {@code sp_addpullsubscription}. */
   void subscribe(Options call) {
-    boolean atSubscriber = call.call().procedure().contains("pull");
+    boolean atSubscriber = Options.atSubscriber(call.call());
     pulls |= call.word("subscription_type", "push").equals("pull") || atSubscriber;
     knownThere |= atSubscriber;
     if (!atSubscriber) {
@@ -79,7 +84,7 @@ final class NativeSubscription {
 
   /** Takes either call that adds its agent. */
   void agent(Options call) {
-    boolean atSubscriber = call.call().procedure().contains("pull");
+    boolean atSubscriber = Options.atSubscriber(call.call());
     pulls |= atSubscriber;
     call.ignore(AGENT);
     schedule(call, atSubscriber ? Frequency.ON_DEMAND : Frequency.CONTINUOUS);

@@ -22,6 +22,9 @@ final class Options {
   /** The only values that a note shows, so that none can be a password. */
   private static final Pattern SHOWN = Pattern.compile("(?i)true|false|\\d{1,8}");
 
+  /** Stands for a name that only a server could work out. */
+  static final String UNKNOWN = "?";
+
   private final Notes notes;
   private final Invocation call;
   private final Map<String, Given> given = new LinkedHashMap<>();
@@ -50,6 +53,11 @@ final class Options {
   void change(String name, Options by, String theirs) {
     by.taken.add(theirs);
     given.put(name, by.given.getOrDefault(theirs, new Given(Invocation.Value.NULL, by.call)));
+  }
+
+  /** Whether a call is one of those that are made at a pull subscriber. */
+  static boolean atSubscriber(Invocation call) {
+    return call.procedure().contains("pull");
   }
 
   boolean has(String name) {
@@ -85,7 +93,7 @@ final class Options {
   /** As the script has it, even if that is one of sqlcmd's variables. */
   String written(String name) {
     taken.add(name);
-    return Optional.ofNullable(given.get(name)).map(it -> it.value().text()).orElse("?");
+    return Optional.ofNullable(given.get(name)).map(it -> it.value().text()).orElse(UNKNOWN);
   }
 
   String required(String name) {
@@ -147,13 +155,18 @@ final class Options {
     notes.add(call.line(), sentence);
   }
 
+  /** Passes over all of them, since what they describe has been dropped. */
+  void discard() {
+    taken.addAll(given.keySet());
+  }
+
   /** Reports what has not been taken. */
   void finish() {
     given.forEach(
         (name, it) -> {
           String text = requireNonNullElse(it.value().text(), "");
           if (taken.add(name) && !(it.value().known() && text.isBlank())) {
-            if (Character.isDigit(name.charAt(0))) {
+            if (name.matches("\\d+")) {
               notes.add(
                   it.by().line(),
                   "Argument "

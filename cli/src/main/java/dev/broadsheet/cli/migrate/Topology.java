@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -48,7 +47,7 @@ final class Topology {
     return unsaid
         ? new Invocation(
             call.line(),
-            call.procedure().contains("pull") ? "" : published,
+            Options.atSubscriber(call) ? "" : published,
             call.procedure(),
             call.arguments())
         : call;
@@ -76,13 +75,13 @@ final class Topology {
         publications.add(new NativePublication(call));
         read.add(call);
       }
-      default ->
-          publication(call)
-              .ifPresent(
-                  it -> {
-                    play(call, it);
-                    read.add(call);
-                  });
+      default -> {
+        List<NativePublication> meant = meant(call);
+        meant.forEach(it -> play(call, it));
+        if (!meant.isEmpty()) {
+          read.add(call);
+        }
+      }
     }
   }
 
@@ -91,16 +90,16 @@ final class Topology {
       case "sp_addpublication_snapshot" -> publication.snapshotJob(call);
       case "sp_changepublication" ->
           publication.options().change(call.word("property", "property"), call, "value");
-      case "sp_droppublication" -> publications.remove(publication);
+      case "sp_droppublication" -> {
+        publications.remove(publication);
+        publication.options().discard();
+        publication.dropArticle("all");
+      }
       case "sp_addarticle" ->
           publication
               .articles()
               .put(call.required("article").toLowerCase(Locale.ROOT), new NativeArticle(call));
-      case "sp_droparticle" ->
-          publication
-              .articles()
-              .keySet()
-              .removeIf(it -> List.of(it, "all").contains(call.word("article", "")));
+      case "sp_droparticle" -> publication.dropArticle(call.word("article", ""));
       case "sp_articlecolumn" -> {
         call.ignore("refresh_synctran_procs change_active");
         article(call, publication).column(call);
@@ -125,13 +124,7 @@ final class Topology {
                           call.word("property", "property"), call.word("property", "property")),
                   call,
                   "value");
-      case "sp_addsubscription" ->
-          publication
-              .atPublisher(
-                  call.written("subscriber"),
-                  call.text("destination_db").orElse(publication.database()),
-                  call)
-              .subscribe(call);
+      case "sp_addsubscription" -> publication.subscribe(call);
       case "sp_addpushsubscription_agent" ->
           publication
               .atPublisher(call.written("subscriber"), call.text("subscriber_db").orElse(""), call)
@@ -165,26 +158,33 @@ final class Topology {
     }
   }
 
-  private Optional<NativePublication> publication(Options call) {
+  /**
+   * The last publication of the call's name; or for a drop of {@code all}, each of the database's.
+   */
+  private List<NativePublication> meant(Options call) {
     String name = call.required("publication");
+    boolean all = name.equalsIgnoreCase("all") && call.call().procedure().startsWith("sp_drop");
     String database =
-        call.call().procedure().contains("pull")
+        Options.atSubscriber(call.call())
             ? call.known("publisher_db").orElse("")
             : call.call().database();
     List<NativePublication> found =
         publications.stream()
             .filter(
                 it ->
-                    it.name().equalsIgnoreCase(name)
+                    (all || it.name().equalsIgnoreCase(name))
                         && NativePublication.same(it.database(), database))
             .toList();
+    if (all) {
+      return found;
+    }
     if (found.isEmpty()) {
       call.note(
           "The script has not added the publication "
               + name
               + ", so the calls about it are left out.");
     }
-    return found.stream().reduce((first, last) -> last);
+    return found.subList(Math.max(0, found.size() - 1), found.size());
   }
 
   private static NativeArticle article(Options call, NativePublication publication) {

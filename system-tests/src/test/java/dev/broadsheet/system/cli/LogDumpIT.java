@@ -66,5 +66,15 @@ class LogDumpIT {
                 .finish(1))
         .contains("in the table t, the field columns")
         .hasLineCount(1);
+    assertThat(
+            new Command(
+                    "log",
+                    "dump",
+                    log,
+                    "--layout",
+                    Files.writeString(
+                        folder.resolve("two.json"), "[]\n" + Files.readString(layout)))
+                .finish(1))
+        .contains("two.json:2 is not JSON");
   }
 }

@@ -84,6 +84,47 @@ class MigrationTest {
   }
 
   @Test
+  void twoSubscribersThatOnlyAServerCouldNameAreNotTakenForOne() {
+    String second =
+        "\nexec sp_addsubscription @publication = 'p', @destination_db = 'r', @subscriber = @";
+    assertThatThrownBy(() -> Migration.of(ARTICLE + second + "a" + second + "b", false, false))
+        .hasMessageContaining("line 5: only a server could work out @subscriber");
+  }
+
+  @Test
+  void whatIsDroppedLeavesNoResourceAndNoNote() {
+    Migration migration =
+        Migration.of(
+            ARTICLE
+                + """
+
+    exec sp_addarticle 'p', 'gone', @source_object = 'gone'
+    exec sp_droparticle 'p', 'gone'
+    exec sp_addsubscription @publication = 'p', @subscriber = 'OLD', @destination_db = 'r'
+    exec sp_dropsubscription 'all', 'all', 'OLD'
+    """,
+            false,
+            false);
+    assertThat(migration).isEqualTo(Migration.of(ARTICLE, false, false));
+  }
+
+  @Test
+  void databaseThatOnlyThePublisherNamesIsKeptAndALaterStartIsReported() {
+    Migration migration =
+        Migration.of(
+            """
+    exec sp_addpublication @publication = 'p', @ = 1
+    exec sp_addpullsubscription @publication = 'p'
+    exec sp_addsubscription @publication = 'p', @subscriber = 'S', @destination_db = 'till', @subscription_type = 'pull'
+    exec sp_addpullsubscription_agent @publication = 'p', @frequency_type = 4, @active_start_date = 29990101
+    """,
+            false,
+            false);
+    assertThat(migration.yaml()).contains("database: till");
+    assertThat(migration.notes()).anyMatch(it -> it.contains("@active_start_date lies ahead"));
+  }
+
+  @Test
   void flagsKeepTheProceduresAndAdoptTheTables() throws IOException {
     Migration migration = Migration.of(studio(), true, true);
 
