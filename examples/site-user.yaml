@@ -1,6 +1,6 @@
 # The Kafka login of a pull site. Replace SITE with its name, and repeat the last two rules for each
 # publication that it subscribes to, with NAME.UID as this prints it:
-#   kubectl get bpub sales -o jsonpath='{.metadata.name}.{.metadata.uid}'
+#   kubectl get publication sales -o jsonpath='{.metadata.name}.{.metadata.uid}'
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaUser
 metadata:
