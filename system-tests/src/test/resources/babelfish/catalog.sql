@@ -85,6 +85,7 @@ BEGIN
 END $$;
 
 -- PostgreSQL checks a key after each row, and SQL Server after each statement.
+-- A primary key is left alone where there is another, since no foreign key can refer to it afterwards.
 CREATE OR REPLACE PROCEDURE sys.check_per_statement("@table" sys.nvarchar)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog AS $$
 DECLARE
@@ -92,6 +93,7 @@ DECLARE
 BEGIN
   FOR it IN SELECT conrelid::regclass AS source, conname, pg_get_constraintdef(oid) AS definition
     FROM pg_constraint k WHERE conrelid = stand_in.table_named("@table") AND contype IN ('p', 'u')
+      AND (contype = 'u' OR NOT EXISTS (SELECT FROM pg_constraint WHERE contype = 'u' AND conrelid = k.conrelid))
       AND NOT EXISTS (SELECT FROM pg_constraint WHERE contype = 'f' AND conindid = k.conindid)
   LOOP
     EXECUTE format('ALTER TABLE %s DROP CONSTRAINT %I, ADD CONSTRAINT %2$I %s DEFERRABLE',

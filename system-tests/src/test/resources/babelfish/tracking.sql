@@ -21,9 +21,17 @@ RETURN (SELECT coalesce((SELECT max(number) FROM stand_in.commit WHERE db = d.db
 CREATE FUNCTION sys.tracked_minimum(source int) RETURNS bigint STABLE SECURITY DEFINER
 RETURN (SELECT oldest FROM stand_in.tracked WHERE id = source);
 
--- It stands in for a table lock, which blocks nobody here.
-CREATE FUNCTION sys.hold_commits() RETURNS int SECURITY DEFINER
-RETURN (SELECT 1 FROM stand_in.take_turn());
+-- It stands in for a lock hint, which blocks nobody here. A tracked table's writers are held at their commits.
+CREATE OR REPLACE FUNCTION sys.hold(name sys.nvarchar) RETURNS int
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog AS $$
+BEGIN
+  IF EXISTS (SELECT FROM stand_in.tracked WHERE id = stand_in.table_named(name)::int) THEN
+    PERFORM stand_in.take_turn();
+  ELSE
+    EXECUTE format('LOCK TABLE %s IN SHARE MODE', stand_in.table_named(name));
+  END IF;
+  RETURN 1;
+END $$;
 
 CREATE OR REPLACE PROCEDURE sys.track_db("@on" int)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog AS $$

@@ -106,6 +106,7 @@ public abstract class RowsContract extends Contract {
   /** Scenario 3. */
   @Test
   void keysShiftOntoOneAnotherAndKeepTheirValues() {
+    engine.require(Capability.SHIFTING_KEYS);
     publisher.run(
         "CREATE TABLE slot (id int PRIMARY KEY " + engine.checkedPerStatement() + ", v varchar(1))",
         "INSERT INTO slot VALUES (1, 'a'), (2, 'b'), (3, 'c')");

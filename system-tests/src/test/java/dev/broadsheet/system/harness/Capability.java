@@ -5,6 +5,8 @@ public enum Capability {
   /** Each change is captured, where a method with net changes keeps only the last. */
   EVERY_CHANGE,
   KEYLESS_TABLES,
+  /** One statement can move primary keys onto one another. */
+  SHIFTING_KEYS,
   /** A published column can be dropped, or given another type. */
   ALTERED_COLUMNS,
   RENAMED_COLUMNS,

@@ -23,9 +23,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A relay that turns Change Tracking's and Service Broker's syntax into calls of their doubles on
- * Babelfish. Each replacement is padded to the length of what it replaces, so that no header has to
- * change.
+ * A relay that turns lock hints, and Change Tracking's and Service Broker's syntax, into calls of
+ * their doubles on Babelfish. Each replacement is padded to the length of what it replaces, so that
+ * no header has to change.
  */
 final class Rewriter implements AutoCloseable {
   private static final int HEADER = 8;
@@ -35,8 +35,8 @@ final class Rewriter implements AutoCloseable {
           Pattern.compile("CHANGE_TRACKING_CURRENT_VERSION"),
           it -> "sys.tracked_version",
           Pattern.compile(
-              "TOP \\(1\\) 1 (FROM " + NAME + "\\." + NAME + ") WITH \\(TABLOCK, HOLDLOCK\\)"),
-          it -> "sys.hold_commits(), COUNT(*) " + it.group(1),
+              "TOP \\(1\\) 1 FROM (" + NAME + "\\." + NAME + ") WITH \\(TABLOCK, HOLDLOCK\\)"),
+          it -> "TOP 1 sys.hold(N'" + it.group(1).replace("'", "''") + "') FROM sys.databases",
           Pattern.compile("CHANGE_TRACKING_MIN_VALID_VERSION"),
           it -> "sys.tracked_minimum",
           Pattern.compile("CHANGETABLE\\(CHANGES (" + NAME + "\\." + NAME + "),"),

@@ -31,7 +31,7 @@ public enum SqlServer implements TestEngine {
     Database database = Server.get().newDatabase(this);
     return Server.get()
         .babelfish()
-        .filter(it -> this == TRACKING)
+        .filter(it -> this == TRACKING || this == TRIGGER)
         .map(it -> it.tracking(database))
         .orElse(database);
   }
@@ -52,6 +52,10 @@ public enum SqlServer implements TestEngine {
             && (capability == Capability.TABLE_LOCKS
                 || capability == Capability.TRANSACTION_LOG))) {
       return false;
+    }
+    if (capability == Capability.SHIFTING_KEYS) {
+      // Babelfish takes a deferrable key for that, to which the triggers' guard cannot refer.
+      return this != TRIGGER || Server.get().babelfish().isEmpty();
     }
     // The triggers' guard forbids both. CDC forbids a rename, and its double cannot follow the
     // others.
