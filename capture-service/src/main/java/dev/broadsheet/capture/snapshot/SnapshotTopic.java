@@ -27,16 +27,16 @@ public final class SnapshotTopic {
       TopicReader reader, Predicate<ConsumerRecord<byte[], byte[]>> wanted) {
     return reader
         .last(wanted)
-        .map(
+        .flatMap(
             first -> {
               SnapshotCodec codec = new SnapshotCodec();
               List<SnapshotMessage> found = new ArrayList<>();
               codec.decode(first.value()).ifPresent(found::add);
-              for (long from = first.offset() + 1; found.isEmpty(); from++) {
+              for (long from = first.offset() + 1; found.isEmpty() && from < reader.end(); from++) {
                 reader.scan(
                     from, from + 1, record -> codec.decode(record.value()).ifPresent(found::add));
               }
-              return found.get(0);
+              return found.stream().findFirst();
             });
   }
 }

@@ -16,7 +16,8 @@ import java.util.stream.IntStream;
  *
  * @param cascades whether deleting a parent changes its children
  * @param follows whether changing a parent's key does
- * @param key the parent's columns
+ * @param key the parent's columns; like {@code join}, empty unless it is the table that was asked
+ *     about
  * @param join the condition between the child {@code c} and the parent {@code t}
  */
 record ForeignKey(
@@ -33,19 +34,18 @@ record ForeignKey(
   static List<ForeignKey> around(Session session, int table) {
     return Relationship.around(session, table).stream()
         .filter(it -> !it.notForReplication())
-        .map(ForeignKey::of)
+        .map(it -> of(it, table))
         .toList();
   }
 
-  private static ForeignKey of(Relationship key) {
+  /** The login may not see the columns of another table that this one refers to. */
+  private static ForeignKey of(Relationship key, int table) {
+    List<String> parents = key.parentId() == table ? key.parentColumns() : List.of();
     String join =
-        IntStream.range(0, key.childColumns().size())
+        IntStream.range(0, parents.size())
             .mapToObj(
                 i ->
-                    "c."
-                        + Sql.name(key.childColumns().get(i))
-                        + " = t."
-                        + Sql.name(key.parentColumns().get(i)))
+                    "c." + Sql.name(key.childColumns().get(i)) + " = t." + Sql.name(parents.get(i)))
             .collect(joining(" AND "));
     return new ForeignKey(
         key.name(),
@@ -54,7 +54,7 @@ record ForeignKey(
         key.parentId(),
         !key.onDelete().equals(Relationship.NO_ACTION),
         !key.onUpdate().equals(Relationship.NO_ACTION),
-        key.parentColumns(),
+        parents,
         join);
   }
 
