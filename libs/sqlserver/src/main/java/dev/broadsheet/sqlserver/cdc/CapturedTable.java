@@ -2,6 +2,7 @@ package dev.broadsheet.sqlserver.cdc;
 
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.sqlserver.capture.Reunion;
 import java.util.Arrays;
 import java.util.List;
 
@@ -11,12 +12,8 @@ import java.util.List;
  * @param columns for each of the layout's columns
  * @param filtered whether updates and deletes need their old values
  */
-record CapturedTable(String instance, Table layout, List<Captured> columns, boolean filtered) {
-
-  /** As much of a keyed row's old values as is passed on. */
-  Row old(Row row) {
-    return filtered ? row : row.only(layout.identity());
-  }
+record CapturedTable(String instance, Table layout, List<Captured> columns, boolean filtered)
+    implements Reunion.Source {
 
   /**
    * A column in the change table.
@@ -51,7 +48,8 @@ record CapturedTable(String instance, Table layout, List<Captured> columns, bool
   }
 
   /** An inserted row as the new values of an update, without a NULL that cannot be true. */
-  Row reinserted(Row row) {
+  @Override
+  public Row reinserted(Row row) {
     byte[][] values = new byte[columns.size()][];
     for (int i = 0; i < values.length; i++) {
       values[i] = row.get(i) == null && columns.get(i).required() ? Row.UNCHANGED : row.get(i);
@@ -60,7 +58,8 @@ record CapturedTable(String instance, Table layout, List<Captured> columns, bool
   }
 
   /** Whether a deleted row may be one that was inserted, going by the values that a delete has. */
-  boolean mayBeSame(Row deleted, Row inserted) {
+  @Override
+  public boolean mayBeSame(Row deleted, Row inserted) {
     for (int i = 0; i < columns.size(); i++) {
       boolean unknown =
           deleted.get(i) == null && (columns.get(i).large() || columns.get(i).required());

@@ -8,6 +8,7 @@ import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Lsn;
+import dev.broadsheet.sqlserver.capture.Reunion;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;

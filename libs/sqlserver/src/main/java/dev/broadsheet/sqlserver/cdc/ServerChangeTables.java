@@ -12,6 +12,7 @@ import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.capture.Registry;
+import dev.broadsheet.sqlserver.capture.Reunion;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.Cursor;

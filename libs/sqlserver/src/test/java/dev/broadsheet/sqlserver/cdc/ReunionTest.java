@@ -13,6 +13,7 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.capture.Lsn;
+import dev.broadsheet.sqlserver.capture.Reunion;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -4,6 +4,7 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Enrolment;
+import dev.broadsheet.sqlserver.capture.Reunion;
 import dev.broadsheet.sqlserver.log.row.StoredTable;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Which article a partition's records belong to, and how they are laid out. */
 interface Layouts {
   /** An article, as its partitions' records are read. */
-  record Source(Enrolment enrolment, Table layout, boolean filtered, StoredTable stored) {}
+  record Source(Enrolment enrolment, Table layout, boolean filtered, StoredTable stored)
+      implements Reunion.Source {}
 
   /**
    * Proves that the layouts were in force up to now, or throws {@link StreamOutdated}. Returns

@@ -13,6 +13,7 @@ import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Lsn;
+import dev.broadsheet.sqlserver.capture.Reunion;
 import dev.broadsheet.sqlserver.log.record.Assembler;
 import dev.broadsheet.sqlserver.log.record.Committed;
 import dev.broadsheet.sqlserver.log.record.Undecodable;
@@ -64,7 +65,7 @@ final class LogStream implements ChangeStream {
     void witness(Lsn position);
   }
 
-  private record Open(Committed transaction, RowEdits edits) {}
+  private record Open(Committed transaction, RowEdits edits, Reunion reunion) {}
 
   private record Probe(Lsn end, Instant at) {}
 
@@ -144,7 +145,8 @@ final class LogStream implements ChangeStream {
                 transaction,
                 (partition, lsn) -> table(partition, position),
                 (table, row, column) ->
-                    layouts.fetch(requireNonNull(sources.get(table)), row, column)));
+                    layouts.fetch(requireNonNull(sources.get(table)), row, column)),
+            new Reunion(sink, HELD_BYTES));
     sink.begin(new Transaction(position, follower.timeOf(transaction)));
     sink.omitted();
     return true;
@@ -162,7 +164,9 @@ final class LogStream implements ChangeStream {
 
   private void pass(Open current, ChangeSink sink) {
     RowEdit edit = current.edits().next();
+    Reunion reunion = current.reunion();
     if (edit == null) {
+      reunion.flush();
       broken.forEach(table -> sink.describe(table.broken()));
       broken.clear();
       sink.commit();
@@ -176,13 +180,20 @@ final class LogStream implements ChangeStream {
     }
     Layouts.Source source = requireNonNull(sources.get(edit.table()));
     Row before = edit.before();
+    Row after = edit.after();
     if (!edit.whole()
         || (before != null
             && Arrays.stream(source.layout().identity()).anyMatch(before::isUnchanged))) {
+      reunion.flush();
       // At once, since the table's next change may be to this row.
       sink.describe(source.layout().broken());
+    } else if (source.layout().key().isEmpty() || (before != null && after != null)) {
+      reunion.flush();
+      sink.change(WholeRows.change(source.layout(), before, after, source.filtered()));
+    } else if (before != null) {
+      reunion.delete(source, before, edit.source().lsn());
     } else {
-      sink.change(WholeRows.change(source.layout(), before, edit.after(), source.filtered()));
+      reunion.insert(source, requireNonNull(after), edit.source().lsn());
     }
   }
 

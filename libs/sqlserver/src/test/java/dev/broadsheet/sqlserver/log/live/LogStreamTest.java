@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -62,11 +63,30 @@ class LogStreamTest {
       while (log.grow()) {
         drain(log);
       }
-      assertThat(given).as("seed " + seed).isEqualTo(history.committed);
+      assertThat(given).as("seed " + seed).isEqualTo(deletesFirst(history.committed));
       log.recordsRead = 0;
       drain(log);
       assertThat(log.recordsRead).isLessThan(history.log.records.size() / 2);
     }
+  }
+
+  /** Scenario 2. */
+  @Test
+  void swapThatIsLoggedAsDeletesAndInsertsArrivesAsUpdatesAndANewKeyAsANewRow() {
+    LogWriter log = new LogWriter();
+    LogWriter.Writing writing = log.begin();
+    IntStream.of(1, 2, 3).forEach(id -> writing.delete(LogWriter.row(id, 10_000L * id, "", null)));
+    IntStream.of(2, 1, 4)
+        .forEach(id -> writing.insert(LogWriter.row(id, 10_000L * (3 - id), "", null)));
+    Lsn commit = writing.commit();
+
+    drain(grown(log));
+    assertThat(given)
+        .containsExactly(
+            commit + " delete 3",
+            commit + " update 2 1.0000 0",
+            commit + " update 1 2.0000 0",
+            commit + " insert 4 -1.0000 0");
   }
 
   @Test
@@ -146,6 +166,29 @@ class LogStreamTest {
         .isEqualTo(Map.of(1L, places, 2L, places.subList(0, 1)));
     assertThat(first.leadsTo(new Stamp("m", Map.of(1L, places.subList(0, 1))))).isFalse();
     assertThat(first.leadsTo(new Stamp("n", first.partitions()))).isFalse();
+  }
+
+  /**
+   * An insert that follows a delete waits for the end of their stretch, in case it is an update.
+   */
+  private static List<String> deletesFirst(List<String> changes) {
+    List<String> ordered = new ArrayList<>();
+    int afterDeletes = -1;
+    String commit = "";
+    for (String change : changes) {
+      String[] words = change.split(" ", -1);
+      if (!words[0].equals(commit) || words[1].equals("update")) {
+        afterDeletes = -1;
+      }
+      commit = words[0];
+      if (words[1].equals("delete")) {
+        afterDeletes = afterDeletes < 0 ? ordered.size() : afterDeletes;
+        ordered.add(afterDeletes++, change);
+      } else {
+        ordered.add(change);
+      }
+    }
+    return ordered;
   }
 
   private static ModelLog grown(LogWriter writer) {

@@ -1,4 +1,4 @@
-package dev.broadsheet.sqlserver.cdc;
+package dev.broadsheet.sqlserver.capture;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,8 +6,8 @@ import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowKey;
+import dev.broadsheet.model.change.WholeRows;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.sqlserver.capture.Lsn;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,23 +22,46 @@ import org.jspecify.annotations.Nullable;
  * update of that key. What remains are keys that only went or only came, so no update can lead onto
  * another's row; of those, two that alone share a log position are one row whose key changed.
  */
-final class Reunion {
+public final class Reunion {
   private final ChangeSink sink;
   private final long mostBytes;
   private final Map<RowKey, Half> deleted = new LinkedHashMap<>();
   private final Map<RowKey, Half> inserted = new LinkedHashMap<>();
-  private @Nullable CapturedTable table;
+  private @Nullable Source table;
   private int[] key = {};
   private long bytes;
 
+  /** A table with a key, and how its rows are captured. */
+  public interface Source {
+    Table layout();
+
+    /** Whether updates and deletes need their old values. */
+    boolean filtered();
+
+    /** As much of a row's old values as is passed on. */
+    default Row old(Row row) {
+      return WholeRows.old(layout(), row, filtered());
+    }
+
+    /** An inserted row as the new values of an update. */
+    default Row reinserted(Row row) {
+      return row;
+    }
+
+    /** Whether a deleted row may be one that was inserted with its key just before. */
+    default boolean mayBeSame(Row deleted, Row inserted) {
+      return true;
+    }
+  }
+
   private record Half(Row row, Lsn sequence) {}
 
-  Reunion(ChangeSink sink, long mostBytes) {
+  public Reunion(ChangeSink sink, long mostBytes) {
     this.sink = sink;
     this.mostBytes = mostBytes;
   }
 
-  void delete(CapturedTable from, Row row, Lsn sequence) {
+  public void delete(Source from, Row row, Lsn sequence) {
     turnTo(from);
     RowKey id = new RowKey(row, key);
     Half earlier = inserted.get(id);
@@ -52,7 +75,7 @@ final class Reunion {
     bytes += weight(row);
   }
 
-  void insert(CapturedTable into, Row row, Lsn sequence) {
+  public void insert(Source into, Row row, Lsn sequence) {
     turnTo(into);
     RowKey id = new RowKey(row, key);
     if (inserted.containsKey(id) || bytes > 2 * mostBytes) {
@@ -67,8 +90,8 @@ final class Reunion {
   }
 
   /** Passes on what is held, in an order that frees each unique value before it is taken. */
-  void flush() {
-    CapturedTable from = table;
+  public void flush() {
+    Source from = table;
     if (from == null || deleted.isEmpty()) {
       return;
     }
@@ -108,8 +131,8 @@ final class Reunion {
     bytes = 0;
   }
 
-  private void turnTo(CapturedTable next) {
-    if (table == null || !table.instance().equals(next.instance())) {
+  private void turnTo(Source next) {
+    if (table == null || !table.layout().equals(next.layout())) {
       flush();
       table = next;
       key = next.layout().identity();
@@ -123,7 +146,7 @@ final class Reunion {
     return keys;
   }
 
-  static long weight(Row row) {
+  public static long weight(Row row) {
     return row.weight() + 200 + 24L * row.size();
   }
 }
