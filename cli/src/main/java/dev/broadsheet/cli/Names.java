@@ -1,12 +1,13 @@
 package dev.broadsheet.cli;
 
+import dev.broadsheet.runtime.secret.Secret;
 import java.text.Normalizer;
 import java.util.Locale;
 
 /** What the commands that write resources put in them. */
 public final class Names {
   /** Stands for a value that the user has to give. */
-  public static final String BLANK = "CHANGE-ME";
+  public static final String BLANK = Secret.BLANK;
 
   private static final int LONGEST_NAME = 58;
 

@@ -37,6 +37,9 @@ public record Secret(
     this(name, role, body, repeated, null);
   }
 
+  /** Stands for a value that the user has yet to give, in a Secret that a command has written. */
+  public static final String BLANK = "CHANGE-ME";
+
   private static final List<String> KEYS =
       List.of("type", "host", "port", "database", "username", "password", "tls", "ca.crt");
   private static final List<String> ALL_KEYS =
@@ -70,6 +73,11 @@ public record Secret(
   /** The database that the Secret leads to. Errors name keys, and never their values. */
   public Endpoint endpoint() {
     Map<String, String> values = values();
+    for (String key : List.of("host", "database", "username")) {
+      if (BLANK.equals(values.get(key))) {
+        throw invalid(key, "still has " + BLANK + " for its " + key + ".", "Fill it in.");
+      }
+    }
     String host = required(values, "host").strip();
     if (!HOST.matcher(host).matches()) {
       throw invalid(

@@ -39,6 +39,8 @@ class SecretTest {
     "host, db:5432, under its own key",
     "host, 'a,b', one name",
     "host, db/x?socketFactory=evil, one name",
+    "host, CHANGE-ME, still has CHANGE-ME for its host",
+    "username, CHANGE-ME, Fill it in",
     "port, 70000, 1 to 65535",
     "tls, yes, 'verify, unverified or none'",
     "database, '', has no database",
