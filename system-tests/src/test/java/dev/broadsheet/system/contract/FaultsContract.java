@@ -173,7 +173,8 @@ public abstract class FaultsContract extends Contract {
   /** Scenario 18. */
   @Test
   void restartInsideATransactionDeliversItWholeAndOnce() throws Exception {
-    assumeFalse(engine.comparesSnapshots(), "it has read all before it sends any");
+    assumeFalse(
+        engine.comparesSnapshots() || engine.decodesLog(), "it has read all before it sends any");
     publisher.run("CREATE TABLE t (id int PRIMARY KEY, pad varchar(4000))");
     try (Relay relay = new Relay(publisher)) {
       Replica replica =

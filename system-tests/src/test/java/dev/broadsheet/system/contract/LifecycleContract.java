@@ -3,6 +3,7 @@ package dev.broadsheet.system.contract;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.status.ResourceView;
@@ -259,6 +260,7 @@ public abstract class LifecycleContract extends Contract {
 
   @Test
   void twoPublicationsOfOneDatabaseShareASubscriber() throws IOException {
+    assumeFalse(engine.decodesLog(), "a log has one reader");
     publisher.run("CREATE TABLE other (id int PRIMARY KEY)");
     try (Pipeline second = new Pipeline(publisher).tables("other")) {
       List<Replica> replicas =

@@ -179,6 +179,7 @@ public abstract class MergeContract extends Contract {
 
     subscriber.run("CREATE TABLE w (id int PRIMARY KEY)", "INSERT INTO w VALUES (1)");
     pipeline.tables("t", "u", "w").save();
+    Await.until(() -> assertThat(engine.triggers(publisher)).isGreaterThan(objects));
     site.annotate("reinitialize", "1").awaitRows("SELECT id FROM w").awaitReady().awaitSame();
   }
 

@@ -286,8 +286,8 @@ public abstract class RowsContract extends Contract {
     publisher.run(
         "INSERT INTO t VALUES (2, 'two', 20)", "UPDATE t SET id = 3, b = 11 WHERE id = 1");
 
-    // To net changes, a new key is a new row.
-    int mine = engine.has(Capability.EVERY_CHANGE) ? 6 : 5;
+    // To net changes, and in SQL Server's own log, a new key is a new row.
+    int mine = engine.has(Capability.EVERY_CHANGE) && !engine.decodesLog() ? 6 : 5;
     assertThat(replica.awaitSame().database().rows("SELECT * FROM t ORDER BY id"))
         .containsExactly("20,5,two,2", "11," + mine + ",one,3");
   }

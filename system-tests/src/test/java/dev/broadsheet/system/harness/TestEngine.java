@@ -33,6 +33,11 @@ public interface TestEngine {
     return "SnapshotDiff".equals(capture().get("method"));
   }
 
+  /** Whether capture decodes SQL Server's log itself. */
+  default boolean decodesLog() {
+    return false;
+  }
+
   /**
    * Whether a filter can be judged by the old value of a large column, in a table as it was
    * created.

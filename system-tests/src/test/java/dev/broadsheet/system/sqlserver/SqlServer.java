@@ -75,6 +75,11 @@ public enum SqlServer implements TestEngine {
   }
 
   @Override
+  public boolean decodesLog() {
+    return this == LOG;
+  }
+
+  @Override
   public String stored(String name) {
     return Server.get().babelfish().isEmpty() ? name : name.toLowerCase(Locale.ROOT);
   }

@@ -69,9 +69,9 @@ class SqlServerPreflightIT {
     assertThat(errors(database, CaptureMethod.ChangeTracking))
         .singleElement()
         .matches(it -> it.remedy().contains("ADD PRIMARY KEY"));
-    assertThat(errors(database, CaptureMethod.Log))
+    assertThat(errors(database, CaptureMethod.Trigger))
         .singleElement()
-        .matches(it -> it.reason().equals("UnsupportedMethod"));
+        .matches(it -> it.reason().equals("UnsupportedTable") && it.cause().contains("ntext"));
   }
 
   @Test

@@ -15,7 +15,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What both capture methods do about failovers and restores, and what is Change Tracking's own. */
+/**
+ * What the capture methods do about failovers and restores, and what is Change Tracking's own. To
+ * SnapshotDiff a restore is a difference like any other.
+ */
 class SqlServerPublisherIT {
   private Database publisher;
   private Pipeline pipeline;
@@ -43,7 +46,7 @@ class SqlServerPublisherIT {
 
   /** The registry's row is put back by hand, as a lossy failover would put it back. */
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "DIFF")
   void publisherThatLostCapturedChangesIsRefused(SqlServer engine) {
     start(engine);
     String witness = publisher.rows("SELECT witness FROM broadsheet.publication").get(0);
@@ -85,7 +88,7 @@ class SqlServerPublisherIT {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "DIFF")
   void restoredPublisherIsRefused(SqlServer engine) {
     engine.require(Capability.BACKUP);
     start(engine);
@@ -97,7 +100,7 @@ class SqlServerPublisherIT {
     pipeline.whileCutOff(
         () -> {
           publisher.run(
-              "ALTER DATABASE %s SET SINGLE_USER WITH ROLLBACK IMMEDIATE; USE master; RESTORE DATABASE %1$s FROM DISK = '%1$s.bak' WITH REPLACE, KEEP_CDC; ALTER DATABASE %1$s SET MULTI_USER"
+              "ALTER DATABASE %s SET SINGLE_USER WITH ROLLBACK IMMEDIATE; USE master; RESTORE DATABASE %1$s FROM DISK = '%1$s.bak' WITH REPLACE, KEEP_CDC; ALTER DATABASE %1$s SET MULTI_USER; USE %1$s"
                   .formatted(name));
           IntStream.range(0, 50)
               .forEach(n -> publisher.run("INSERT INTO t VALUES ('n" + n + "', 0)"));
