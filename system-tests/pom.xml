@@ -14,6 +14,7 @@
   <properties>
     <!-- With these, the build would not end within 25 minutes on two cores. -->
     <excluded.tags>thorough</excluded.tags>
+    <faults.count>4</faults.count>
   </properties>
 
   <dependencies>
@@ -98,6 +99,7 @@
           <systemPropertyVariables>
             <broadsheet.home>${maven.multiModuleProjectDirectory}</broadsheet.home>
             <broadsheet.native>${quarkus.native.enabled}</broadsheet.native>
+            <faults.count>${faults.count}</faults.count>
             <broadsheet.version>${project.version}</broadsheet.version>
             <broadsheet.tag>${quarkus.container-image.tag}</broadsheet.tag>
           </systemPropertyVariables>
@@ -119,6 +121,7 @@
       <id>thorough</id>
       <properties>
         <excluded.tags>nothing</excluded.tags>
+        <faults.count>16</faults.count>
       </properties>
     </profile>
     <profile>

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @Order(1)
 @Execution(ExecutionMode.SAME_THREAD)
 class FaultSuiteIT {
-  private static final int COUNT = Integer.getInteger("faults.count", 16);
+  private static final int COUNT = Integer.getInteger("faults.count", 4);
   private static final long SEED = Long.getLong("faults.seed", 1);
   private static final Pattern ONLY = Pattern.compile(System.getProperty("faults.only", ""));
 
@@ -53,6 +53,7 @@ class FaultSuiteIT {
   }
 
   @Test
+  @Tag("thorough")
   void threePeersUnderConflictingLoadEndIdenticalAndFallSilent() throws Exception {
     Pattern only = Pattern.compile(System.getProperty("faults.only", "kill at (capture|apply)"));
     try (Ground ground = new Ground(1);

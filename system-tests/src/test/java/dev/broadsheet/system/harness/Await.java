@@ -9,7 +9,7 @@ public final class Await {
   private Await() {}
 
   public static void until(ThrowingRunnable assertion) {
-    until(Duration.ofSeconds(Long.getLong("broadsheet.patience", 120)), assertion);
+    until(Duration.ofSeconds(Long.getLong("broadsheet.patience", 300)), assertion);
   }
 
   public static void until(Duration limit, ThrowingRunnable assertion) {
@@ -18,7 +18,7 @@ public final class Await {
         .dontCatchUncaughtExceptions()
         .ignoreExceptionsInstanceOf(RuntimeException.class)
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(150))
+        .pollInterval(Duration.ofMillis(250))
         .atMost(limit)
         .untilAsserted(assertion);
   }

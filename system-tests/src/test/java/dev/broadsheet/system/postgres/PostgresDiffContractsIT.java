@@ -8,6 +8,7 @@ import dev.broadsheet.system.contract.SelectionContract;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 
+@Tag("thorough")
 class PostgresDiffContractsIT {
   @Nested
   class Rows extends RowsContract {
@@ -16,7 +17,6 @@ class PostgresDiffContractsIT {
     }
   }
 
-  @Tag("thorough")
   @Nested
   class Lifecycle extends LifecycleContract {
     Lifecycle() {
@@ -24,7 +24,6 @@ class PostgresDiffContractsIT {
     }
   }
 
-  @Tag("thorough")
   @Nested
   class Selection extends SelectionContract {
     Selection() {
@@ -32,7 +31,6 @@ class PostgresDiffContractsIT {
     }
   }
 
-  @Tag("thorough")
   @Nested
   class Schema extends SchemaContract {
     Schema() {
@@ -40,7 +38,6 @@ class PostgresDiffContractsIT {
     }
   }
 
-  @Tag("thorough")
   @Nested
   class Repair extends RepairContract {
     Repair() {

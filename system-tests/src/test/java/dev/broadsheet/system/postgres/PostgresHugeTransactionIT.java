@@ -7,11 +7,13 @@ import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.Loop;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** Scenario 11, with 256 MB heaps and the broker's default limits. */
 @Isolated
+@Tag("thorough")
 class PostgresHugeTransactionIT extends Contract {
   PostgresHugeTransactionIT() {
     super(Postgres.ENGINE);

@@ -35,6 +35,7 @@ import java.util.UUID;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -43,6 +44,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * On a broker with TLS and SCRAM, where every service has only the ACLs that are shipped for it.
  */
 @Execution(ExecutionMode.SAME_THREAD)
+@Tag("thorough")
 class PostgresPullIT {
   private static SecuredBroker broker;
   private static Stack stack;

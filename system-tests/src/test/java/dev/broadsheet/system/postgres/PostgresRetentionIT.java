@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Trimming, expiry, and the loss of all of Kafka, on installations of their own. */
+@Tag("thorough")
 class PostgresRetentionIT {
   private final Database publisher =
       Postgres.ENGINE
@@ -82,7 +83,6 @@ class PostgresRetentionIT {
     }
   }
 
-  @Tag("thorough")
   @Test
   void afterKafkaIsLostAndTheSlotDroppedRepairTakesThePlaceOfACopy() throws Exception {
     try (Stack stack = stack(Map.of())) {

@@ -7,6 +7,7 @@ import dev.broadsheet.system.contract.RefreshContract;
 import dev.broadsheet.system.contract.ScheduleContract;
 import dev.broadsheet.system.harness.Await;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class PostgresTimesIT {
@@ -18,6 +19,7 @@ class PostgresTimesIT {
   }
 
   @Nested
+  @Tag("thorough")
   class Trigger extends CatchUpContract {
     Trigger() {
       super(Postgres.TRIGGER);
