@@ -34,7 +34,7 @@ class FaultSuiteIT {
 
   @Test
   void noFaultLosesRepeatsOrTearsATransaction() throws Exception {
-    try (Ground ground = new Ground(1)) {
+    try (Ground ground = new Ground("faults-1", 1)) {
       run(ground, COUNT - COUNT / 8, ONLY);
     }
   }
@@ -43,7 +43,7 @@ class FaultSuiteIT {
   @Test
   void oneBrokerInThreeMayBeLost() throws Exception {
     assumeTrue(ONLY.matcher("lose a broker").find(), "not among faults.only");
-    try (Ground ground = new Ground(3)) {
+    try (Ground ground = new Ground("faults-3", 3)) {
       run(
           ground,
           COUNT / 8,
@@ -56,7 +56,7 @@ class FaultSuiteIT {
   @Tag("thorough")
   void threePeersUnderConflictingLoadEndIdenticalAndFallSilent() throws Exception {
     Pattern only = Pattern.compile(System.getProperty("faults.only", "kill at (capture|apply)"));
-    try (Ground ground = new Ground(1);
+    try (Ground ground = new Ground("faults-peers", 1);
         MeshTrial trial = new MeshTrial(ground, SEED)) {
       List<Faults.Named> faults = new ArrayList<>(new Faults(ground, trial, random).all());
       faults.removeIf(fault -> !only.matcher(fault.name()).find());

@@ -22,12 +22,12 @@ final class Ground implements AutoCloseable {
   final Brokers brokers;
   final Stack stack;
 
-  Ground(int brokerCount) throws IOException, InterruptedException {
-    brokers = new Brokers(brokerCount, Path.of("target", "faults-" + brokerCount + "-kafka.log"));
+  Ground(String log, int brokerCount) throws IOException, InterruptedException {
+    brokers = new Brokers(brokerCount, Path.of("target", log + "-kafka.log"));
     brokers.awaitWhole();
     stack =
         new Stack(
-            Path.of("target", "faults-" + brokerCount + ".log"),
+            Path.of("target", log + ".log"),
             brokers.addresses(),
             Map.of(
                 "broadsheet.crash-points",

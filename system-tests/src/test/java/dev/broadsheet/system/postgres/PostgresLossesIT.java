@@ -14,13 +14,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What cannot be survived is named, and what can be is. */
-@Tag("thorough")
 class PostgresLossesIT extends Contract {
   private static final String TABLE = "CREATE TABLE t (id int PRIMARY KEY)";
 
