@@ -15,12 +15,13 @@ public final class TriggerRights {
   /** What keeps any of Broadsheet's triggers from working in a database. */
   public static List<Finding> needs(Session session) {
     List<Finding> findings = new ArrayList<>();
-    if (!Platform.of(session).owner()) {
+    Platform platform = Platform.of(session);
+    if (!platform.owner()) {
       findings.add(
           Finding.error(
               "PermissionDenied",
               "Only db_owner can keep the triggers in step with the tables.",
-              "Run " + Platform.of(session).ownership()));
+              "Run " + platform.ownership()));
     }
     if (session.test(
         "EXISTS (SELECT 1 FROM sys.configurations WHERE name = 'nested triggers' AND CAST(value_in_use AS int) = 0)")) {
