@@ -102,12 +102,24 @@ final class Site implements Member {
   }
 
   private Publisher writes() {
-    PublicationPlan published = parts.source().publication().plan();
     return connect.apply(
         plan(
             parts.subscription().meta(),
-            parts.standing().tables().stream().filter(it -> published.matches(it.name())).toList(),
+            parts.standing().tables().stream().filter(it -> isPublished(it.name())).toList(),
             plan));
+  }
+
+  private boolean isPublished(TableName table) {
+    return parts.source().publication().plan().matches(table);
+  }
+
+  /**
+   * A table that is not published is about to lose its triggers here. The hub may never learn of
+   * that, so the site keeps the record itself, and commits it first.
+   */
+  private void store(Standing next) {
+    next.keeping(this::isPublished).store(destination);
+    destination.commit();
   }
 
   private Optional<Node> node() {
@@ -138,11 +150,8 @@ final class Site implements Member {
     }
     parts.run().notices(new Tables(destination).create(articles));
     layouts.forEach(this::addColumns);
-    parts
-        .standing()
-        .on(publication, layouts.stream().map(it -> shared(it, before)).toList())
-        .store(destination);
-    destination.commit();
+    store(
+        parts.standing().on(publication, layouts.stream().map(it -> shared(it, before)).toList()));
     upload.close();
     if (reload || old.isEmpty()) {
       hub.commit(null);
@@ -186,8 +195,8 @@ final class Site implements Member {
     if (reload && (hasLost() || next.stream().anyMatch(before::hasEarlier))) {
       return;
     }
-    before
-        .on(
+    store(
+        before.on(
             parts.source().publication().meta().uid(),
             next.stream()
                 .flatMap(
@@ -198,9 +207,7 @@ final class Site implements Member {
                                     was.with(
                                         it -> was.hasValuesOf(it) && now.columnNames().contains(it),
                                         any -> false)))
-                .toList())
-        .store(destination);
-    destination.commit();
+                .toList()));
     upload.close();
     try {
       for (int batches = 0; batches < 100 && upload.step(); ) {
@@ -265,8 +272,13 @@ final class Site implements Member {
                             "The subscriber has lost the tables in which it records its writes.",
                             Remedies.REINITIALIZE)
                         .exception());
-    parts.standing().tables().forEach(it -> requireSameFilter(it.name()));
-    destination.commit();
+    for (Standing.Shared table : parts.standing().tables()) {
+      requireSameFilter(table.name());
+      if (table.hasLapsed() && isPublished(table.name())) {
+        throw replaced(table.name());
+      }
+    }
+    store(parts.standing());
     return merger(node);
   }
 
@@ -311,19 +323,23 @@ final class Site implements Member {
   }
 
   private void requireSameTable(Table layout) {
-    if (parts.standing().hasEarlier(layout)) {
-      throw Fault.stop(
-              "TableReplaced",
-              "The publisher's "
-                  + layout.name()
-                  + " has been created again, or was for a time not published, so the site has other rows than it should.",
-              Remedies.REINITIALIZE)
-          .exception();
+    if (isPublished(layout.name()) && parts.standing().hasEarlier(layout)) {
+      throw replaced(layout.name());
     }
   }
 
+  private static ReplicationException replaced(TableName table) {
+    return Fault.stop(
+            "TableReplaced",
+            "The publisher's "
+                + table
+                + " has been created again, or was for a time not published, so the site has other rows than it should.",
+            Remedies.REINITIALIZE)
+        .exception();
+  }
+
   private void requireSameFilter(TableName table) {
-    if (parts.source().publication().plan().matches(table)
+    if (isPublished(table)
         && parts
             .standing()
             .table(table)

@@ -49,11 +49,14 @@ public record Standing(
    * One of the source's tables.
    *
    * @param filter what selected its rows for a site
-   * @param since when the source began to record its writes
+   * @param since when the source began to record its writes; or -1 once a site has stopped
+   *     recording its own
    * @param added columns that a site has, but whose values are still to come
    */
   public record Shared(
       TableName name, List<String> columns, String filter, long since, List<String> added) {
+    private static final long LAPSED = -1;
+
     static Shared of(Table layout, String filter) {
       return new Shared(
           layout.name(),
@@ -61,6 +64,14 @@ public record Standing(
           filter,
           Long.parseLong(layout.edition().tenure()),
           List.of());
+    }
+
+    Shared lapsed() {
+      return new Shared(name, columns, filter, LAPSED, added);
+    }
+
+    boolean hasLapsed() {
+      return since == LAPSED;
     }
 
     boolean hasValuesOf(String column) {
@@ -122,6 +133,17 @@ public record Standing(
 
   Standing on(UUID uid, List<Shared> shared) {
     return new Standing(form, need, uid, merged, shared, hubConflicts);
+  }
+
+  /** The same, where the tables that are not published have lapsed. */
+  Standing keeping(Predicate<TableName> published) {
+    return new Standing(
+        form,
+        need,
+        node,
+        merged,
+        tables.stream().map(it -> published.test(it.name()) ? it : it.lapsed()).toList(),
+        hubConflicts);
   }
 
   Standing after(long conflicts) {

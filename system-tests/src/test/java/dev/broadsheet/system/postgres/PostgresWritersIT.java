@@ -6,7 +6,10 @@ import dev.broadsheet.system.contract.MergeContract;
 import dev.broadsheet.system.contract.PeerContract;
 import dev.broadsheet.system.contract.WriteBackContract;
 import dev.broadsheet.system.harness.Await;
+import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.Replica;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Nested;
@@ -119,6 +122,40 @@ class PostgresWritersIT {
       Await.until(
           () ->
               assertThat(publisher.rows("SELECT b FROM t WHERE id = 2")).containsExactly("later"));
+    }
+
+    @Test
+    void siteKnowsOfAGapInItsTriggersThatTheHubMissedAndWhoseRemovalWasCutShort()
+        throws SQLException {
+      publisher.run("CREATE TABLE u (id int PRIMARY KEY)");
+      Replica site = pipeline.tables("t", "u").subscribe(subscriber);
+      int triggers = engine.triggers(subscriber);
+      try (Connection hub = lock(publisher, "'watched'", "SHARE");
+          Connection own = lock(subscriber, "'versions_' || 't'::regclass::oid", "ACCESS SHARE")) {
+        pipeline.tables("u").save();
+        Await.until(() -> assertThat(engine.triggers(subscriber)).isLessThan(triggers));
+        subscriber.run("UPDATE t SET b = 'unseen' WHERE id = 1");
+        pipeline.tables("t", "u").save();
+        site.awaitReason("TableReplaced");
+        assertThat(engine.triggers(publisher)).isEqualTo(triggers);
+        hub.rollback();
+        own.rollback();
+      }
+
+      site.annotate("reinitialize", "1")
+          .awaitRows("SELECT b FROM t WHERE id = 1", "old")
+          .awaitReady();
+      subscriber.run("UPDATE t SET b = 'seen' WHERE id = 2");
+      Await.until(
+          () -> assertThat(publisher.rows("SELECT b FROM t WHERE id = 2")).containsExactly("seen"));
+    }
+
+    private static Connection lock(Database node, String name, String mode) throws SQLException {
+      String table = node.rows("SELECT oid::regclass FROM pg_class WHERE relname = " + name).get(0);
+      Connection connection = node.connect();
+      connection.setAutoCommit(false);
+      Database.run(connection, "LOCK " + table + " IN " + mode + " MODE");
+      return connection;
     }
 
     @Test

@@ -20,6 +20,9 @@ import java.util.stream.Stream;
 
 /** Keeps a node's triggers in step with its articles. */
 final class Roster {
+  /** In the place of its key's stamp, while a table's triggers are being dropped. */
+  private static final String LEAVING = "leaving";
+
   private final NodeSetup setup;
   private final NodePlan node;
   private final PublicationPlan plan;
@@ -44,6 +47,7 @@ final class Roster {
    */
   List<Tracked> reconcile() {
     List<Tracked> articles = setup.articles();
+    finishRemovals();
     Map<Long, Stamps> stored = stored();
     Set<String> names = stored.values().stream().map(Stamps::name).collect(toSet());
     for (Tracked table : articles) {
@@ -86,10 +90,26 @@ final class Roster {
           table.id());
     }
     for (long surplus : stored.keySet()) {
-      setup.untrack(surplus);
-      session.update("DELETE FROM " + watched + " WHERE article = ?", surplus);
+      session.update(
+          "UPDATE " + watched + " SET key_stamp = ? WHERE article = ?", LEAVING, surplus);
     }
+    finishRemovals();
     return articles;
+  }
+
+  /**
+   * One that was cut short is finished even if its table is published again, which then starts
+   * afresh.
+   */
+  private void finishRemovals() {
+    for (long id :
+        session.query(
+            "SELECT article FROM " + watched + " WHERE key_stamp = ?",
+            row -> row.getLong(1),
+            LEAVING)) {
+      setup.untrack(id);
+      session.update("DELETE FROM " + watched + " WHERE article = ?", id);
+    }
   }
 
   /** Returns notices. Throws if there is something to reconcile, or writes may have gone unseen. */
