@@ -163,8 +163,12 @@ public final class Round {
                   + (stale.size() > 1 ? " and other tables" : "")
                   + ", whose changes the log does not have whole."
               : "Repairing.");
-    } else if (destination.durable().initialization() == null && run.lastFault().isEmpty()) {
-      run.running();
+    } else if (run.lastFault().isEmpty()) {
+      if (destination.durable().initialization() == null) {
+        run.running();
+      } else {
+        run.initializing("Validating.");
+      }
     }
   }
 
