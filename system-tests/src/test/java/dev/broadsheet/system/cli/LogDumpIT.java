@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.broadsheet.system.harness.Scratch;
 import dev.broadsheet.system.log.Corpus;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,10 +29,7 @@ class LogDumpIT {
             + Files.readString(Corpus.file("ldf/orders-2012/schema.json")).replace("\n", "\r\n"));
     List<JsonNode> lines = new ArrayList<>();
     for (String line :
-        new Command("log", "dump", Corpus.log("orders-2012", folder), "--layout", layout)
-            .standardOutput()
-            .lines()
-            .toList()) {
+        dump(Corpus.log("orders-2012", folder), layout).standardOutput().lines().toList()) {
       lines.add(new ObjectMapper().readTree(line));
     }
     assertThat(lines.stream().collect(groupingBy(it -> it.path("op").asText(), counting())))
@@ -53,28 +51,22 @@ class LogDumpIT {
     Path log = Corpus.log("products-2012", folder);
     Path cut =
         Files.write(folder.resolve("cut.ldf"), Arrays.copyOf(Files.readAllBytes(log), 100_000));
-    assertThat(new Command("log", "dump", cut, "--layout", layout).finish(1))
-        .contains("cut.ldf: at offset 100000")
-        .hasLineCount(1);
+    assertThat(dump(cut, layout).finish(1)).contains("cut.ldf: at offset 100000").hasLineCount(1);
     assertThat(
-            new Command(
-                    "log",
-                    "dump",
-                    log,
-                    "--layout",
-                    Files.writeString(folder.resolve("bad.json"), "[{\"table\": \"t\"}]"))
+            dump(log, Files.writeString(folder.resolve("bad.json"), "[{\"table\": \"t\"}]"))
                 .finish(1))
         .contains("in the table t, the field columns")
         .hasLineCount(1);
     assertThat(
-            new Command(
-                    "log",
-                    "dump",
+            dump(
                     log,
-                    "--layout",
                     Files.writeString(
                         folder.resolve("two.json"), "[]\n" + Files.readString(layout)))
                 .finish(1))
         .contains("two.json:2 is not JSON");
+  }
+
+  private static Command dump(Path log, Path layout) throws IOException {
+    return new Command("log", "dump", log, "--layout", layout);
   }
 }

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @Order(1)
 @Execution(ExecutionMode.SAME_THREAD)
 class FaultSuiteIT {
-  private static final int COUNT = Integer.getInteger("faults.count", 4);
+  private static final int COUNT = Integer.getInteger("faults.count");
   private static final long SEED = Long.getLong("faults.seed", 1);
   private static final Pattern ONLY = Pattern.compile(System.getProperty("faults.only", ""));
 

@@ -59,7 +59,7 @@ final class Babelfish {
    * The same database, for a client that locks tables, or speaks Change Tracking's or Service
    * Broker's syntax.
    */
-  Database tracking(Database database) {
+  Database rewritten(Database database) {
     Map<String, String> secret =
         database.with("host", Ports.LOOPBACK).with("port", rewriter.port()).secret();
     String through =

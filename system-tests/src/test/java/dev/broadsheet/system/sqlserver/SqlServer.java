@@ -32,7 +32,7 @@ public enum SqlServer implements TestEngine {
     return Server.get()
         .babelfish()
         .filter(it -> this == TRACKING || this == TRIGGER)
-        .map(it -> it.tracking(database))
+        .map(it -> it.rewritten(database))
         .orElse(database);
   }
 

@@ -117,11 +117,11 @@ record KnownTables(Session session, PublicationPlan plan, String name) {
     Map<Long, Relation> tables = new HashMap<>();
     articles.forEach(article -> article.tree().forEach(table -> tables.put(table.oid(), table)));
     long[] oids = tables.keySet().stream().mapToLong(Long::longValue).toArray();
-    Map<String, Relation> tenures = new TreeMap<>();
-    session
-        .query(TENURES, row -> Map.entry(row.getLong(1), row.getString(2)), (Object) oids)
-        .forEach(
-            tenure -> tenures.put(tenure.getValue(), requireNonNull(tables.get(tenure.getKey()))));
-    return tenures;
+    return new TreeMap<>(
+        session.map(
+            TENURES,
+            row -> row.getString(2),
+            row -> requireNonNull(tables.get(row.getLong(1))),
+            (Object) oids));
   }
 }
