@@ -83,7 +83,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <!-- The quick compiler alone gets a code cache of 48 MB, which a long run can fill. -->
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
           <excludedGroups>${excluded.tags}</excludedGroups>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <!-- At exit the tests stop their servers and delete hundreds of databases. -->
