@@ -127,6 +127,22 @@
     </profile>
     <profile>
       <id>benchmark</id>
+      <dependencies>
+        <!-- Only so that the peer's class path is gathered before the benchmarks run. -->
+        <dependency>
+          <groupId>dev.broadsheet</groupId>
+          <artifactId>broadsheet-debezium-peer</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>
