@@ -31,6 +31,18 @@ final class WalStream implements ChangeStream {
   private static final int MESSAGES_PER_READ = 256;
   private static final int DATA_HEADER = 1 + 3 * Long.BYTES;
 
+  /**
+   * Where the flushed log ends. The server flushes whole pages by itself, so that may be inside a
+   * record, which the sender cannot pass. Committing an empty transaction has the rest flushed.
+   */
+  private static final String FLUSHED =
+      """
+      SELECT flushed,
+        CASE WHEN (flushed - '0/0') % current_setting('wal_block_size')::int = 0
+          THEN pg_current_xact_id() END
+      FROM pg_current_wal_flush_lsn() flushed
+      """;
+
   private final Session session;
   private final Session catalog;
   private final Checkpoint start;
@@ -156,7 +168,7 @@ final class WalStream implements ChangeStream {
   public void probe() {
     if (probe == null) {
       Instant now = Instant.now();
-      probe = new Passed(Lsn.position(catalog.text("SELECT pg_current_wal_flush_lsn()")), now);
+      probe = new Passed(Lsn.position(catalog.text(FLUSHED)), now);
       lastPing = System.nanoTime() - PING_NANOS;
     }
   }
