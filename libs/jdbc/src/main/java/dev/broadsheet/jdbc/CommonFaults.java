@@ -34,6 +34,11 @@ public final class CommonFaults {
         "Check that the server is up, and host and port in the Secret.");
   }
 
+  /** The notice for a table that only a wildcard asks for, and that cannot be added. */
+  public static String leftOut(TableName table, String why) {
+    return table + " matches a wildcard, and is not replicated yet. " + why;
+  }
+
   public static Fault tls(Endpoint endpoint, String words) {
     return Fault.stop(
         "TlsFailed",

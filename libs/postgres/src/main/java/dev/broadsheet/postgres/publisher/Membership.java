@@ -1,5 +1,6 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.StreamOutdated;
@@ -81,20 +82,13 @@ final class Membership {
         Finding.enforce(obstacles);
       } else if (plan.setup() == PublicationPlan.Setup.Manual && !forAdministrator) {
         obstacles.add(Finding.setupNeeded());
-      } else if (!forAdministrator && !article.members().stream().allMatch(this::isOwn)) {
-        obstacles.add(
-            Finding.error(
-                "PermissionDenied",
-                "The Secret's user does not own it.",
-                "Grant it the owner's role."));
+      } else if (!forAdministrator) {
+        Preflight.ownership(session, article.members()).ifPresent(obstacles::add);
       }
       if (!obstacles.isEmpty()) {
         changes
             .notices()
-            .add(
-                article.root().name()
-                    + " matches a wildcard, and is not replicated yet. "
-                    + obstacles.get(0).message());
+            .add(CommonFaults.leftOut(article.root().name(), obstacles.get(0).message()));
         continue;
       }
       changes.added().add(article);
@@ -118,11 +112,5 @@ final class Membership {
     Finding.collect(findings, () -> LogPreflight.checkArticle(session, article));
     Finding.collect(findings, () -> article.checkSelection(session, plan));
     return findings;
-  }
-
-  private boolean isOwn(Relation table) {
-    return session.test(
-        "EXISTS (SELECT FROM pg_class WHERE oid = ?::oid AND pg_has_role(relowner, 'USAGE'))",
-        table.oid());
   }
 }

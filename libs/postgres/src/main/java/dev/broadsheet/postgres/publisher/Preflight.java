@@ -13,6 +13,7 @@ import dev.broadsheet.postgres.session.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** What every capture method asks of the tables, and of the rights to them. */
@@ -43,13 +44,26 @@ public final class Preflight {
     if (!session.test("has_database_privilege(current_database(), 'CREATE')")) {
       grants.add("GRANT CREATE ON DATABASE " + Sql.name(endpoint.database()) + " TO " + user + ";");
     }
-    long[] members = tables.stream().mapToLong(Relation::oid).toArray();
-    session
-        .texts(
-            "SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = ANY (?::oid[]) AND NOT pg_has_role(relowner, 'USAGE')",
-            (Object) members)
+    otherOwners(session, tables)
         .forEach(owner -> grants.add("GRANT " + Sql.name(owner) + " TO " + user + ";"));
     return grants;
+  }
+
+  /** An error unless the user may alter all of an article's tables. */
+  public static Optional<Finding> ownership(Session session, List<Relation> tables) {
+    return otherOwners(session, tables).isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Finding.error(
+                "PermissionDenied",
+                "The Secret's user does not own it.",
+                "Grant it the owner's role."));
+  }
+
+  private static List<String> otherOwners(Session session, List<Relation> tables) {
+    return session.texts(
+        "SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = ANY (?::oid[]) AND NOT pg_has_role(relowner, 'USAGE')",
+        (Object) tables.stream().mapToLong(Relation::oid).toArray());
   }
 
   /** Also asked while streaming, since a new partition may be unlogged or foreign. */

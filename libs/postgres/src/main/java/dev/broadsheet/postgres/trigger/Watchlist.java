@@ -2,6 +2,7 @@ package dev.broadsheet.postgres.trigger;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.StreamOutdated;
@@ -196,26 +197,13 @@ record Watchlist(QueueSchema schema, PublicationPlan plan) {
                       });
       if (!intact) {
         List<Finding> obstacles = obstacles(article);
-        if (!known
-            && !article.named()
-            && !schema
-                .session()
-                .test(
-                    "(SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = ?::oid)",
-                    article.root().oid())) {
-          obstacles.add(
-              Finding.error(
-                  "PermissionDenied",
-                  "The Secret's user does not own it.",
-                  "Grant it the owner's role."));
-        }
-        if (!known && !article.named() && !obstacles.isEmpty()) {
-          work.notices()
-              .add(
-                  article.root().name()
-                      + " matches a wildcard, and is not replicated yet. "
-                      + obstacles.get(0).message());
-          continue;
+        if (!known && !article.named()) {
+          Preflight.ownership(schema.session(), List.of(article.root())).ifPresent(obstacles::add);
+          if (!obstacles.isEmpty()) {
+            work.notices()
+                .add(CommonFaults.leftOut(article.root().name(), obstacles.get(0).message()));
+            continue;
+          }
         }
         Finding.enforce(obstacles);
         work.anew().add(article);

@@ -157,7 +157,7 @@ public final class Articles {
                   ? Optional.<String>empty()
                   : obstacle.apply(table))
               .orElseThrow(() -> new StreamOutdated(table.name() + " is new"));
-      notices.add(table.name() + " matches a wildcard, and is not replicated yet. " + why);
+      notices.add(CommonFaults.leftOut(table.name(), why));
     }
     return notices;
   }
