@@ -23,7 +23,7 @@ class SqlServerLoginIT extends Contract {
   }
 
   @Test
-  void serverWithoutATrustedCertificateIsRefusedByDefault() {
+  void serverWithoutTrustedTlsIsRefusedByDefault() {
     pipeline.through(publisher.without("tls")).tables("t").save();
 
     assertThat(pipeline.awaitReason("TlsFailed").message()).contains("ca.crt");
