@@ -47,7 +47,7 @@ RETURN sys.object_id(name::sys.varchar)::regclass;
 CREATE FUNCTION stand_in.take_turn() RETURNS void
 RETURN pg_advisory_xact_lock(hashtext(stand_in.db()), 0);
 
--- A marker takes its turn at once. That stands in for table locks, which block nobody here.
+-- A marker takes its turn at once. That stands in for table locks, which block nobody without Rewriter.
 CREATE FUNCTION stand_in.enlist() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog AS $$
 BEGIN
@@ -119,8 +119,14 @@ SELECT 0 AS object_id, ''::sys.sysname AS name, 0 AS is_enabled WHERE false;
 CREATE OR REPLACE VIEW sys.security_predicates AS
 SELECT 0 AS object_id, 0 AS target_object_id, 0 AS predicate_type WHERE false;
 
+CREATE OR REPLACE VIEW sys.dm_tran_locks AS
+SELECT pid AS request_session_id, 'OBJECT'::sys.nvarchar AS resource_type, sys.db_id() AS resource_database_id,
+  relation::bigint AS resource_associated_entity_id, 'GRANT'::sys.nvarchar AS request_status,
+  'IX'::sys.nvarchar AS request_mode
+FROM pg_locks WHERE granted AND mode = 'RowExclusiveLock';
+
 CREATE OR REPLACE VIEW sys.dm_exec_requests AS
 SELECT pid AS session_id, (pg_blocking_pids(pid))[1] AS blocking_session_id FROM pg_stat_activity;
 
 GRANT SELECT ON sys.databases, sys.allocation_units, sys.security_policies, sys.security_predicates,
-  sys.dm_exec_requests TO PUBLIC;
+  sys.dm_exec_requests, sys.dm_tran_locks TO PUBLIC;

@@ -139,7 +139,7 @@ public abstract class FaultsContract extends Contract {
   @Test
   void everyTransferCountsOnceAcrossTheSnapshotSeam() throws Exception {
     engine.require(Capability.TABLE_LOCKS, Capability.EVERY_CHANGE);
-    try (Relay relay = new Relay(publisher);
+    try (Relay relay = new Relay(engine.withTableLocks(publisher));
         Connection open = publisher.connect()) {
       Bank.create(pipeline, publisher)
           .through(publisher.with("port", relay.port()))
@@ -151,7 +151,8 @@ public abstract class FaultsContract extends Contract {
       Database.run(open, Bank.transfer(21));
 
       Replica replica = pipeline.replica(subscriber).save();
-      assertThat(replica.awaitReason("Blocked").message()).containsPattern("snapshot.*\\d+");
+      assertThat(replica.awaitReason("Blocked").message())
+          .contains("snapshot", Database.rows(open, engine.sessionName()).get(0));
       open.commit();
       Await.until(() -> assertThat(replica.status().message()).startsWith("Applying the changes"));
       IntStream.rangeClosed(22, 40).forEach(n -> publisher.transaction(Bank.transfer(n)));

@@ -135,6 +135,14 @@ public interface TestEngine {
   /** The statements that create a trigger which runs one after each insert. */
   String[] trigger(String name, String table, String statement);
 
+  /** The same publisher, reached so that the table locks which a client asks for hold. */
+  default Database withTableLocks(Database publisher) {
+    return publisher;
+  }
+
+  /** A query for the words by which a status names the session that runs it. */
+  String sessionName();
+
   /** How many connections Broadsheet has to a database. */
   long connections(Database database);
 

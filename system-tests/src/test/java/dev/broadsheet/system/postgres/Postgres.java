@@ -201,6 +201,11 @@ public final class Postgres implements TestEngine {
   }
 
   @Override
+  public String sessionName() {
+    return "SELECT 'process ' || pg_backend_pid()";
+  }
+
+  @Override
   public long connections(Database database) {
     return database.number(
         "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'broadsheet%'");

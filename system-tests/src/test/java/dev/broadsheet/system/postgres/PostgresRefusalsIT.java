@@ -231,7 +231,7 @@ class PostgresRefusalsIT extends Contract {
       publisher.run("INSERT INTO t VALUES (1)");
 
       assertThat(replica.awaitReason("Blocked").message())
-          .contains("process " + Database.rows(blocker, "SELECT pg_backend_pid()").get(0));
+          .contains(Database.rows(blocker, engine.sessionName()).get(0));
     }
     replica.awaitSame().awaitReady();
   }

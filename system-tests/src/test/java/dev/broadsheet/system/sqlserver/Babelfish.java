@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  */
 final class Babelfish {
   static final Set<Capability> CAPABILITIES =
-      EnumSet.of(Capability.EVERY_CHANGE, Capability.KEYLESS_TABLES);
+      EnumSet.of(Capability.EVERY_CHANGE, Capability.KEYLESS_TABLES, Capability.TABLE_LOCKS);
 
   private static final List<String> HATCHES =
       List.of(

@@ -1,5 +1,7 @@
 package dev.broadsheet.system.sqlserver;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.system.harness.Relay;
@@ -25,10 +27,17 @@ import java.util.stream.Stream;
 /**
  * A relay that turns lock hints, and Change Tracking's and Service Broker's syntax, into calls of
  * their doubles on Babelfish. Each replacement is padded to the length of what it replaces, so that
- * no header has to change.
+ * no header has to change. On the way back, a lock timeout gets SQL Server's error number.
  */
 final class Rewriter implements AutoCloseable {
   private static final int HEADER = 8;
+  private static final int LOCK_TIMEOUT = 1222;
+  private static final String TIMED_OUT =
+      new String("canceling statement due to lock timeout".getBytes(UTF_16LE), ISO_8859_1);
+
+  /** An error's number, state, class and length of text come before its text. */
+  private static final int BEFORE_TEXT = 8;
+
   private static final String NAME = "(?:\\[[^]]*]|\"(?:[^\"]|\"\")*\")";
   private static final Map<Pattern, Function<MatchResult, String>> RULES =
       Map.of(
@@ -79,14 +88,7 @@ final class Rewriter implements AutoCloseable {
             client.setTcpNoDelay(true);
             server.setTcpNoDelay(true);
             Relay.background(() -> forward(client, server));
-            Relay.background(
-                () -> {
-                  try (client;
-                      server) {
-                    server.getInputStream().transferTo(client.getOutputStream());
-                    return null;
-                  }
-                });
+            Relay.background(() -> answer(server, client));
           }
         });
   }
@@ -118,6 +120,25 @@ final class Rewriter implements AutoCloseable {
           message.get(packet, HEADER, packet.length - HEADER);
           server.getOutputStream().write(packet);
         }
+      }
+    }
+  }
+
+  private static Void answer(Socket server, Socket client) throws IOException {
+    try (client;
+        server) {
+      DataInputStream in = new DataInputStream(server.getInputStream());
+      while (true) {
+        ByteBuffer header = ByteBuffer.allocate(HEADER);
+        in.readFully(header.array());
+        ByteBuffer packet =
+            ByteBuffer.allocate(header.getChar(2)).put(header).order(ByteOrder.LITTLE_ENDIAN);
+        in.readFully(packet.array(), HEADER, packet.remaining());
+        int text = new String(packet.array(), ISO_8859_1).indexOf(TIMED_OUT);
+        if (text >= HEADER + BEFORE_TEXT) {
+          packet.putInt(text - BEFORE_TEXT, LOCK_TIMEOUT);
+        }
+        client.getOutputStream().write(packet.array());
       }
     }
   }

@@ -199,6 +199,16 @@ public enum SqlServer implements TestEngine {
   }
 
   @Override
+  public Database withTableLocks(Database publisher) {
+    return Server.get().babelfish().map(it -> it.rewritten(publisher)).orElse(publisher);
+  }
+
+  @Override
+  public String sessionName() {
+    return "SELECT CONCAT('session ', @@SPID)";
+  }
+
+  @Override
   public long connections(Database database) {
     return sessions(database, "broadsheet").size();
   }

@@ -188,7 +188,7 @@ class SqlServerTablesIT extends Contract {
     try (Connection blocker = subscriber.connect()) {
       blocker.setAutoCommit(false);
       Database.run(blocker, "UPDATE parent SET code = 9");
-      String id = Database.rows(blocker, "SELECT @@SPID").get(0);
+      String session = Database.rows(blocker, engine.sessionName()).get(0);
 
       publisher.run("UPDATE parent SET code = 2");
 
@@ -197,7 +197,7 @@ class SqlServerTablesIT extends Contract {
               assertThat(replica.status().phase())
                   .as(replica.status().message())
                   .isEqualTo("Retrying"));
-      assertThat(replica.awaitReason("Blocked").message()).contains("session " + id);
+      assertThat(replica.awaitReason("Blocked").message()).contains(session);
       blocker.rollback();
     }
     replica.awaitSame();
