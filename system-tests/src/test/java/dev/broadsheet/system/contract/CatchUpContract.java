@@ -46,8 +46,9 @@ public abstract class CatchUpContract extends Contract {
     }
 
     assertThat(replica.check("validate", "1").path("result").asText()).isEqualTo("Match");
-    assertThat(replica.awaitSame().status().phase()).isEqualTo("Scheduled");
-    assertThat(pipeline.status().isReady()).isTrue();
+    replica.awaitSame();
+    Await.until(() -> assertThat(replica.status().phase()).isEqualTo("Scheduled"));
+    Await.until(() -> assertThat(pipeline.status().isReady()).isTrue());
   }
 
   protected void awaitDisconnected() {

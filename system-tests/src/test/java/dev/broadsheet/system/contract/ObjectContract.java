@@ -47,8 +47,10 @@ public abstract class ObjectContract extends Contract {
     assertThat(subscriber.rows("SELECT * FROM theirs")).containsExactly("2");
     assertThat(subscriber.run(engine.call("note")).rows("SELECT * FROM x_total"))
         .containsExactly("22");
-    assertThat(pipeline.status().status("notices").toString())
-        .contains("no procedure " + in + "Typo");
+    Await.until(
+        () ->
+            assertThat(pipeline.status().status("notices").toString())
+                .contains("no procedure " + in + "Typo"));
 
     publisher.transaction(
         "DROP VIEW x_total",

@@ -42,7 +42,7 @@ public abstract class RefreshContract extends Contract {
 
     pipeline.annotate("sync", "last");
     replica.awaitSame();
-    assertThat(pipeline.status().message()).contains("broadsheet.dev/sync");
+    Await.until(() -> assertThat(pipeline.status().message()).contains("broadsheet.dev/sync"));
     assertThat(engine.footprint(publisher)).isEmpty();
     Await.until(() -> assertThat(engine.connections(publisher)).isZero());
   }

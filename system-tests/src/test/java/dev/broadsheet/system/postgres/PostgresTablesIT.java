@@ -260,9 +260,11 @@ class PostgresTablesIT extends Contract {
 
     Replica replica = pipeline.tables("t").subscribe(subscriber).awaitSame();
 
-    assertThat(replica.status().notices())
-        .hasSize(2)
-        .allMatch(notice -> notice.contains("public.own("));
+    Await.until(
+        () ->
+            assertThat(replica.status().notices())
+                .hasSize(2)
+                .allMatch(notice -> notice.contains("public.own(")));
     assertThat(subscriber.rows("SELECT indexname FROM pg_indexes WHERE tablename = 't'"))
         .containsExactlyInAnyOrder("t_pkey", "partial");
   }
