@@ -34,7 +34,9 @@ final class DemoCommand implements Callable<Integer> {
       throw new UserError("--seconds cannot be negative.");
     }
     int http =
-        port != null ? port : Ports.isFree(Ports.DEFAULT_HTTP) ? Ports.DEFAULT_HTTP : Ports.free();
+        port != null
+            ? Ports.claim(port)
+            : Ports.isFree(Ports.DEFAULT_HTTP) ? Ports.DEFAULT_HTTP : Ports.free();
     try (Cleanup cleanup = Cleanup.onExit()) {
       return new Demo(cleanup, System.out)
               .run(http, seconds == null ? null : Duration.ofSeconds(seconds))

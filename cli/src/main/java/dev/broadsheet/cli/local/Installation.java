@@ -41,13 +41,9 @@ public final class Installation implements AutoCloseable {
 
   /** Takes the data folder's lock, and starts nothing yet. */
   public Installation(Path resources, Path data, int port, Consumer<String> log) {
-    if (!Ports.isFree(Ports.valid(port))) {
-      throw new UserError(
-          "port " + port + " is in use. Stop what has it, or choose another with --port.");
-    }
+    this.port = Ports.claim(port);
     this.resources = resources.toAbsolutePath();
     this.data = new DataFolder(data);
-    this.port = port;
     this.log = log;
     this.api = new ApiClient(port);
   }
@@ -112,7 +108,7 @@ public final class Installation implements AutoCloseable {
   public void serveMetricsFrom(int first) {
     int wanted = first;
     for (Service service : Service.values()) {
-      if (first < 1 || wanted > 65_535 || wanted == port || !Ports.isFree(wanted)) {
+      if (first < 1 || wanted > 65_535 || wanted == port || !Ports.reserve(wanted)) {
         throw new UserError(
             "--metrics-port takes three free ports in a row, and " + wanted + " is not one.");
       }

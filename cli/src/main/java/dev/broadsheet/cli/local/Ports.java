@@ -8,6 +8,7 @@ import java.net.ServerSocket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 
 /** TCP ports on loopback, the only address that anything here listens on. */
 public final class Ports {
@@ -30,12 +31,30 @@ public final class Ports {
    * that it is still free when a child process binds it, or binds it again.
    */
   public static int free() {
-    while (true) {
-      int port = ThreadLocalRandom.current().nextInt(15_000, 32_000);
-      if (isFree(port) && GIVEN.add(port)) {
-        return port;
-      }
+    return firstFree(ThreadLocalRandom.current().ints(15_000, 32_000));
+  }
+
+  static int firstFree(IntStream candidates) {
+    return candidates.filter(port -> isFree(port) && GIVEN.add(port)).findFirst().orElseThrow();
+  }
+
+  /**
+   * Keeps a port that the user has named from {@link #free}, and says whether it can be had. A
+   * service that is given one port twice starts without complaint, and its two servers take turns
+   * to answer.
+   */
+  static boolean reserve(int port) {
+    GIVEN.add(port);
+    return isFree(port);
+  }
+
+  /** Reserves the value of {@code --port}, or refuses it. */
+  public static int claim(int port) {
+    if (!reserve(valid(port))) {
+      throw new UserError(
+          "port " + port + " is in use. Stop what has it, or choose another with --port.");
     }
+    return port;
   }
 
   public static boolean isFree(int port) {

@@ -206,6 +206,9 @@ class CommandLineIT {
                 .finish(1))
         .contains("HOST:PORT")
         .hasLineCount(1);
+    assertThat(new Command("demo", "--port", 70_000).finish(1))
+        .contains("--port must be")
+        .hasLineCount(1);
   }
 
   private static void awaitReady(int port) {
