@@ -3,7 +3,7 @@ import { element, fill } from "./dom.js";
 import { Samples } from "./samples.js";
 import { showSubscription } from "./subscription.js";
 import { showTopology, sourceOf } from "./topology.js";
-import { isReady, key, time } from "./words.js";
+import { counted, isReady, key, time } from "./words.js";
 
 const EVERY_MILLIS = 2000;
 
@@ -43,7 +43,7 @@ async function read() {
 async function show() {
   const { publications, subscriptions, problems } = state;
   const selected = selection();
-  fill("summary", `${subscriptions.filter(isReady).length} of ${subscriptions.length} subscriptions ready`);
+  fill("summary", `${subscriptions.filter(isReady).length} of ${counted(subscriptions.length, "subscription")} ready`);
   fill("problems", problems.map((problem) => element("p", {}, problem)));
   showTopology(publications, subscriptions, selected);
   const runs = await Promise.all([

@@ -1,7 +1,7 @@
 // The selected subscription, in depth.
 import { draw } from "./charts.js";
 import { element, fill, muted, table } from "./dom.js";
-import { badge, count, duration, label, remarks, time } from "./words.js";
+import { badge, count, counted, duration, label, remarks, time } from "./words.js";
 
 const MOST_ERRORS = 5;
 
@@ -18,7 +18,7 @@ function catchUp(seconds) {
 function passParts(pass) {
   const state = (part) => (part.finished ? "Done" : part.rows > 0 ? "Under way" : "Waiting");
   return [
-    element("h3", {}, pass.kind, " ", element("small", {}, `${pass.finishedTables} of ${pass.tables} tables, ${count(pass.rows)} rows`)),
+    element("h3", {}, pass.kind, " ", element("small", {}, `${pass.finishedTables} of ${counted(pass.tables, "table")}, ${counted(pass.rows, "row")}`)),
     element("progress", { max: pass.tables, value: pass.finishedTables }),
     table(["Table", "Rows", "State"], pass.parts.map((part) => [part.table, count(part.rows), state(part)])),
     pass.tables > pass.parts.length && muted(`And ${pass.tables - pass.parts.length} more.`),
@@ -42,7 +42,7 @@ function validationParts(validation) {
   const tone = { Match: "good", Running: "busy" }[result] ?? "bad";
   return [
     element("p", {}, element("span", { class: `badge ${tone}` }, result), " ",
-      finishedAt ? `${count(comparedRows)} rows compared, ${count(differingRows)} differing, ${count(repairedRows)} repaired. ${time(finishedAt)}` : ""),
+      finishedAt ? `${counted(comparedRows, "row")} compared, ${count(differingRows)} differing, ${count(repairedRows)} repaired. ${time(finishedAt)}` : ""),
     message === undefined ? undefined : element("p", {}, message),
     sample.length > 0 && table(["Table", "Key", "Row"], sample.map((row) => [row.table, row.key ?? "not shown", row.kind])),
   ];

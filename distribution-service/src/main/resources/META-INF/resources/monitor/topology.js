@@ -1,6 +1,6 @@
 // Each publication, with the subscriptions that follow it.
 import { element, fill, muted } from "./dom.js";
-import { badge, count, duration, key, label, remarks } from "./words.js";
+import { badge, count, counted, duration, key, label, remarks } from "./words.js";
 
 /** One that writes back follows its publication's hub. */
 export function sourceOf({ metadata, spec }, publications) {
@@ -23,7 +23,7 @@ function root(publication) {
   return element("div", { class: "publication" },
     element("div", { class: "title" }, element("b", {}, label(metadata)), badge(publication)),
     spec ? muted(`${spec.type}${spec.nodeId ? `, node ${spec.nodeId}` : ""}, from ${spec.publisher.secretName}`) : undefined,
-    muted(`${count(status.commands)} commands stored`),
+    muted(`${counted(status.commands, "command")} stored`),
     remarks(publication));
 }
 

@@ -5,6 +5,8 @@ const NONE = "–";
 
 export const count = (number) => (number === undefined ? NONE : Math.round(number).toLocaleString("en"));
 
+export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
 export const time = (instant) => new Date(instant).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
 
 export function duration(seconds) {

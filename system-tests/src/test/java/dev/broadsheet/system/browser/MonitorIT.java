@@ -144,7 +144,7 @@ class MonitorIT extends Contract {
             .replica(subscriber)
             .save();
     open(replica);
-    await("pass", "Snapshot", "0 of 1 tables", HOSTILE, "Under way");
+    await("pass", "Snapshot", "0 of 1 table,", HOSTILE, "Under way");
     pipeline.set("snapshot", null).save();
     replica.awaitReady();
 
