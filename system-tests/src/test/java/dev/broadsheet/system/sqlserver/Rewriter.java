@@ -103,20 +103,18 @@ final class Rewriter implements AutoCloseable {
         server) {
       DataInputStream in = new DataInputStream(client.getInputStream());
       while (true) {
-        List<ByteBuffer> headers = new ArrayList<>();
+        List<byte[]> packets = new ArrayList<>();
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         for (boolean last = false; !last; ) {
-          ByteBuffer header = ByteBuffer.allocate(HEADER);
-          in.readFully(header.array());
-          body.write(in.readNBytes(header.getChar(2) - HEADER));
-          headers.add(header);
-          last = (header.get(1) & 1) == 1;
+          byte[] packet = readPacket(in);
+          body.write(packet, HEADER, packet.length - HEADER);
+          packets.add(packet);
+          last = (packet[1] & 1) == 1;
         }
         ByteBuffer message = ByteBuffer.wrap(body.toByteArray());
         rewrite(message, 0);
         rewrite(message, 1);
-        for (ByteBuffer header : headers) {
-          byte[] packet = Arrays.copyOf(header.array(), header.getChar(2));
+        for (byte[] packet : packets) {
           message.get(packet, HEADER, packet.length - HEADER);
           server.getOutputStream().write(packet);
         }
@@ -129,11 +127,7 @@ final class Rewriter implements AutoCloseable {
         server) {
       DataInputStream in = new DataInputStream(server.getInputStream());
       while (true) {
-        ByteBuffer header = ByteBuffer.allocate(HEADER);
-        in.readFully(header.array());
-        ByteBuffer packet =
-            ByteBuffer.allocate(header.getChar(2)).put(header).order(ByteOrder.LITTLE_ENDIAN);
-        in.readFully(packet.array(), HEADER, packet.remaining());
+        ByteBuffer packet = ByteBuffer.wrap(readPacket(in)).order(ByteOrder.LITTLE_ENDIAN);
         int text = new String(packet.array(), ISO_8859_1).indexOf(TIMED_OUT);
         if (text >= HEADER + BEFORE_TEXT) {
           packet.putInt(text - BEFORE_TEXT, LOCK_TIMEOUT);
@@ -141,6 +135,15 @@ final class Rewriter implements AutoCloseable {
         client.getOutputStream().write(packet.array());
       }
     }
+  }
+
+  /** One packet, with its header. */
+  private static byte[] readPacket(DataInputStream in) throws IOException {
+    ByteBuffer header = ByteBuffer.allocate(HEADER);
+    in.readFully(header.array());
+    byte[] packet = Arrays.copyOf(header.array(), header.getChar(2));
+    in.readFully(packet, HEADER, packet.length - HEADER);
+    return packet;
   }
 
   /** UTF-16 text may start at an even or an odd byte. */

@@ -55,10 +55,7 @@ class SqlServerTablesIT extends Contract {
                 .run("INSERT INTO t (parent_id) VALUES (9)")
                 .rows("SELECT * FROM t WHERE id > 100"))
         .containsExactly("105,it's,3,6,9");
-    Await.until(
-        () ->
-            assertThat(replica.status().status("notices").toString())
-                .contains("dbo.t was created without", "check positive", "foreign key to_parent"));
+    replica.awaitNotice("dbo.t was created without", "check positive", "foreign key to_parent");
   }
 
   @Test
