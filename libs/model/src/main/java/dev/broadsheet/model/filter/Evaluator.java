@@ -71,7 +71,16 @@ final class Evaluator {
       return bind(not.part()).andThen(it -> it == Truth.UNKNOWN ? it : Truth.of(it == Truth.FALSE));
     } else if (condition instanceof Filter.IsNull isNull) {
       Value value = value(isNull.operand());
-      return row -> Truth.of(value.text().apply(row) == null);
+      return row -> Truth.of((value.text().apply(row) == null) != isNull.negated());
+    } else if (condition instanceof Filter.In in) {
+      return bind(new Filter.Junction(true, List.copyOf(in.comparisons())));
+    } else if (condition instanceof Filter.IsTrue isTrue) {
+      ColumnType type = value(isTrue.operand()).type();
+      if (type.kind() != TypeKind.BOOLEAN) {
+        throw new IllegalArgumentException(
+            "has a value of type " + type.declaration() + " where a condition belongs");
+      }
+      return comparison(isTrue.comparison());
     }
     return condition instanceof Filter.Like like
         ? like(like)
@@ -82,17 +91,13 @@ final class Evaluator {
     ColumnType type =
         value(comparison.left() instanceof Filter.Literal ? comparison.right() : comparison.left())
             .type();
-    boolean equality = Set.of("=", "<>").contains(comparison.operator());
-    if (comparison.operator().equals("IS") && type.kind() != TypeKind.BOOLEAN) {
-      throw new IllegalArgumentException(
-          "has a value of type " + type.declaration() + " where a condition belongs");
-    }
+    boolean equality = comparison.operator().isEquality();
     boolean opaque = type.kind() == TypeKind.NATIVE || type.kind() == TypeKind.UUID;
     if (type.kind() == TypeKind.BINARY
         || type.declaration().equals("sql_variant")
         || (opaque && !equality)) {
       throw new IllegalArgumentException(
-          "cannot use " + comparison.operator() + " on the type " + type.declaration());
+          "cannot use " + comparison.operator().symbol() + " on the type " + type.declaration());
     }
     return comparison(comparison, type, Ordering.of(type));
   }
@@ -101,14 +106,10 @@ final class Evaluator {
       Filter.Comparison comparison, ColumnType type, Ordering<T> ordering) {
     Function<Row, Optional<T>> left = side(comparison.left(), type, ordering);
     Function<Row, Optional<T>> right = side(comparison.right(), type, ordering);
-    String operator = comparison.operator();
-    boolean below = operator.contains("<");
-    boolean above = operator.contains(">");
-    boolean equal = operator.contains("=") || operator.equals("IS");
     return row ->
         left.apply(row)
             .flatMap(a -> right.apply(row).map(b -> ordering.order().compare(a, b)))
-            .map(order -> Truth.of(order == 0 ? equal : order < 0 ? below : above))
+            .map(order -> Truth.of(comparison.operator().holds(order)))
             .orElse(Truth.UNKNOWN);
   }
 
@@ -134,10 +135,15 @@ final class Evaluator {
 
   private Function<Row, Truth> like(Filter.Like like) {
     Value value = textual(value(like.operand()), "LIKE");
-    int[] written = like.pattern().codePoints().toArray();
+    if (like.escape().isEmpty() && !like.isPortable()) {
+      throw new IllegalArgumentException(
+          "has [ or \\ in a LIKE pattern. There are no character classes; add an ESCAPE clause to match them as they are");
+    }
+    int[] written = like.pattern().text().codePoints().toArray();
     IntStream.Builder parts = IntStream.builder();
     for (int i = 0; i < written.length; i++) {
-      boolean escaped = written[i] == like.escape() && i + 1 < written.length;
+      boolean escaped =
+          Character.toString(written[i]).equals(like.escape()) && i + 1 < written.length;
       i += escaped ? 1 : 0;
       parts.add(
           escaped ? written[i] : written[i] == '%' ? ANY : written[i] == '_' ? ONE : written[i]);

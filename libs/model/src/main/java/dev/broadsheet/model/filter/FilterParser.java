@@ -11,7 +11,6 @@ import java.util.regex.Pattern;
 final class FilterParser {
   private static final int LONGEST = 8000;
   private static final int DEEPEST = 50;
-  private static final Set<String> COMPARISONS = Set.of("=", "<>", "!=", "<", "<=", ">", ">=");
   private static final Set<String> RESERVED =
       Set.of("AND", "OR", "NOT", "IS", "IN", "LIKE", "BETWEEN", "NULL", "SELECT", "EXISTS", "CASE");
   private static final Pattern TOKEN =
@@ -19,19 +18,22 @@ final class FilterParser {
           "[Nn]?'(?:[^']++|'')*+'|\"(?:[^\"]++|\"\")++\"|\\[(?:[^\\]]++|\\]\\])++\\]|-?\\d+(?:\\.\\d+)?|[\\p{L}_][\\p{L}\\p{N}_$]*|<>|!=|<=|>=|\\S");
 
   private final List<MatchResult> tokens;
+  private final String hostName;
   private int at;
   private int depth;
 
-  FilterParser(String text) {
+  /** Takes what HOST_NAME() stands for. */
+  FilterParser(String text, String hostName) {
     if (text.length() > LONGEST) {
       throw new IllegalArgumentException("is longer than " + LONGEST + " characters");
     }
     this.tokens = TOKEN.matcher(text).results().toList();
+    this.hostName = hostName;
   }
 
   /** A filter's text with a string in the place of each HOST_NAME(). */
   static String bound(String text, String hostName) {
-    FilterParser parser = new FilterParser(text);
+    FilterParser parser = new FilterParser(text, hostName);
     StringBuilder bound = new StringBuilder();
     int copied = 0;
     while (parser.at < parser.tokens.size()) {
@@ -91,69 +93,70 @@ final class FilterParser {
   }
 
   private Filter.Condition predicate(Filter.Operand left) {
-    if (COMPARISONS.contains(peek())) {
-      return new Filter.Comparison(left, next().replace("!=", "<>"), operand());
+    for (Filter.Operator operator : Filter.Operator.values()) {
+      if (take(operator.symbol()) || (operator == Filter.Operator.UNEQUAL && take("!="))) {
+        return new Filter.Comparison(left, operator, operand());
+      }
     }
     boolean is = take("IS");
     boolean not = take("NOT");
     Filter.Condition condition;
     if (is) {
       require("NULL");
-      condition = new Filter.IsNull(left);
+      return new Filter.IsNull(left, not);
     } else if (take("IN")) {
       condition = in(left);
     } else if (take("BETWEEN")) {
-      Filter.Condition low = new Filter.Comparison(left, ">=", operand());
+      Filter.Condition low = new Filter.Comparison(left, Filter.Operator.AT_LEAST, operand());
       require("AND");
       condition =
-          new Filter.Junction(false, List.of(low, new Filter.Comparison(left, "<=", operand())));
+          new Filter.Junction(
+              false, List.of(low, new Filter.Comparison(left, Filter.Operator.AT_MOST, operand())));
     } else if (take("LIKE")) {
       condition = like(left);
     } else if (not) {
       throw expected("IN, BETWEEN or LIKE");
     } else {
-      condition = new Filter.Comparison(left, "IS", new Filter.Literal("true"));
+      condition = new Filter.IsTrue(left);
     }
     return not ? new Filter.Not(condition) : condition;
   }
 
   private Filter.Condition in(Filter.Operand left) {
-    List<Filter.Condition> parts = new ArrayList<>();
+    List<Filter.Operand> list = new ArrayList<>();
     require("(");
     do {
-      parts.add(new Filter.Comparison(left, "=", operand()));
+      list.add(operand());
     } while (take(","));
     require(")");
-    return new Filter.Junction(true, parts);
+    return new Filter.In(left, list);
   }
 
   private Filter.Condition like(Filter.Operand left) {
-    String pattern = string();
-    String escape = take("ESCAPE") ? string() : null;
-    if (escape != null && escape.codePointCount(0, escape.length()) != 1) {
+    Filter.Literal pattern = string();
+    if (!take("ESCAPE")) {
+      return new Filter.Like(left, pattern, "");
+    }
+    String escape = string().text();
+    if (escape.codePointCount(0, escape.length()) != 1) {
       throw new IllegalArgumentException("has an ESCAPE that is not one character");
     }
-    // The engines disagree on both, so neither reading would be safe.
-    if (escape == null && (pattern.contains("[") || pattern.contains("\\"))) {
-      throw new IllegalArgumentException(
-          "has [ or \\ in a LIKE pattern. There are no character classes; add an ESCAPE clause to match them as they are");
-    }
-    return new Filter.Like(left, pattern, escape == null ? -1 : escape.codePointAt(0));
+    return new Filter.Like(left, pattern, escape);
   }
 
   private Filter.Operand operand() {
     String word = peek().toUpperCase(Locale.ROOT);
     if (takeParameter()) {
-      return new Filter.Literal("");
+      return new Filter.Literal(hostName, Filter.Literal.Form.HOST_NAME);
     }
     if (isString(word)) {
-      return new Filter.Literal(string());
+      return string();
     }
     if (word.matches("-?\\d.*")) {
-      return new Filter.Literal(next());
+      return new Filter.Literal(next(), Filter.Literal.Form.NUMBER);
     }
     if (take("TRUE") || take("FALSE")) {
-      return new Filter.Literal(word.toLowerCase(Locale.ROOT));
+      return new Filter.Literal(word.toLowerCase(Locale.ROOT), Filter.Literal.Form.BOOLEAN);
     }
     Filter.Name name = name();
     if (peek().equals("(")) {
@@ -186,12 +189,15 @@ final class FilterParser {
     return new Filter.Name(next(), false);
   }
 
-  private String string() {
+  private Filter.Literal string() {
     if (!isString(peek())) {
       throw expected("text in single quotes");
     }
     String token = next();
-    return unquoted(token.substring(token.indexOf('\'')));
+    int quote = token.indexOf('\'');
+    return new Filter.Literal(
+        unquoted(token.substring(quote)),
+        quote == 0 ? Filter.Literal.Form.STRING : Filter.Literal.Form.NATIONAL);
   }
 
   private static boolean isString(String token) {
