@@ -1,6 +1,7 @@
 package dev.broadsheet.cli;
 
 import dev.broadsheet.cli.local.Child;
+import dev.broadsheet.cli.local.Memory;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Service;
 import dev.broadsheet.resources.SubscriptionSpec;
@@ -13,6 +14,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -52,6 +54,8 @@ final class PullCommand implements Callable<Integer> {
       description = "Serve metrics on this port of loopback.")
   @Nullable Integer metricsPort;
 
+  @Mixin MemoryOption heap = new MemoryOption();
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (!site.matches(SubscriptionSpec.SITE)) {
@@ -65,6 +69,7 @@ final class PullCommand implements Callable<Integer> {
         && (metricsPort < 1 || metricsPort > 65_535 || !Ports.isFree(metricsPort))) {
       throw new UserError("--metrics-port takes a free port, and " + metricsPort + " is not one.");
     }
+    Memory memory = heap.memory();
     List<String> arguments =
         new ArrayList<>(
             Service.arguments(
@@ -76,7 +81,7 @@ final class PullCommand implements Callable<Integer> {
               new Child(
                   Service.APPLY.toString(),
                   secrets,
-                  Service.APPLY.command(arguments),
+                  Service.APPLY.command(memory, arguments),
                   System.out::println));
       System.out.println("Serving the site " + site + "; Ctrl-C stops.");
       new CountDownLatch(1).await();

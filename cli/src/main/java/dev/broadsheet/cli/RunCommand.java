@@ -1,6 +1,7 @@
 package dev.broadsheet.cli;
 
 import dev.broadsheet.cli.local.Installation;
+import dev.broadsheet.cli.local.Memory;
 import dev.broadsheet.cli.local.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,6 +10,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -51,12 +53,15 @@ final class RunCommand implements Callable<Integer> {
       description = "Serve capture's metrics on N, distribution's on N+1 and apply's on N+2.")
   @Nullable Integer metricsPort;
 
+  @Mixin MemoryOption heap = new MemoryOption();
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (!Files.isDirectory(resources)) {
       throw new UserError(
           resources + " is not a folder. Give the folder that holds your YAML files.");
     }
+    Memory memory = heap.memory();
     Path state = data == null ? resources.resolve(".broadsheet") : data;
     try (Cleanup cleanup = Cleanup.onExit()) {
       Installation installation =
@@ -64,6 +69,7 @@ final class RunCommand implements Callable<Integer> {
       if (metricsPort != null) {
         installation.serveMetricsFrom(metricsPort);
       }
+      installation.memory(memory);
       installation.start(kafka);
       System.out.println(
           "Following "

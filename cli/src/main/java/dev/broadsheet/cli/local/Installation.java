@@ -38,6 +38,7 @@ public final class Installation implements AutoCloseable {
   private final Cleanup children = new Cleanup();
   private @Nullable Child broker;
   private String kafka = "";
+  private Memory memory = Memory.DEFAULT;
 
   /** Takes the data folder's lock, and starts nothing yet. */
   public Installation(Path resources, Path data, int port, Consumer<String> log) {
@@ -92,12 +93,17 @@ public final class Installation implements AutoCloseable {
     }
 
     return children.start(
-        () -> new Child(service.toString(), data.path(), service.command(arguments), log));
+        () -> new Child(service.toString(), data.path(), service.command(memory, arguments), log));
   }
 
   /** Gives a setting to every instance that is started from now on. */
   public void set(String name, String value) {
     settings.add("-D" + name + "=" + value);
+  }
+
+  /** Gives this heap to every instance that is started from now on. */
+  public void memory(Memory heap) {
+    memory = heap;
   }
 
   public ApiClient api() {

@@ -20,7 +20,7 @@ public enum Service {
    * Starts it with some system properties: as a native executable, if {@code broadsheet.native} is
    * set.
    */
-  public List<String> command(List<String> properties) {
+  public List<String> command(Memory memory, List<String> properties) {
     Path built =
         Path.of(System.getProperty("broadsheet.home", "."), this + "-service", "target")
             .toAbsolutePath();
@@ -29,11 +29,14 @@ public enum Service {
         packaged == null ? built.resolve("quarkus-app") : Path.of(packaged, toString());
     return Boolean.getBoolean("broadsheet.native")
         ? Stream.concat(
-                Stream.of(built.resolve("service-runner").toString(), "-XX:MaxNewSize=12m"),
+                Stream.of(
+                    built.resolve("service-runner").toString(),
+                    "-Xmx" + memory,
+                    "-XX:MaxNewSize=12m"),
                 properties.stream())
             .toList()
         : java(
-            "256m",
+            memory.toString(),
             Stream.concat(
                     properties.stream(),
                     Stream.of("-jar", application.resolve("quarkus-run.jar").toString()))

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.broadsheet.cli.local.Installation;
+import dev.broadsheet.cli.local.Memory;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Service;
 import dev.broadsheet.cli.status.ResourceView;
@@ -87,6 +88,7 @@ class FootprintBenchmark {
     int port = Ports.free();
     List<String> command =
         service.command(
+            Memory.DEFAULT,
             List.of(
                 "-Dkafka.bootstrap.servers=" + kafka,
                 "-Dbroadsheet.resources=" + Scratch.folder(),

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.cli.local.Installation;
+import dev.broadsheet.cli.local.Memory;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Service;
 import dev.broadsheet.cli.status.ApiClient;
@@ -26,6 +27,12 @@ public final class Stack implements AutoCloseable {
   /** Takes an outside Kafka, or null for the embedded one. */
   public Stack(Path logFile, String kafka, Map<String, String> settings)
       throws IOException, InterruptedException {
+    this(logFile, kafka, settings, Memory.DEFAULT);
+  }
+
+  /** The same with another heap for each service, as {@code --memory} gives it. */
+  public Stack(Path logFile, String kafka, Map<String, String> settings, Memory memory)
+      throws IOException, InterruptedException {
     Path folder = Scratch.folder();
     resources = Files.createDirectory(folder.resolve("resources"));
     PrintStream log = new PrintStream(Files.newOutputStream(logFile), true, UTF_8);
@@ -33,6 +40,7 @@ public final class Stack implements AutoCloseable {
         Scratch.keep(
             () -> new Installation(resources, folder.resolve("data"), Ports.free(), log::println));
     settings.forEach(installation::set);
+    installation.memory(memory);
     installation.start(kafka);
   }
 
