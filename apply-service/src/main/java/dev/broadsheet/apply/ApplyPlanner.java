@@ -7,6 +7,7 @@ import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.apply.message.Messenger;
 import dev.broadsheet.apply.message.TopicOutlet;
 import dev.broadsheet.apply.peer.NodeAgent;
+import dev.broadsheet.apply.peer.SiteRemoval;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.engine.Engine;
@@ -37,6 +38,7 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -94,9 +96,20 @@ final class ApplyPlanner implements Planner {
         versioned
             .filter(it -> it.spec().type() == PublicationSpec.Type.Merge)
             .map(it -> secrets.of(it.meta(), it.spec().publisher()));
+    Optional<Function<Run, NodeAgent>> node =
+        versioned.map(
+            it ->
+                run ->
+                    new NodeAgent(
+                        new SnapshotFeed.Source(topics, catalog, it),
+                        subscription,
+                        secret,
+                        hub,
+                        budget,
+                        run));
     Optional<Job> job;
     if (meta.deleting()) {
-      job = Optional.of(run -> remove(subscription, secret, hub, run));
+      job = Optional.of(run -> remove(subscription, secret, hub, node, run));
     } else if (subscription.expiry().passed()) {
       job =
           Optional.of(
@@ -105,18 +118,8 @@ final class ApplyPlanner implements Planner {
               });
     } else if (subscription.spec().paused()) {
       job = Optional.of(Run::paused);
-    } else if (versioned.isPresent()) {
-      job =
-          Optional.of(
-              run ->
-                  new NodeAgent(
-                          new SnapshotFeed.Source(topics, catalog, versioned.get()),
-                          subscription,
-                          secret,
-                          hub,
-                          budget,
-                          run)
-                      .run());
+    } else if (node.isPresent()) {
+      job = Optional.of(run -> node.get().apply(run).run());
     } else {
       job =
           publication.map(
@@ -147,13 +150,22 @@ final class ApplyPlanner implements Planner {
 
   /** A position row that is left behind holds nothing back, unless it is a node's. */
   private void remove(
-      SubscriptionEntry subscription, Optional<Secret> secret, Optional<Secret> hub, Run run) {
+      SubscriptionEntry subscription,
+      Optional<Secret> secret,
+      Optional<Secret> hub,
+      Optional<Function<Run, NodeAgent>> node,
+      Run run) {
     Runnable removal =
         () -> {
-          hub.ifPresent(it -> NodeAgent.leaveHub(subscription.meta(), it, run));
           secret
-              .filter(it -> subscription.writes())
-              .ifPresent(it -> NodeAgent.removeSite(subscription.meta(), it, run));
+              .filter(unused -> subscription.writes())
+              .map(it -> new SiteRemoval(subscription, it, run))
+              .ifPresent(
+                  site -> {
+                    site.sendWrites(node.map(agent -> () -> agent.apply(run)));
+                    site.dropNode();
+                    hub.ifPresent(site::leaveHub);
+                  });
           connect(subscription, secret, run).remove();
         };
     UUID uid = subscription.meta().uid();

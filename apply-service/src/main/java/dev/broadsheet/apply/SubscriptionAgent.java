@@ -6,6 +6,7 @@ import dev.broadsheet.apply.command.Deliveries;
 import dev.broadsheet.apply.compare.Round;
 import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.apply.peer.Standing;
+import dev.broadsheet.apply.schema.KnownTable;
 import dev.broadsheet.apply.snapshot.Initialization;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.apply.snapshot.SnapshotLoader;
@@ -33,6 +34,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * One attempt at a subscription: it applies commands, and leaves them for whatever comes on the
@@ -97,6 +99,7 @@ final class SubscriptionAgent implements Round.Commands {
               throw Standing.otherForm(it.form());
             });
     beginnings.keepForm(destination, first);
+    register();
     beginnings.takeRequests(destination, first);
     if (!destination.durable().publication().equals(source.publication().meta().uid())
         && !rebase()) {
@@ -113,6 +116,22 @@ final class SubscriptionAgent implements Round.Commands {
     } catch (ReplicationException e) {
       throw REFUSED.contains(e.fault().reason()) ? givingWay(e) : e;
     }
+  }
+
+  /** Others must know of its rows before it has met a command, since it may have come with them. */
+  private void register() {
+    List<KnownTable> known = destination.schemas().tables();
+    destination
+        .claims()
+        .register(
+            Stream.concat(
+                    Destination.Articles.of(source.publication().spec()).named().stream(),
+                    known.stream().map(KnownTable::name))
+                .toList());
+    known.stream()
+        .filter(it -> it.edition().keepsDeleted())
+        .map(KnownTable::name)
+        .forEach(destination.claims()::keptRows);
   }
 
   private ReplicationException givingWay(ReplicationException refusal) {

@@ -83,9 +83,16 @@ final class CapturePlanner implements Planner {
                       run)
                   : secret.engine().publisher(secret.endpoint(), publication.plan(), run);
       PublicationSpec spec = publication.spec();
+      List<String> leaving =
+          meta.deleting() && !meta.abandoned()
+              ? view.sitesLeaving(publication).stream()
+                  .map(it -> it.meta().name())
+                  .sorted()
+                  .toList()
+              : List.of();
       Job job =
           meta.deleting()
-              ? new PublicationRemoval(topics, publication, secret)
+              ? new PublicationRemoval(topics, publication, secret, leaving)
               : spec.paused()
                   ? Run::paused
                   : new LogJob(topics, catalog, budget, publication, secret, publisher);
@@ -93,7 +100,11 @@ final class CapturePlanner implements Planner {
           new Task(
               Agent.CAPTURE,
               meta,
-              List.of(secret, publication.requests(), Optional.ofNullable(publication.calledAt())),
+              List.of(
+                  secret,
+                  leaving,
+                  publication.requests(),
+                  Optional.ofNullable(publication.calledAt())),
               job));
       tasks.add(
           new Task(

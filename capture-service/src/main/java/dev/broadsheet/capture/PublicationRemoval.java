@@ -4,21 +4,37 @@ import dev.broadsheet.capture.log.LogTopic;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.engine.Publisher;
+import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.secret.Secret;
 import dev.broadsheet.runtime.work.Job;
 import dev.broadsheet.runtime.work.Removal;
 import dev.broadsheet.runtime.work.Run;
+import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** A deleted publication's last job. */
-record PublicationRemoval(Topics topics, PublicationEntry publication, Secret secret)
+/**
+ * A deleted publication's last job.
+ *
+ * @param sitesLeaving the subscriptions that are being deleted too, and may still send it writes
+ */
+record PublicationRemoval(
+    Topics topics, PublicationEntry publication, Secret secret, List<String> sitesLeaving)
     implements Job {
   /** A publication that never wrote a frame has, but for a moment's chance, created nothing. */
   @Override
   public void run(Run run) {
+    if (!sitesLeaving.isEmpty()) {
+      throw Fault.retry(
+              "UnsentWrites",
+              "The deletion waits until the Subscription "
+                  + sitesLeaving.get(0)
+                  + " has sent its site's last writes.",
+              "If this lasts, see that Subscription's status.")
+          .exception();
+    }
     Trace trace = trace(run);
     // The spec may have been edited since it started.
     if (trace

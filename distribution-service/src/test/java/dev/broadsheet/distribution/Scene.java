@@ -34,7 +34,24 @@ public final class Scene implements Reports {
   public static final SubscriptionEntry SUBSCRIPTION =
       new SubscriptionEntry(
           new Meta(UUID.randomUUID(), "default", "s", 1, false),
-          new SubscriptionSpec("p", new SecretRef("s"), null, null, null, false),
+          new SubscriptionSpec(
+              "p",
+              new SecretRef("s"),
+              null,
+              null,
+              null,
+              false,
+              null,
+              null,
+              null,
+              null,
+              null,
+              null,
+              null,
+              null,
+              null,
+              null,
+              null),
           PUBLICATION.meta().uid(),
           0);
   public static final CatalogView CATALOG =

@@ -59,6 +59,7 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -149,7 +150,7 @@ class StoredFormatsTest {
           new ObjectRecords.Kept(VIEW, TIME),
           new ObjectRecords.Order(List.of(UID)),
           new TopicOutlet.Place(new Bookmark(UID, 1, 2, END.position(), 3, TIME, "{}")),
-          new KnownTable(NAME, new TableName("copy", "t"), TABLE.columns(), EDITION),
+          new KnownTable(NAME, new TableName("copy", "t"), Map.of(), TABLE.columns(), EDITION),
           new Agenda.Frozen(List.of(NAME), List.of()),
           new Agenda.Check(true, List.of(NAME), Validation.started("1")),
           new Agenda.Wanted(new SnapshotOrder("s2", 0, List.of(NAME), 3)),
@@ -181,7 +182,18 @@ class StoredFormatsTest {
                   SubscriptionSpec.Initialize.Snapshot,
                   SubscriptionSpec.ExistingTables.Replace,
                   SubscriptionSpec.OnConflict.Stop,
-                  true),
+                  true,
+                  null,
+                  null,
+                  null,
+                  null,
+                  null,
+                  null,
+                  null,
+                  null,
+                  null,
+                  null,
+                  null),
               UID,
               7),
           new Report(

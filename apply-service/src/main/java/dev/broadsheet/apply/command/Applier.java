@@ -37,13 +37,14 @@ public final class Applier {
   private final Group group;
   private final FrameDecoder decoder = new FrameDecoder();
   private final Commands commands = new Commands();
+  private final Runs runs = new Runs();
 
   private Position earliest = Position.START;
   private @Nullable Barrier barrier;
   private boolean reached;
   private @Nullable Bookmark pending;
   private Cursor cursor;
-  private boolean inRun;
+  private @Nullable Long run;
 
   /** What came of offering a frame. */
   enum Outcome {
@@ -100,7 +101,7 @@ public final class Applier {
 
   /** Whether part of a large transaction has been taken, and the rest is awaited. */
   boolean inRun() {
-    return inRun;
+    return run != null;
   }
 
   /** Takes the record at an offset of the commands topic. May throw {@link Replay}. */
@@ -133,9 +134,12 @@ public final class Applier {
   private void take(long offset, Numbering numbers, Frame frame) {
     FrameHeader header = frame.header();
     if (header.startsWhole()) {
-      if (inRun) {
+      if (run != null) {
         destination.rollback();
         group.abandon();
+        if (runs.voided(run)) {
+          group.forgetFailures();
+        }
       } else if (header.fragment() != null) {
         commit();
       }
@@ -145,11 +149,15 @@ public final class Applier {
       commands.start(
           offset, numbers, header, cursor.frame() == 0 ? Position.START : cursor.position());
     }
-    decoder.decode(frame, commands);
+    FrameHeader.Fragment fragment = header.fragment();
+    if (fragment == null) {
+      decoder.decode(frame, commands);
+    } else {
+      decodeFragment(frame, fragment);
+    }
     cursor = cursor.after(numbers, header);
-    inRun = !header.endsWhole();
-    if (inRun) {
-      group.reserve(decoder.unfinishedBytes());
+    run = fragment == null || fragment.last() ? null : fragment.run();
+    if (run != null) {
       return;
     }
     if (barrier != null && header.end().position().isAfter(barrier.position())) {
@@ -165,6 +173,24 @@ public final class Applier {
     }
   }
 
+  private void decodeFragment(Frame frame, FrameHeader.Fragment fragment) {
+    if (!runs.isPassedOver(fragment.run())) {
+      try {
+        decoder.decode(frame, commands);
+        group.reserve(decoder.unfinishedBytes());
+        return;
+      } catch (Replay e) {
+        destination.rollback();
+        group.abandon();
+      }
+    } else if (!fragment.last()) {
+      return;
+    }
+    if (runs.failed(fragment)) {
+      throw new Replay();
+    }
+  }
+
   /** Commits the whole transactions taken so far. May throw {@link Replay}. */
   void commit() {
     Bookmark next = pending;
@@ -172,6 +198,7 @@ public final class Applier {
       group.flush();
       destination.commit(next);
       group.committed(next.command());
+      runs.committed();
       pending = null;
     }
   }
@@ -182,7 +209,7 @@ public final class Applier {
     group.abandon();
     pending = null;
     cursor = Cursor.of(durable());
-    inRun = false;
+    run = null;
   }
 
   private Bookmark bookmark(Cursor at, long offset, Instant asOf) {

@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.command;
 
+import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.apply.snapshot.Initialization;
 import dev.broadsheet.apply.state.Agenda;
@@ -8,8 +9,10 @@ import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import dev.broadsheet.runtime.progress.Progress;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Instant;
-import java.util.Map;
+import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,8 +44,20 @@ public final class Deliveries implements Destination.Listener {
   }
 
   @Override
-  public void committed(Bookmark durable, Agenda agenda, Map<String, Long> conflicts) {
-    conflicts.forEach(run.meters()::resolved);
+  public void committed(Bookmark durable, Agenda agenda, ConflictLog.Recorded recorded) {
+    recorded.conflicts().forEach(run.meters()::resolved);
+    recorded
+        .rows()
+        .forEach(
+            (table, rows) ->
+                run.log(
+                    Logger.Level.INFO,
+                    String.format(
+                        Locale.ROOT,
+                        "rows of %s that no command named: %,d deleted, %,d overwritten. See broadsheet.conflict on the subscriber.",
+                        table,
+                        rows.deleted(),
+                        rows.overwritten())));
     Optional<Initialization> initialization = Initialization.of(durable);
     boolean initializing = initialization.filter(Initialization::holdsAllCommands).isPresent();
     SnapshotOrder wanted =
@@ -70,6 +85,15 @@ public final class Deliveries implements Destination.Listener {
     run.progress(
         reached.with(
             new Progress.Upkeep(
-                wanted, agenda.validation().orElse(null), agenda.conflicts() + elsewhere)));
+                wanted,
+                agenda.validation().orElse(null),
+                agenda.conflicts() + elsewhere,
+                agenda.deletedRows(),
+                agenda.overwrittenRows())));
+  }
+
+  @Override
+  public void shareNotices(List<String> notices) {
+    run.shareNotices(notices);
   }
 }

@@ -31,4 +31,7 @@ public interface Group {
 
   /** Starts again after a rollback. */
   void abandon();
+
+  /** Forgets which commands have failed: their run is void, and others will take their numbers. */
+  default void forgetFailures() {}
 }

@@ -31,10 +31,10 @@ final class GroupWriter implements Group {
   private final List<CommandName> skipped;
   private final Runnable flush = this::flush;
   private final ByteBudget.Lease lease;
-  private final Caution caution = new Caution();
 
   private final Set<Table> partitionsMet = Collections.newSetFromMap(new IdentityHashMap<>());
 
+  private Caution caution = new Caution();
   private Batch batch = new Batch();
   private long firstCommand;
   private long lastCommand;
@@ -118,7 +118,9 @@ final class GroupWriter implements Group {
                 || destination.courier().styleOf(change.table()).hasCalls()
             ? TableWriter.Order.EVERY_CHANGE
             : destination.writer(change.table()).order();
-    if (caution.goesAlone(command) || order == TableWriter.Order.EVERY_CHANGE) {
+    if (change instanceof Change.Truncate
+        || caution.goesAlone(command)
+        || order == TableWriter.Order.EVERY_CHANGE) {
       flush();
       new SingleChange(destination, caution, change, transaction, command).apply();
       return;
@@ -186,6 +188,11 @@ final class GroupWriter implements Group {
   public void committed(long command) {
     reset();
     caution.committed(command);
+  }
+
+  @Override
+  public void forgetFailures() {
+    caution = new Caution();
   }
 
   private void reset() {

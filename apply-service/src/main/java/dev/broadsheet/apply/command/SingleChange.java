@@ -172,8 +172,14 @@ final class SingleChange {
 
   private boolean write(Change next) {
     Optional<Messenger> messenger = destination.messenger();
-    messenger.ifPresent(it -> it.send(next, name, committedAt));
-    return messenger.isPresent() || destination.courier().deliver(next);
+    if (messenger.isPresent()) {
+      messenger.get().send(next, name, committedAt);
+    } else if (next instanceof Change.Truncate) {
+      destination.shares().truncate(next.table(), name);
+    } else {
+      return destination.courier().deliver(next);
+    }
+    return true;
   }
 
   /** The good transactions of its group are committed before the subscription stops. */

@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.compare;
 
+import dev.broadsheet.apply.share.Share;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.SubscriberView;
@@ -17,7 +18,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -43,17 +46,29 @@ final class Comparison {
     final int index;
     final Subject subject;
     final SubscriberView.Stored stored;
+    final Share share;
     final Fingerprints prints;
     long total;
     long rows;
     final Map<TableName, Long> started = new HashMap<>();
     final Set<TableName> finished = new HashSet<>();
 
-    Sums(int index, Subject subject, SubscriberView view) {
+    Sums(int index, Subject subject, SubscriberView view, Share share) {
+      this.share = share;
       this.index = index;
       this.subject = subject;
       this.stored = view.table(subject.target());
       this.prints = new Fingerprints(index, subject.layout(), stored);
+    }
+
+    /** Reads the subscriber's rows, other than those that are known to be other subscriptions'. */
+    void readStored(BiConsumer<Row, Spill.Side> each) {
+      Optional.ofNullable(share.own())
+          .map(stored.rows())
+          .ifPresent(it -> it.read(row -> each.accept(row, Spill.Side.SUBSCRIBER)));
+      Optional.ofNullable(share.doubtful())
+          .map(stored.rows())
+          .ifPresent(it -> it.read(row -> each.accept(row, Spill.Side.PROTECTED)));
     }
 
     void add(Row row, int sign) {
@@ -83,16 +98,22 @@ final class Comparison {
     this.lease = lease;
   }
 
-  /** Takes the keys whose net changes reach across the position, by the index of their subjects. */
-  void run(SubscriberView view, Spill inFlight, Findings findings) {
-    subjects.forEach(subject -> sums.put(subject.name(), new Sums(sums.size(), subject, view)));
+  /**
+   * Takes the share of each subject, and the keys whose net changes reach across the position, both
+   * by the subjects' indexes.
+   */
+  void run(SubscriberView view, List<Share> shares, Spill inFlight, Findings findings) {
+    subjects.forEach(
+        subject ->
+            sums.put(
+                subject.name(), new Sums(sums.size(), subject, view, shares.get(sums.size()))));
     List<Sums> byIndex = List.copyOf(sums.values());
     long end = read(Long.MAX_VALUE, this::sum);
     sums.values()
         .removeIf(
             it -> !it.subject.parts().stream().map(Table::storage).allMatch(it.finished::contains));
     for (Sums table : sums.values()) {
-      table.stored.rows().read(row -> table.add(row, -1));
+      table.readStored((row, side) -> table.add(row, -1));
       findings.finish(table.subject, table.rows);
       tally.count(table.subject.name(), table.rows, true);
     }
@@ -110,11 +131,7 @@ final class Comparison {
           });
       sums.values()
           .forEach(
-              table ->
-                  table
-                      .stored
-                      .rows()
-                      .read(row -> table.keepIfDiffering(row, Spill.Side.SUBSCRIBER, entries)));
+              table -> table.readStored((row, side) -> table.keepIfDiffering(row, side, entries)));
       inFlight.forEach(
           entry ->
               byIndex

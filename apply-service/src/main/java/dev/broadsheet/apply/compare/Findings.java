@@ -29,6 +29,7 @@ final class Findings implements Sieve.Sink, AutoCloseable {
   private final List<Subject> subjects;
   private final boolean mends;
   private final Set<TableName> finished = new HashSet<>();
+  private final Set<TableName> withRowsLeft = new HashSet<>();
   private final List<Validation.Difference> sample = new ArrayList<>();
   private final Spill extra = new Spill();
   private final Spill overwritten = new Spill();
@@ -47,8 +48,19 @@ final class Findings implements Sieve.Sink, AutoCloseable {
     return finished;
   }
 
+  /**
+   * Whether a table has, or under ignoreDeletes may have, rows that the publisher lacks, and that
+   * may not be deleted.
+   */
+  boolean leftRowsOf(TableName table) {
+    return withRowsLeft.contains(table);
+  }
+
   void finish(Subject subject, long rows) {
     finished.add(subject.name());
+    if (subject.layout().edition().keepsDeleted()) {
+      withRowsLeft.add(subject.name());
+    }
     compared += subject.counted() ? rows : 0;
   }
 
@@ -59,8 +71,12 @@ final class Findings implements Sieve.Sink, AutoCloseable {
   @Override
   public void accept(Validation.Kind kind, Spill.Entry entry, boolean inFlight) {
     Subject subject = subjects.get(entry.subject());
+    if (kind == Validation.Kind.Extra && entry.side() == Spill.Side.PROTECTED) {
+      withRowsLeft.add(subject.name());
+      return;
+    }
     boolean counted = subject.counted() && !inFlight;
-    boolean stored = entry.side() == Spill.Side.SUBSCRIBER;
+    boolean stored = entry.side() != Spill.Side.PUBLISHER;
     if (counted && !(stored && kind == Validation.Kind.Different)) {
       differing++;
       if (sample.size() < Validation.SAMPLE) {
@@ -69,16 +85,14 @@ final class Findings implements Sieve.Sink, AutoCloseable {
                 subject.name().toString(), kind, RowText.key(subject.layout(), entry.row())));
       }
     }
-    // From here on the side only says whether the row is to be recorded.
-    Spill.Entry kept =
-        counted ? entry : new Spill.Entry(entry.subject(), Spill.Side.IN_FLIGHT, 0, 0, entry.row());
+
     if (mends) {
       (switch (kind) {
             case Missing -> missing;
             case Extra -> extra;
             case Different -> stored ? overwritten : different;
           })
-          .add(kept);
+          .add(entry);
     }
   }
 
@@ -121,13 +135,10 @@ final class Findings implements Sieve.Sink, AutoCloseable {
   private void record(
       Spill rows, Validation.Kind kind, Destination destination, Position position) {
     rows.forEach(
-        entry -> {
-          if (entry.side() == Spill.Side.SUBSCRIBER) {
+        entry ->
             destination
                 .conflicts()
-                .addRepaired(subjects.get(entry.subject()).layout(), position, kind, entry.row());
-          }
-        });
+                .addRepaired(subjects.get(entry.subject()).layout(), position, kind, entry.row()));
   }
 
   private void write(Spill rows, BiPredicate<Table, List<Row>> statement) {

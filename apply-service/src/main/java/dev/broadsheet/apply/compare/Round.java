@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.apply.schema.Schemas;
+import dev.broadsheet.apply.share.Share;
 import dev.broadsheet.apply.snapshot.Initialization;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.apply.state.Agenda;
@@ -257,6 +258,14 @@ public final class Round {
       Findings findings)
       throws InterruptedException {
     SubscriberView view = destination.view();
+    // Whoever has rows in the view has made its claim by now.
+    List<Share> shares;
+    try {
+      shares = subjects.stream().map(it -> destination.shares().of(it.name())).toList();
+    } catch (RuntimeException e) {
+      view.close();
+      throw e;
+    }
     FutureTask<Boolean> task =
         new FutureTask<>(
             () -> {
@@ -266,7 +275,8 @@ public final class Round {
                           run,
                           mends ? Pass.Kind.Repair : Pass.Kind.Validation,
                           subjects.stream().map(Subject::name))) {
-                new Comparison(feed, opening, subjects, lease, tally).run(view, inFlight, findings);
+                new Comparison(feed, opening, subjects, lease, tally)
+                    .run(view, shares, inFlight, findings);
               }
             },
             true);
@@ -320,6 +330,9 @@ public final class Round {
       SnapshotFeed.Opening opening,
       List<TableName> published,
       Findings findings) {
+    findings
+        .finished()
+        .forEach(it -> destination.shares().compared(it, mends, findings.leftRowsOf(it)));
     if (check != null) {
       List<TableName> asked = check.remaining() == null ? published : check.remaining();
       List<TableName> remaining =

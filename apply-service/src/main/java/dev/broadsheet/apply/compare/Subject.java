@@ -1,6 +1,6 @@
 package dev.broadsheet.apply.compare;
 
-import dev.broadsheet.apply.schema.Mapping;
+import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -28,7 +28,7 @@ record Subject(Table layout, Table target, List<Table> parts, boolean counted) {
             first.computed(),
             List.of(),
             first.edition());
-    return new Subject(layout, mapping.of(layout), article.parts(), counted);
+    return new Subject(layout, mapping.renamed(layout), article.parts(), counted);
   }
 
   TableName name() {

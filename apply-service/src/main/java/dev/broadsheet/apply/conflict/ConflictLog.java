@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ConflictLog {
   private static final int FORMAT = 1;
-  private static final int LONGEST_VALUE = 64 << 10;
+
   private static final int HELD_BYTES = 1 << 20;
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSSxxx", Locale.ROOT);
@@ -68,6 +68,7 @@ public final class ConflictLog {
   private final UUID subscription;
   private final List<Row> held = new ArrayList<>();
   private final Map<String, Long> counts = new HashMap<>();
+  private final Map<TableName, Replaced> replaced = new HashMap<>();
   private long bytes;
   private boolean exists;
 
@@ -76,8 +77,23 @@ public final class ConflictLog {
     Skipped,
     Overwritten,
     Repaired,
-    Reinitialized
+    Reinitialized,
+    Truncated
   }
+
+  /** How many of a table's rows were deleted or overwritten without a command that named them. */
+  public record Replaced(long deleted, long overwritten) {
+    Replaced plus(Replaced more) {
+      return new Replaced(deleted + more.deleted, overwritten + more.overwritten);
+    }
+  }
+
+  /**
+   * What one transaction has recorded.
+   *
+   * @param conflicts how many commands of each type
+   */
+  public record Recorded(Map<String, Long> conflicts, Map<TableName, Replaced> rows) {}
 
   public ConflictLog(Subscriber subscriber, UUID subscription) {
     this.subscriber = subscriber;
@@ -92,14 +108,14 @@ public final class ConflictLog {
             ? update.after()
             : change instanceof Change.Insert ? change.subject() : null;
     hold(
-        change.table(),
+        change.table().name(),
         name,
         change.operation(),
         type,
         resolution,
-        change.subject(),
-        json(change.table(), given, LONGEST_VALUE),
-        json(change.table(), found, LONGEST_VALUE));
+        key(change.table(), change.subject()),
+        json(change.table(), given),
+        json(change.table(), found));
     counts.merge(type, 1L, Long::sum);
   }
 
@@ -117,14 +133,14 @@ public final class ConflictLog {
     // A row without a version is only ever in the way of an insert.
     String type = type(arrival.kind(), (found.version() == null ? arrival : found).kind());
     hold(
-        layout,
+        layout.name(),
         name,
         arrival.change(layout).operation(),
         type,
         resolution,
-        arrival.wrapped(),
-        json(layout, arrival.wrapped(), Integer.MAX_VALUE),
-        json(layout, found.wrapped(), Integer.MAX_VALUE));
+        key(layout, arrival.wrapped()),
+        json(layout, arrival.wrapped()),
+        json(layout, found.wrapped()));
     counts.merge(type, 1L, Long::sum);
   }
 
@@ -135,25 +151,48 @@ public final class ConflictLog {
 
   /** Records a subscriber's row that a repair deletes or overwrites. */
   public void addRepaired(Table table, Position position, Validation.Kind kind, Row lost) {
+    boolean extra = kind == Validation.Kind.Extra;
     hold(
-        table,
+        table.name(),
         new CommandName(position, null),
-        kind == Validation.Kind.Extra ? "DELETE" : "UPDATE",
+        extra ? "DELETE" : "UPDATE",
         kind.name(),
         Resolution.Repaired,
-        lost,
+        key(table, lost),
         null,
-        json(table, lost, LONGEST_VALUE));
+        json(table, lost));
+    replaced.merge(table.name(), new Replaced(extra ? 1 : 0, extra ? 0 : 1), Replaced::plus);
   }
 
   /**
-   * Writes what is held into the open transaction, and returns how many commands of each type it
-   * has recorded.
+   * Records how many rows a truncation has deleted or, if the name has no command's number, a
+   * reload.
    */
-  public Map<String, Long> flush() {
+  public void addEmptied(TableName table, CommandName name, long rows) {
+    hold(
+        table,
+        name,
+        "TRUNCATE",
+        "Emptied",
+        name.command() == null ? Resolution.Reinitialized : Resolution.Truncated,
+        null,
+        null,
+        JsonNodeFactory.instance.objectNode().put("rows", Long.toString(rows)).toString());
+    replaced.merge(table, new Replaced(rows, 0), Replaced::plus);
+  }
+
+  /** Records a truncation that was not allowed to delete. */
+  public void addNotEmptied(TableName table, CommandName name, String type) {
+    hold(table, name, "TRUNCATE", type, Resolution.Skipped, null, null, null);
+    counts.merge(type, 1L, Long::sum);
+  }
+
+  /** Writes what is held into the open transaction, and returns all that that has recorded. */
+  public Recorded flush() {
     write();
-    Map<String, Long> all = Map.copyOf(counts);
+    Recorded all = new Recorded(Map.copyOf(counts), Map.copyOf(replaced));
     counts.clear();
+    replaced.clear();
     return all;
   }
 
@@ -161,17 +200,18 @@ public final class ConflictLog {
   public void discard() {
     held.clear();
     counts.clear();
+    replaced.clear();
     bytes = 0;
     exists = false;
   }
 
   private void hold(
-      Table table,
+      TableName table,
       CommandName name,
       String operation,
       String type,
       Resolution resolution,
-      @Nullable Row subject,
+      @Nullable String key,
       @Nullable String given,
       @Nullable String found) {
     @Nullable Object[] values = {
@@ -180,11 +220,11 @@ public final class ConflictLog {
       TIME.format(OffsetDateTime.now(ZoneOffset.UTC)),
       name.position().text(),
       name.command(),
-      table.name(),
+      table,
       operation,
       type,
       resolution,
-      subject == null ? null : RowText.key(table, subject),
+      key,
       given,
       found
     };
@@ -223,7 +263,12 @@ public final class ConflictLog {
     bytes = 0;
   }
 
-  private static @Nullable String json(Table table, @Nullable Row row, int longest) {
+  private static @Nullable String key(Table table, @Nullable Row row) {
+    return row == null ? null : RowText.key(table, row);
+  }
+
+  /** Values are whole, since this may be the only place that has them. */
+  private static @Nullable String json(Table table, @Nullable Row row) {
     if (row == null) {
       return null;
     }
@@ -232,7 +277,7 @@ public final class ConflictLog {
       if (!row.isUnchanged(i)) {
         values.put(
             table.columns().get(i).name(),
-            row.get(i) == null ? null : RowText.value(table, row, i, longest));
+            row.get(i) == null ? null : RowText.value(table, row, i, Integer.MAX_VALUE));
       }
     }
     return values.toString();

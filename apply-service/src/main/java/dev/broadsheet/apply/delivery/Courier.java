@@ -3,15 +3,13 @@ package dev.broadsheet.apply.delivery;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.apply.fold.Batch;
-import dev.broadsheet.apply.schema.Mapping;
+import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.delivery.Arguments;
 import dev.broadsheet.model.delivery.Call;
 import dev.broadsheet.model.delivery.Delivery;
 import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
@@ -21,13 +19,12 @@ import java.util.Optional;
 
 /** Makes changes in the style that their article asks for. */
 public final class Courier {
-  private final Subscriber subscriber;
+
   private final Mapping mapping;
   private final Map<TableName, Delivery> articles;
 
   /** Takes the styles by the articles' names, which may be wildcards. */
-  public Courier(Subscriber subscriber, Mapping mapping, Map<TableName, Delivery> articles) {
-    this.subscriber = subscriber;
+  public Courier(Mapping mapping, Map<TableName, Delivery> articles) {
     this.mapping = mapping;
     this.articles = articles;
   }
@@ -51,14 +48,14 @@ public final class Courier {
     return styleOf(change.table()).callFor(change).map(Call::procedure).isPresent();
   }
 
-  /** Makes one change, and returns false if its row is not there. */
+  /** Makes one change to a row, and returns false if its row is not there. */
   public boolean deliver(Change change) {
     Table table = change.table();
     Call call = styleOf(table).callFor(change).orElse(null);
     if (call == null) {
       Batch batch = new Batch();
       batch.add(change);
-      return batch.writeTo(this::writer);
+      return batch.writeTo(mapping::writer);
     }
     if (!table.partitions().isEmpty()) {
       throw Fault.stop(
@@ -76,7 +73,7 @@ public final class Courier {
           .exception();
     }
     Optional<Arguments> arguments = arguments(change, call);
-    arguments.ifPresent(subscriber.procedure(mapping.of(table), call)::call);
+    arguments.ifPresent(mapping.procedure(table, call)::call);
     return arguments.isPresent() || change instanceof Change.Discard;
   }
 
@@ -134,11 +131,7 @@ public final class Courier {
   }
 
   private Optional<Row> stored(Table table, Row subject) {
-    List<Row> found = writer(table).find(subject.only(table.identity()));
+    List<Row> found = mapping.writer(table).find(subject.only(table.identity()));
     return found.size() == 1 ? Optional.of(found.get(0)) : Optional.empty();
-  }
-
-  private TableWriter writer(Table layout) {
-    return subscriber.writer(mapping.of(layout));
   }
 }

@@ -2,25 +2,31 @@ package dev.broadsheet.apply.destination;
 
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.delivery.Courier;
+import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.message.Messenger;
 import dev.broadsheet.apply.object.SubscriberObjects;
-import dev.broadsheet.apply.schema.Mapping;
 import dev.broadsheet.apply.schema.Schemas;
+import dev.broadsheet.apply.share.Claims;
+import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.apply.state.Agenda;
 import dev.broadsheet.apply.state.Ledger;
 import dev.broadsheet.model.delivery.Delivery;
 import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.engine.SubscriberView;
 import dev.broadsheet.model.engine.TableWriter;
+import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A claimed subscriber, with everything that commits and rolls back together with its rows. */
 public final class Destination implements SubscriberObjects.Transactions {
@@ -32,16 +38,40 @@ public final class Destination implements SubscriberObjects.Transactions {
   private final Mapping mapping;
   private final Schemas schemas;
   private final ConflictLog conflicts;
+  private final Claims claims;
+  private final Shares shares;
   private final Courier courier;
   private final SubscriberObjects objects;
   private Bookmark durable;
 
   /** What a publication's spec says that its commands do not. */
-  public record Articles(Map<TableName, Delivery> deliveries, ObjectPlan objects) {
-    static final Articles PLAIN = new Articles(Map.of(), ObjectPlan.NONE);
+  public record Articles(
+      Map<TableName, Delivery> deliveries,
+      ObjectPlan objects,
+      @Nullable Map<TableName, Selection> selections) {
+    /** For a node, which takes whole whatever tables come. */
+    public static final Articles PLAIN = new Articles(Map.of(), ObjectPlan.NONE, null);
 
     public static Articles of(PublicationSpec spec) {
-      return new Articles(spec.deliveries(), spec.objects());
+      return new Articles(spec.deliveries(), spec.objects(), spec.selections());
+    }
+
+    /** The tables that its articles name one by one. */
+    public List<TableName> named() {
+      return selections == null
+          ? List.of()
+          : selections.keySet().stream()
+              .filter(it -> !it.name().equals(PublicationPlan.WILDCARD))
+              .toList();
+    }
+
+    /** What is published of a table, if it is. An article that names it goes before a wildcard. */
+    Optional<Selection> selection(TableName table) {
+      return selections == null
+          ? Optional.of(Selection.ALL)
+          : Optional.ofNullable(
+              selections.getOrDefault(
+                  table, selections.get(new TableName(table.schema(), PublicationPlan.WILDCARD))));
     }
   }
 
@@ -53,13 +83,11 @@ public final class Destination implements SubscriberObjects.Transactions {
       step.run();
     }
 
-    /** Takes how many conflicts of each type were resolved in it. */
-    void committed(Bookmark bookmark, Agenda agenda, Map<String, Long> conflicts);
-  }
+    /** Takes what was recorded in it. */
+    void committed(Bookmark bookmark, Agenda agenda, ConflictLog.Recorded recorded);
 
-  public Destination(
-      Subscriber subscriber, SubscriptionEntry subscription, Bookmark durable, Listener listener) {
-    this(subscriber, subscription, Articles.PLAIN, durable, listener);
+    /** Takes a line for each table from which the subscription may not delete. */
+    default void shareNotices(List<String> notices) {}
   }
 
   public Destination(
@@ -74,12 +102,15 @@ public final class Destination implements SubscriberObjects.Transactions {
     this.listener = listener;
     this.ledger = new Ledger(subscriber);
     this.agenda = new Agenda(ledger);
-    this.mapping = new Mapping(subscription.spec()::target);
-    this.courier =
-        new Courier(subscriber, mapping, subscriber.holdsRows() ? articles.deliveries() : Map.of());
+    this.mapping = new Mapping(subscription.spec(), subscriber);
+    this.courier = new Courier(mapping, subscriber.holdsRows() ? articles.deliveries() : Map.of());
     this.objects = new SubscriberObjects(subscriber, ledger, articles.objects(), mapping);
-    this.schemas = new Schemas(subscriber, ledger, mapping, objects::makeWay);
     this.conflicts = new ConflictLog(subscriber, subscription.meta().uid());
+    this.claims =
+        new Claims(
+            subscriber, ledger, mapping, subscription.meta().qualifiedName(), articles::selection);
+    this.shares = new Shares(subscriber, claims, mapping, conflicts);
+    this.schemas = new Schemas(subscriber, ledger, mapping, claims, shares, objects::makeWay);
   }
 
   public SubscriptionEntry subscription() {
@@ -110,6 +141,14 @@ public final class Destination implements SubscriberObjects.Transactions {
     return conflicts;
   }
 
+  public Claims claims() {
+    return claims;
+  }
+
+  public Shares shares() {
+    return shares;
+  }
+
   public Courier courier() {
     return courier;
   }
@@ -134,7 +173,7 @@ public final class Destination implements SubscriberObjects.Transactions {
 
   /** It goes by the publisher's names. */
   public TableWriter writer(Table layout) {
-    return subscriber.writer(mapping.of(layout));
+    return mapping.writer(layout);
   }
 
   /** Commits without moving. */
@@ -144,13 +183,18 @@ public final class Destination implements SubscriberObjects.Transactions {
   }
 
   public void commit(Bookmark bookmark) {
-    Map<String, Long> resolved = conflicts.flush();
-    resolved.values().forEach(agenda::countConflicts);
+    shares.confirm();
+    if (!subscription.writes()) {
+      shares.review().forEach(schemas::resynchronize);
+    }
+    ConflictLog.Recorded recorded = conflicts.flush();
+    agenda.count(recorded);
     ledger.flush();
     listener.around(() -> subscriber.commit(bookmark));
     ledger.committed();
     durable = bookmark;
-    listener.committed(bookmark, agenda, resolved);
+    listener.committed(bookmark, agenda, recorded);
+    listener.shareNotices(shares.notices());
   }
 
   @Override
@@ -158,5 +202,6 @@ public final class Destination implements SubscriberObjects.Transactions {
     subscriber.rollback();
     ledger.revert();
     conflicts.discard();
+    shares.forget();
   }
 }

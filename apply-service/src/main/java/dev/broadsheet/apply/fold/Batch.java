@@ -52,14 +52,11 @@ public final class Batch {
    * Writes the batch. Each kind of change is done for all tables before the next, since a row that
    * moves between partitions may stay in one table at the subscriber.
    *
-   * @return false if a row to change was not there exactly once; nothing more is written then
+   * @return false if a row to change was not there exactly once, or a key that had to be free was
+   *     taken; nothing more is written then
    */
   public boolean writeTo(Function<Table, TableWriter> writers) {
-    for (TableFold fold : folds.values()) {
-      if (fold.truncated()) {
-        writers.apply(fold.table()).truncate();
-      }
-    }
+
     for (TableFold fold : folds.values()) {
       List<Row> deletes = fold.deletes();
       if (!deletes.isEmpty() && !writers.apply(fold.table()).delete(deletes)) {
@@ -67,6 +64,12 @@ public final class Batch {
       }
       if (!fold.discards().isEmpty()) {
         writers.apply(fold.table()).delete(fold.discards());
+      }
+    }
+    for (TableFold fold : folds.values()) {
+      List<Row> keys = fold.transientKeys();
+      if (!keys.isEmpty() && writers.apply(fold.table()).hasAny(keys)) {
+        return false;
       }
     }
     for (TableFold fold : folds.values()) {

@@ -8,6 +8,7 @@ import dev.broadsheet.model.change.RowKey;
 import dev.broadsheet.model.table.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +20,7 @@ import org.jspecify.annotations.Nullable;
  * large values and the subscriber's own columns, and a key that is deleted and inserted again is
  * two rows. Without a key, all of a row's values stand in for one, and equal rows stack up.
  *
- * <p>The result is right when applied as: truncate, deletes, discards, all updates at once,
- * inserts.
+ * <p>The result is right when applied as: deletes, discards, all updates at once, inserts.
  */
 final class TableFold {
   private final Table table;
@@ -28,7 +28,7 @@ final class TableFold {
   private final List<Lineage> rows = new ArrayList<>();
   private final Map<RowKey, Lineage> living = new HashMap<>();
   private final List<Row> discards = new ArrayList<>();
-  private boolean truncated;
+  private final List<Row> vacated = new ArrayList<>();
 
   /** Inserted rows are not indexed until something looks one up, which a bulk load never does. */
   private int indexed;
@@ -59,28 +59,26 @@ final class TableFold {
       rows.add(new Lineage(null, insert.row()));
     } else if (change instanceof Change.Update update) {
       Lineage row = take(update.subject());
+      if (row.current != null && !row.current.agrees(update.after(), identity)) {
+        vacate(row.current);
+      }
       row.current = row.current == null ? update.after() : update.after().over(row.current);
       index(row);
     } else if (change instanceof Change.Delete delete) {
-      take(delete.before()).current = null;
+      Lineage row = take(delete.before());
+      vacate(row.current);
+      row.current = null;
     } else if (change instanceof Change.Discard discard) {
       Lineage row = takeMet(discard.key());
       if (row == null) {
         discards.add(discard.key());
       } else {
+        vacate(row.current);
         row.current = null;
       }
     } else {
-      rows.clear();
-      discards.clear();
-      living.clear();
-      indexed = 0;
-      truncated = true;
+      throw new IllegalArgumentException("a truncation is not folded");
     }
-  }
-
-  boolean truncated() {
-    return truncated;
   }
 
   List<Row> deletes() {
@@ -96,6 +94,24 @@ final class TableFold {
   /** Keys whose rows are to be deleted if the subscriber has them. */
   List<Row> discards() {
     return discards;
+  }
+
+  /**
+   * The keys that a row took and left again, and that no row had before. They are never written, so
+   * a stray row of the subscriber's with such a key has to be looked for.
+   */
+  List<Row> transientKeys() {
+    if (vacated.isEmpty()) {
+      return List.of();
+    }
+    Map<RowKey, Row> keys = new LinkedHashMap<>();
+    vacated.forEach(row -> keys.put(new RowKey(row, identity), row));
+    for (Lineage row : rows) {
+      if (row.original != null) {
+        keys.remove(new RowKey(row.original, identity));
+      }
+    }
+    return List.copyOf(keys.values());
   }
 
   List<Change.Update> updates() {
@@ -143,5 +159,11 @@ final class TableFold {
 
   private void index(Lineage row) {
     row.equalRow = living.put(new RowKey(requireNonNull(row.current), identity), row);
+  }
+
+  private void vacate(@Nullable Row row) {
+    if (row != null && !table.key().isEmpty()) {
+      vacated.add(row.only(identity));
+    }
   }
 }

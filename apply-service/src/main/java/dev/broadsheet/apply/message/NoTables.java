@@ -1,11 +1,15 @@
 package dev.broadsheet.apply.message;
 
+import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.SubscriberColumns;
 import dev.broadsheet.model.engine.SubscriberSchema;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +26,22 @@ final class NoTables implements SubscriberSchema, SubscriberColumns {
   }
 
   @Override
-  public boolean hasRows(TableName table) {
+  public List<Column> describe(TableName table) {
+    return List.of();
+  }
+
+  @Override
+  public Predicate<TableName> aliases(TableName table) {
+    return other -> false;
+  }
+
+  @Override
+  public ColumnType textType(int length) {
+    throw new IllegalStateException("messages have no constants");
+  }
+
+  @Override
+  public boolean hasRows(TableName table, RowSet rows) {
     return false;
   }
 
@@ -30,7 +49,9 @@ final class NoTables implements SubscriberSchema, SubscriberColumns {
   public void checkTypes(TableDefinition definition) {}
 
   @Override
-  public void clear(TableName table) {}
+  public long clear(TableName table, RowSet rows) {
+    return 0;
+  }
 
   @Override
   public List<String> create(TableDefinition definition) {

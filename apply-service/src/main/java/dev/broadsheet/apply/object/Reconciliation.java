@@ -2,7 +2,7 @@ package dev.broadsheet.apply.object;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.broadsheet.apply.schema.Mapping;
+import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.fault.Fault;
@@ -105,12 +105,18 @@ final class Reconciliation {
     }
     Optional<TableName> mapped =
         Stream.concat(Stream.of(object.name()), object.uses().objects().stream())
-            .filter(it -> !mapping.of(it).equals(it))
+            .filter(it -> !mapping.of(it).equals(it) || !mapping.constants(it).isEmpty())
             .findFirst();
     mapped.ifPresent(
         name ->
             leftOut.add(
-                "The " + object + " is not created, since " + name + " has another name here."));
+                "The "
+                    + object
+                    + " is not created, since "
+                    + name
+                    + (mapping.of(name).equals(name)
+                        ? " has constant columns here."
+                        : " has another name here.")));
     return mapped.isEmpty() && !object.script().create().isEmpty();
   }
 

@@ -1,6 +1,6 @@
 package dev.broadsheet.apply.object;
 
-import dev.broadsheet.apply.schema.Mapping;
+import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.state.Ledger;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.fault.Fault;

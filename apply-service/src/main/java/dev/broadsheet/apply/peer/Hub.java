@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.apply.state.Agenda;
 import dev.broadsheet.model.change.Checkpoint;
@@ -52,6 +53,7 @@ final class Hub {
         new Destination(
             database,
             subscription,
+            Destination.Articles.PLAIN,
             bookmark,
             new Destination.Listener() {
               @Override
@@ -60,8 +62,9 @@ final class Hub {
               }
 
               @Override
-              public void committed(Bookmark durable, Agenda agenda, Map<String, Long> resolved) {
-                resolved.forEach(parts.run().meters()::resolved);
+              public void committed(
+                  Bookmark durable, Agenda agenda, ConflictLog.Recorded recorded) {
+                recorded.conflicts().forEach(parts.run().meters()::resolved);
                 conflicts.accept(agenda.conflicts());
               }
             });

@@ -77,4 +77,7 @@ interface Member {
    * @return whether there may be more
    */
   boolean send();
+
+  /** The same for all that has been written so far, whatever else is due. */
+  default void sendAll() {}
 }

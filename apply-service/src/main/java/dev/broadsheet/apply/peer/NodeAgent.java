@@ -8,14 +8,12 @@ import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.peer.Announcement;
 import dev.broadsheet.model.peer.Version;
 import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.resources.Timetable;
-import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.secret.Secret;
@@ -25,7 +23,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
-import org.jboss.logging.Logger;
 
 /**
  * One attempt at a subscription whose subscriber writes too. It merges a snapshot when it has to,
@@ -72,6 +69,7 @@ public final class NodeAgent {
         new Destination(
             subscriber,
             subscription,
+            Destination.Articles.PLAIN,
             stored.orElseGet(() -> Bookmark.unplaced(publication, subscription.commandsOffset())),
             deliveries);
     this.lease = run.own(budget.lease());
@@ -89,20 +87,9 @@ public final class NodeAgent {
             .orElseGet(() -> new Peer(parts));
   }
 
-  /** Deletes a site's row at its hub, if that can be reached. One that stays holds nothing back. */
-  public static void leaveHub(Meta subscription, Secret hub, Run run) {
-    try {
-      run.connect(hub.engine().subscriber(hub.endpoint(), subscription.uid(), run)).remove();
-    } catch (ReplicationException e) {
-      run.log(
-          Logger.Level.WARN,
-          "its row stays in the publisher's broadsheet.position. " + e.fault().cause());
-    }
-  }
-
-  /** Drops a site's triggers and versions, if the subscription has made any. */
-  public static void removeSite(Meta subscription, Secret own, Run run) {
-    run.connect(own.engine().publisher(own.endpoint(), Site.removal(subscription), run)).remove();
+  /** Sends all that the node has written so far. */
+  void sendAll() {
+    member.sendAll();
   }
 
   /** Runs until it fails or is interrupted; or, on a schedule, until nothing is due. */

@@ -95,6 +95,7 @@ record NodeRequests(SubscriptionSpec spec, boolean peer) {
                                             "Nodes that both write have no moment at which they must be the same. "
                                                 + Remedies.REINITIALIZE)))));
     standing.store(destination);
+    destination.claims().register(standing.tables().stream().map(Standing.Shared::name).toList());
     destination.commit();
   }
 }

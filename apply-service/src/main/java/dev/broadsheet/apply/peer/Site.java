@@ -3,9 +3,11 @@ package dev.broadsheet.apply.peer;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.apply.destination.Destination;
+import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.engine.Node;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Publisher;
+import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.engine.SubscriberColumns;
 import dev.broadsheet.model.engine.SubscriberSchema;
@@ -23,6 +25,7 @@ import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.catalog.Meta;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -210,9 +213,7 @@ final class Site implements Member {
                 .toList()));
     upload.close();
     try {
-      for (int batches = 0; batches < 100 && upload.step(); ) {
-        batches++;
-      }
+      upload.drain();
     } catch (ReplicationException e) {
       if (!reload || e.fault().severity() == Fault.Severity.TRANSIENT) {
         throw e;
@@ -228,7 +229,7 @@ final class Site implements Member {
       if (parts.subscription().spec().initialize() == SubscriptionSpec.Initialize.Snapshot
           && before.table(article.name()).isEmpty()
           && schema.exists(article.name())
-          && schema.hasRows(article.name())) {
+          && schema.hasRows(article.name(), RowSet.ALL)) {
         throw Fault.stop(
                 "TableNotEmpty",
                 "The subscriber's " + article.name() + " already has rows.",
@@ -250,10 +251,20 @@ final class Site implements Member {
 
   private void clear(Node node) {
     node.begin();
-    node.clear(
-        () -> {
-          if (plan.link() == null) {
-            withWrites(new Unsent(hub, destination.conflicts())::keep);
+    Map<TableName, Long> deleted =
+        node.clear(
+            () -> {
+              if (plan.link() == null) {
+                withWrites(new Unsent(hub, destination.conflicts())::keep);
+              }
+            });
+    deleted.forEach(
+        (table, rows) -> {
+          if (rows > 0) {
+            destination.shares().requireAlone(table);
+            destination
+                .conflicts()
+                .addEmptied(table, new CommandName(destination.durable().position(), null), rows);
           }
         });
   }
@@ -305,6 +316,26 @@ final class Site implements Member {
       throw new SnapshotNeeded(Standing.Need.RELOAD);
     }
     return more;
+  }
+
+  @Override
+  public void sendAll() {
+    if (!parts.source().publication().meta().uid().equals(parts.standing().node())) {
+      throw Fault.stop(
+              "PublicationReplaced",
+              "They were meant for an earlier Publication of that name.",
+              "Copy the rows that the publisher lacks yourself.")
+          .exception();
+    }
+    try {
+      upload.drain();
+    } catch (SnapshotNeeded e) {
+      throw Fault.stop(
+              "TablesDiffer",
+              "The publisher no longer has a table or a column that they were made in.",
+              "Put it back, or copy the rows that the publisher lacks yourself.")
+          .exception(e);
+    }
   }
 
   /** Whether a conflict has come since the site was loaded, and the policy is to load it again. */

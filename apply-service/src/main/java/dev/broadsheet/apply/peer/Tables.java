@@ -17,6 +17,7 @@ record Tables(Destination destination) {
   List<String> create(List<TableDefinition> articles) {
     SubscriberSchema schema = destination.schema();
     List<String> notices = new ArrayList<>();
+    destination.claims().register(articles.stream().map(TableDefinition::name).toList());
     for (TableDefinition article : articles) {
       if (!schema.exists(article.name())) {
         notices.addAll(schema.create(article));

@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class Upload implements ChangeSink, AutoCloseable {
   private static final Duration AUDIT = Duration.ofSeconds(10);
 
+  private static final int DRAIN_BATCHES = 100;
+
   private final Supplier<Publisher> site;
   private final Hub hub;
   private final boolean forwarded;
@@ -34,6 +36,7 @@ final class Upload implements ChangeSink, AutoCloseable {
   private Instant audited = Instant.EPOCH;
   private long announced = -1;
   private long commands;
+  private long batches;
   private boolean open;
 
   /**
@@ -84,6 +87,17 @@ final class Upload implements ChangeSink, AutoCloseable {
     }
   }
 
+  /**
+   * Sends batches until there is none, or enough to show that the site is still being written. The
+   * first has all that was committed before the call.
+   */
+  void drain() {
+    long enough = batches + DRAIN_BATCHES;
+    for (boolean more = true; more && batches < enough; ) {
+      more = step();
+    }
+  }
+
   /** A stream says 0 until it knows better, which is news only to a hub that has heard nothing. */
   private boolean announce(ChangeStream writes) {
     long round =
@@ -120,6 +134,7 @@ final class Upload implements ChangeSink, AutoCloseable {
     intake.committed(commands);
     stream().release(transaction.position());
     commands = 0;
+    batches++;
     open = false;
   }
 

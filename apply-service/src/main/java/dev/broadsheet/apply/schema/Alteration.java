@@ -1,13 +1,14 @@
 package dev.broadsheet.apply.schema;
 
 import dev.broadsheet.model.engine.SubscriberColumns;
+import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Column;
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -25,6 +26,55 @@ record Alteration(LayoutChange change, Table layout) {
     change.retyped().forEach(columns::widen);
     change.loosened().forEach(i -> columns.allowNull(layout.columns().get(i).name()));
     change.added().forEach(i -> add(columns, i));
+  }
+
+  /**
+   * For a table that has other subscriptions' rows too. It changes no value of theirs: a new name
+   * is a new column, a new column gets no values, and one that is no longer published stays,
+   * without {@code NOT NULL}, until no other subscription writes it.
+   */
+  void runShared(
+      SubscriberColumns columns, Schemas.Obstacles obstacles, Predicate<String> othersWrite) {
+    change
+        .renamed()
+        .forEach(
+            (from, to) -> {
+              if (layout.keyNames().contains(to) && columns.has(from)) {
+                throw Fault.stop(
+                        "SharedTable",
+                        "The key column "
+                            + from
+                            + " of "
+                            + layout.name()
+                            + " is now "
+                            + to
+                            + ", and the subscriber's table has other subscriptions' rows too.",
+                        "Rename it on every publisher. Once their Subscriptions have all stopped here, rename it on the subscriber.")
+                    .exception();
+              }
+            });
+    List<String> gone =
+        Stream.concat(change.dropped().stream(), change.renamed().keySet().stream())
+            .filter(it -> !layout.columnNames().contains(it) && columns.has(it))
+            .toList();
+    List<String> unused = gone.stream().filter(othersWrite.negate()).toList();
+    obstacles.remove(
+        layout.name(), names(unused, change.retyped()), names(gone, change.loosened()));
+    gone.forEach(
+        it -> {
+          if (unused.contains(it)) {
+            columns.drop(it);
+          } else {
+            columns.allowNull(it);
+          }
+        });
+    Stream.concat(
+            change.added().stream(),
+            change.renamed().values().stream().map(layout.columnNames()::indexOf))
+        .filter(i -> !columns.has(layout.columns().get(i).name()))
+        .forEach(i -> columns.add(i, null));
+    change.retyped().forEach(columns::widen);
+    change.loosened().forEach(i -> columns.allowNull(layout.columns().get(i).name()));
   }
 
   private List<String> names(Collection<String> old, List<Integer> indexes) {
@@ -58,14 +108,7 @@ record Alteration(LayoutChange change, Table layout) {
   private void add(SubscriberColumns columns, int index) {
     Column column = layout.columns().get(index);
     if (!columns.has(column.name())) {
-      columns.add(
-          index,
-          change
-              .edition()
-              .slot(column.name())
-              .map(Edition.Slot::fill)
-              .map(fill -> fill.value(column.type().kind()))
-              .orElse(null));
+      columns.add(index, change.fill(column));
     }
   }
 }

@@ -1,11 +1,14 @@
 package dev.broadsheet.apply.schema;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -15,7 +18,16 @@ import java.util.Set;
  * @param edition with a slot for each of the columns
  */
 @RegisterForReflection(registerFullHierarchy = true)
-public record KnownTable(TableName name, TableName target, List<Column> columns, Edition edition) {
+public record KnownTable(
+    TableName name,
+    TableName target,
+    Map<String, String> constants,
+    List<Column> columns,
+    Edition edition) {
+  public KnownTable {
+    constants = requireNonNullElse(constants, Map.of());
+  }
+
   /** The columns of partitions may be in any order. */
   boolean hasColumnsOf(Table layout) {
     return Set.copyOf(columns).equals(Set.copyOf(layout.columns()));

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The steps from a known layout to another.
@@ -59,6 +60,15 @@ record LayoutChange(
    */
   static LayoutChange toSnapshot(KnownTable known, Table layout) {
     return between(known, layout, layout.edition());
+  }
+
+  /** What adding a column gave the rows that were there; null also if that is not known. */
+  byte @Nullable [] fill(Column added) {
+    return edition
+        .slot(added.name())
+        .map(Edition.Slot::fill)
+        .map(fill -> fill.value(added.type().kind()))
+        .orElse(null);
   }
 
   boolean isEmpty() {

@@ -2,6 +2,9 @@ package dev.broadsheet.apply.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.broadsheet.apply.mapping.Mapping;
+import dev.broadsheet.apply.share.Claims;
+import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.apply.state.Agenda;
 import dev.broadsheet.apply.state.Ledger;
 import dev.broadsheet.model.engine.Subscriber;
@@ -36,6 +39,8 @@ public final class Schemas {
   private final Ledger ledger;
   private final Agenda agenda;
   private final Mapping mapping;
+  private final Claims claims;
+  private final Shares shares;
   private final Obstacles obstacles;
   private final IdentityHashMap<Table, Boolean> admitted = new IdentityHashMap<>();
   private long admittedAt;
@@ -47,11 +52,15 @@ public final class Schemas {
     void remove(TableName table, Collection<String> altered, Collection<String> redeclared);
   }
 
-  public Schemas(Subscriber subscriber, Ledger ledger, Mapping mapping) {
-    this(subscriber, ledger, mapping, (table, altered, redeclared) -> {});
-  }
-
-  public Schemas(Subscriber subscriber, Ledger ledger, Mapping mapping, Obstacles obstacles) {
+  public Schemas(
+      Subscriber subscriber,
+      Ledger ledger,
+      Mapping mapping,
+      Claims claims,
+      Shares shares,
+      Obstacles obstacles) {
+    this.claims = claims;
+    this.shares = shares;
     this.obstacles = obstacles;
     this.subscriber = subscriber;
     this.ledger = ledger;
@@ -87,6 +96,7 @@ public final class Schemas {
     if (!knowsRoster() && !owns(layout.name())) {
       boolean broken = layout.edition().tenure().equals(Edition.BROKEN);
       remember(layout.name(), List.of(), broken ? Edition.UNKNOWN : layout.edition());
+      claims.register(layout);
     }
   }
 
@@ -142,6 +152,7 @@ public final class Schemas {
 
   /** Notes that a table has a snapshot's layout. */
   public void adopt(Table layout) {
+    claims.register(layout);
     remember(layout.name(), layout.columns(), layout.edition());
   }
 
@@ -184,6 +195,9 @@ public final class Schemas {
     KnownTable known = known(name).orElse(null);
     boolean broken = edition.tenure().equals(Edition.BROKEN);
     boolean dropped = edition.table().isEmpty() && !broken;
+    if (!dropped) {
+      claims.register(layout);
+    }
     if (known == null && !dropped && knowsRoster()) {
       tables().stream()
           .filter(it -> !broken && it.edition().table().equals(edition.table()))
@@ -219,6 +233,9 @@ public final class Schemas {
     if (change == null) {
       return freeze(name);
     }
+    if (touchesEveryRow(change, layout) && shares.othersColumns(name).isPresent()) {
+      return freeze(name);
+    }
     if (!change.isEmpty()) {
       flush.run();
       SubscriberColumns columns = subscriber.schema().columns(mapping.of(layout));
@@ -244,6 +261,12 @@ public final class Schemas {
     return true;
   }
 
+  /** Where rows are others' too, the subscription's own get their values by being mended. */
+  private static boolean touchesEveryRow(LayoutChange change, Table layout) {
+    return !change.renamed().isEmpty()
+        || change.added().stream().anyMatch(it -> change.fill(layout.columns().get(it)) != null);
+  }
+
   /**
    * A message names its own columns, so all that matters is whether the stream has every change.
    */
@@ -261,11 +284,16 @@ public final class Schemas {
     return true;
   }
 
-  /**
-   * Rows that refer to a frozen table's, or that those refer to, would be refused; so they wait
-   * too.
-   */
   private boolean freeze(TableName table) {
+    resynchronize(table);
+    return false;
+  }
+
+  /**
+   * Has a table's commands passed over until it has been mended. Rows that refer to its own, or
+   * that those refer to, would be refused; so their tables wait too.
+   */
+  public void resynchronize(TableName table) {
     if (!knowsRoster()) {
       claim(table);
     }
@@ -278,13 +306,17 @@ public final class Schemas {
               .map(KnownTable::name)
               .toList());
     }
-    return false;
   }
 
   private void alter(SubscriberColumns columns, LayoutChange change, Table layout) {
     if (!change.isEmpty()) {
       onAlter.run();
-      new Alteration(change, layout).run(columns, obstacles);
+      Alteration alteration = new Alteration(change, layout);
+      shares
+          .othersColumns(layout.name())
+          .ifPresentOrElse(
+              theirs -> alteration.runShared(columns, obstacles, theirs),
+              () -> alteration.run(columns, obstacles));
     }
   }
 
@@ -292,11 +324,16 @@ public final class Schemas {
   private Optional<KnownTable> known(TableName table) {
     return ledger
         .get(key(table), KnownTable.class)
-        .filter(it -> it.target().equals(mapping.of(table)));
+        .filter(
+            it ->
+                it.target().equals(mapping.of(table))
+                    && it.constants().equals(mapping.constants(table)));
   }
 
   private void remember(TableName table, List<Column> columns, Edition edition) {
-    ledger.put(key(table), new KnownTable(table, mapping.of(table), columns, edition));
+    ledger.put(
+        key(table),
+        new KnownTable(table, mapping.of(table), mapping.constants(table), columns, edition));
   }
 
   private static String key(TableName table) {

@@ -4,6 +4,7 @@ import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.apply.schema.Schemas;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.Requests;
@@ -46,13 +47,20 @@ final class SubscriberTables {
                         && (it.parts().isEmpty() || schemas.owns(it.name())));
   }
 
-  /** Leaves every table there and empty. No row is deleted until all tables have been accepted. */
+  /**
+   * Leaves every table there, with its share empty. One whose share may not be emptied is left to
+   * be mended instead. No row is deleted until all tables have been accepted.
+   */
   Initialization prepare(Initialization from, SnapshotOrder order, SnapshotFeed.Opening opening) {
     Initialization before = from.from(from.own(), from.earlier());
     SubscriberSchema schema = destination.schema();
     List<TableName> names = articles.stream().map(TableDefinition::name).toList();
     schemas.checkTargets(names);
     schema.checkNames(articles.stream().map(destination.mapping()::of).toList());
+    articles.stream()
+        .flatMap(it -> it.parts().stream().limit(1))
+        .forEach(destination.claims()::register);
+    List<TableName> toMend = new ArrayList<>();
     Set<TableName> owned = new LinkedHashSet<>(before.owned());
     Set<TableName> created = new LinkedHashSet<>(before.created());
     for (TableDefinition article : articles) {
@@ -63,10 +71,13 @@ final class SubscriberTables {
     }
     for (TableDefinition article : articles) {
       if (!schema.exists(target(article))) {
-        notices.addAll(schema.create(destination.mapping().of(article)));
+        create(schema, article);
         created.add(target(article));
-      } else if (mayClear(article.name(), before)) {
-        schema.clear(target(article));
+      } else if (mayClear(article.name(), before) && !clear(article.name(), before, opening)) {
+        toMend.add(article.name());
+      }
+      if (!toMend.contains(article.name())) {
+        destination.shares().copying(article.name());
       }
       destination.messenger().ifPresent(it -> it.emptied(article.name(), opening.position()));
       owned.add(target(article));
@@ -83,6 +94,7 @@ final class SubscriberTables {
       schemas.roster(0);
     }
     destination.agenda().thaw(before::covers);
+    toMend.forEach(schemas::resynchronize);
     return commit(
         before.with(owned, created).prepared(opening.id(), opening.offset(), opening.position()));
   }
@@ -100,23 +112,58 @@ final class SubscriberTables {
     return commit(loaded.with(loaded.owned(), unindexed));
   }
 
+  /** Another subscription may be creating the same table. */
+  private void create(SubscriberSchema schema, TableDefinition article) {
+    try {
+      notices.addAll(schema.create(destination.mapping().of(article)));
+    } catch (ReplicationException e) {
+      destination.rollback();
+      throw destination.schema().exists(target(article))
+          ? Fault.retry(
+                  "DatabaseBusy",
+                  target(article) + " has just been created by another.",
+                  "It will be tried again.")
+              .exception(e)
+          : e;
+    }
+  }
+
+  /**
+   * Returns whether the table can be loaded. A first copy goes beside rows that may be others', and
+   * stops at a key that is taken.
+   */
+  private boolean clear(TableName table, Initialization state, SnapshotFeed.Opening opening) {
+    return switch (destination.shares().clear(table, opening.position())) {
+      case NOTHING -> true;
+      case OWN_ROWS -> false;
+      case UNKNOWN_ROWS -> !hasWritten(table, state);
+    };
+  }
+
+  private boolean mayClear(TableName table, Initialization state) {
+    return destination.subscription().spec().existingTables()
+            == SubscriptionSpec.ExistingTables.Replace
+        || hasWritten(table, state);
+  }
+
   /**
    * A subscription that came with its own rows loads them all only when it is told to reinitialize.
    */
-  private boolean mayClear(TableName table, Initialization state) {
-    SubscriptionSpec spec = destination.subscription().spec();
-    return spec.existingTables() == SubscriptionSpec.ExistingTables.Replace
-        || state.owned().contains(destination.mapping().of(table))
+  private boolean hasWritten(TableName table, Initialization state) {
+    return state.owned().contains(destination.mapping().of(table))
         || schemas.owns(table)
-        || (spec.initialize() == SubscriptionSpec.Initialize.None && state.coversAll());
+        || (destination.subscription().spec().initialize() == SubscriptionSpec.Initialize.None
+            && state.coversAll());
   }
 
   private void check(SubscriberSchema schema, TableDefinition article, boolean mayClear) {
-    if (!mayClear && schema.hasRows(target(article))) {
+    if (!mayClear && destination.shares().hasRows(article.name())) {
       throw Fault.stop(
               "TableNotEmpty",
-              "The subscriber's " + target(article) + " already has rows.",
-              "Empty or drop it. To have its rows deleted, set existingTables: Replace, or annotate the Subscription with "
+              "The subscriber's "
+                  + target(article)
+                  + " already has rows where this subscription's would go.",
+              "Delete them. To have that done, set existingTables: Replace, or annotate the Subscription with "
                   + Requests.REINITIALIZE
                   + "="
                   + article.name()

@@ -3,6 +3,8 @@ package dev.broadsheet.apply.snapshot;
 import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.apply.destination.Destination;
+import dev.broadsheet.apply.share.Shares;
+import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Fault;
@@ -69,7 +71,8 @@ final class TableLoads {
   /** An article that was added while the snapshot was interrupted is left for a later one. */
   void take(SnapshotMessage message) {
     if (!(message instanceof SnapshotMessage.OfTable part)
-        || !articles.contains(part.table().name())) {
+        || !articles.contains(part.table().name())
+        || isLeftToMend(part.table())) {
       return;
     }
     if (message instanceof SnapshotMessage.Started started) {
@@ -84,11 +87,7 @@ final class TableLoads {
       Initialization.Copy earlier =
           copies.put(name, new Initialization.Copy(name, started.position(), 0, false));
       if (earlier != null && earlier.rows() > 0) {
-        destination
-            .messenger()
-            .ifPresentOrElse(
-                it -> it.emptied(started.table(), started.position()),
-                () -> writer(started.table()).truncate());
+        startAgain(started);
       }
     } else if (message instanceof SnapshotMessage.Rows rows) {
       Initialization.Copy copy = started(rows.table());
@@ -102,6 +101,21 @@ final class TableLoads {
       finished.require(copy.rows());
       copies.put(
           copy.table(), new Initialization.Copy(copy.table(), copy.position(), copy.rows(), true));
+    }
+  }
+
+  private boolean isLeftToMend(Table part) {
+    return destination.messenger().isEmpty()
+        && destination.agenda().frozen().stale().contains(part.name());
+  }
+
+  private void startAgain(SnapshotMessage.Started started) {
+    Table part = started.table();
+    if (destination.messenger().isPresent()) {
+      destination.messenger().get().emptied(part, started.position());
+    } else if (destination.shares().truncate(part, new CommandName(started.position(), null))
+        != Shares.Left.NOTHING) {
+      destination.schemas().resynchronize(part.name());
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.state;
 
+import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.Validation;
@@ -234,7 +235,19 @@ public final class Agenda {
     return ledger.get("conflicts", Long.class).orElse(0L);
   }
 
-  public void countConflicts(long more) {
-    ledger.put("conflicts", conflicts() + more);
+  public long deletedRows() {
+    return ledger.get("deleted", Long.class).orElse(0L);
+  }
+
+  public long overwrittenRows() {
+    return ledger.get("overwritten", Long.class).orElse(0L);
+  }
+
+  public void count(ConflictLog.Recorded more) {
+    more.conflicts().values().forEach(it -> ledger.put("conflicts", conflicts() + it));
+    for (ConflictLog.Replaced rows : more.rows().values()) {
+      ledger.put("deleted", deletedRows() + rows.deleted());
+      ledger.put("overwritten", overwrittenRows() + rows.overwritten());
+    }
   }
 }

@@ -1,11 +1,13 @@
 package dev.broadsheet.apply.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
 
 import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.apply.snapshot.Initialization;
+import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.Bookmark;
@@ -19,6 +21,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,12 +30,7 @@ class ApplierTest {
   private static final Bookmark FIRST =
       new Bookmark(UUID.randomUUID(), 0, 0, Position.START, 0, Instant.EPOCH, null);
 
-  private static final SubscriptionEntry ENTRY =
-      new SubscriptionEntry(
-          new Meta(UUID.randomUUID(), "default", "s", 1, false),
-          new SubscriptionSpec("p", new SecretRef("s"), null, null, null, false),
-          FIRST.publication(),
-          0);
+  private static final SubscriptionEntry ENTRY = entry(null);
 
   private RandomHistory history;
   private MemorySubscriber subscriber;
@@ -143,11 +141,7 @@ class ApplierTest {
       subscriber.insert(List.of(stray));
       subscriber.commit(FIRST);
       try {
-        drain(
-            new Applier(
-                new Destination(subscriber, ENTRY, FIRST, (committed, agenda, resolved) -> {}),
-                new ByteBudget(1).lease()),
-            2);
+        drain(applier(ENTRY), 2);
       } catch (ReplicationException e) {
         conflicts++;
         Bookmark stopped = subscriber.claim(FIRST.publication()).orElseThrow();
@@ -176,6 +170,80 @@ class ApplierTest {
     assertThatThrownBy(() -> offer(restart(), 1)).hasMessageStartingWith("HistoryDiffers");
   }
 
+  @Test
+  void skipPassesOnlyTheRowInConflictWhenARunIsSentAgainWithOtherRows() {
+    for (int gone = 1; gone <= 12; gone++) {
+      start(new Random(0), true, 300);
+      subscriber.insert(List.of(row(40, "stray")));
+      subscriber.commit(FIRST);
+      history.replaceWithVoidRun(
+          IntStream.range(-gone, 200).mapToObj(id -> row(id, "sent")).toList(),
+          IntStream.range(0, 200).mapToObj(id -> row(id, "sent")).toList());
+
+      drain(applier(entry(SubscriptionSpec.OnConflict.Skip)), 1);
+
+      assertThat(subscriber.committed())
+          .containsExactlyInAnyOrderElementsOf(
+              IntStream.range(0, 200)
+                  .mapToObj(id -> row(id, id == 40 ? "stray" : "sent"))
+                  .toList());
+      assertThat(subscriber.conflicts()).hasSize(1);
+    }
+  }
+
+  @Test
+  void strayRowIsNoticedThoughItsKeyIsInsertedAndDeletedInOneGroup() {
+    start(new Random(0), true, 100_000);
+    subscriber.insert(List.of(row(1, "stray")));
+    subscriber.commit(FIRST);
+    history.replaceWith(
+        new Change.Insert(history.table, row(1, "sent")),
+        new Change.Delete(history.table, row(1, "sent")));
+
+    assertThatThrownBy(() -> drain(applier(ENTRY), Integer.MAX_VALUE))
+        .hasMessageStartingWith("DuplicateKey");
+  }
+
+  private static Row row(int id, String value) {
+    return new Row(new byte[][] {Integer.toString(id).getBytes(UTF_8), value.getBytes(UTF_8)});
+  }
+
+  private static SubscriptionEntry entry(SubscriptionSpec.OnConflict policy) {
+    return new SubscriptionEntry(
+        new Meta(UUID.randomUUID(), "default", "s", 1, false),
+        new SubscriptionSpec(
+            "p",
+            new SecretRef("s"),
+            null,
+            null,
+            policy,
+            false,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null),
+        FIRST.publication(),
+        0);
+  }
+
+  private Applier applier(SubscriptionEntry entry) {
+    return new Applier(
+        new Destination(
+            subscriber,
+            entry,
+            Destination.Articles.PLAIN,
+            FIRST,
+            (committed, agenda, recorded) -> {}),
+        new ByteBudget(1).lease());
+  }
+
   private void start(Random random, boolean keyed, int frameBytes) {
     history = new RandomHistory(random, keyed, frameBytes);
     subscriber = new MemorySubscriber(keyed, FIRST);
@@ -187,6 +255,7 @@ class ApplierTest {
         new Destination(
             subscriber,
             ENTRY,
+            Destination.Articles.PLAIN,
             subscriber.claim(FIRST.publication()).orElseThrow(),
             (committed, agenda, resolved) -> {
               if (committed.initialization() == null) {

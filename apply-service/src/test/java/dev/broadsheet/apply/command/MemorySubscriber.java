@@ -4,6 +4,7 @@ import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.engine.SubscriberView;
@@ -23,18 +24,29 @@ import org.junit.jupiter.api.Order;
  */
 final class MemorySubscriber implements Subscriber, TableWriter {
   private final boolean keyed;
+  private final MemorySubscriber conflicts;
   private List<Row> working = new ArrayList<>();
   private List<Row> committed = List.of();
   private Bookmark bookmark;
   private int statements;
 
   MemorySubscriber(boolean keyed, Bookmark bookmark) {
+    this(keyed, bookmark, new MemorySubscriber(false, bookmark, null));
+  }
+
+  private MemorySubscriber(boolean keyed, Bookmark bookmark, MemorySubscriber conflicts) {
+    this.conflicts = conflicts;
     this.keyed = keyed;
     this.bookmark = bookmark;
   }
 
   List<Row> committed() {
     return committed;
+  }
+
+  /** The committed rows of {@code broadsheet.conflict}. */
+  List<Row> conflicts() {
+    return conflicts.committed;
   }
 
   int statements() {
@@ -50,17 +62,19 @@ final class MemorySubscriber implements Subscriber, TableWriter {
   @Override
   public void commit(Bookmark next) {
     committed = List.copyOf(working);
+    conflicts.committed = List.copyOf(conflicts.working);
     bookmark = next;
   }
 
   @Override
   public void rollback() {
     working = new ArrayList<>(committed);
+    conflicts.working = new ArrayList<>(conflicts.committed);
   }
 
   @Override
   public TableWriter writer(Table table) {
-    return this;
+    return table.name().name().equals("conflict") ? conflicts : this;
   }
 
   @Override
@@ -115,9 +129,7 @@ final class MemorySubscriber implements Subscriber, TableWriter {
   }
 
   @Override
-  public void record(String name, String value) {
-    throw new UnsupportedOperationException();
-  }
+  public void record(String name, String value) {}
 
   @Override
   public SubscriberView view() {
@@ -125,8 +137,15 @@ final class MemorySubscriber implements Subscriber, TableWriter {
   }
 
   @Override
-  public void truncate() {
+  public long truncate(RowSet rows) {
+    int count = working.size();
     working.clear();
+    return count;
+  }
+
+  @Override
+  public boolean hasAny(List<Row> keys) {
+    return keys.stream().anyMatch(key -> !find(key).isEmpty());
   }
 
   private Row take(Row wanted) {
@@ -146,7 +165,7 @@ final class MemorySubscriber implements Subscriber, TableWriter {
 
   @Override
   public SubscriberSchema schema() {
-    throw new UnsupportedOperationException();
+    return new MemorySchema();
   }
 
   @Override

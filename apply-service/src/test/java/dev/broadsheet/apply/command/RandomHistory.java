@@ -72,6 +72,41 @@ final class RandomHistory {
     encoder.flush();
   }
 
+  /** Makes the topic one transaction, in one frame. */
+  void replaceWith(Change... changes) {
+    FrameEncoder encoder = clear();
+    encoder.begin(new Transaction(position(1), Instant.EPOCH));
+    List.of(changes).forEach(encoder::change);
+    encoder.commit();
+    encoder.flush();
+  }
+
+  /**
+   * Makes the topic one transaction of inserts, which capture abandons and then sends with other
+   * rows.
+   */
+  void replaceWithVoidRun(List<Row> abandoned, List<Row> sent) {
+    Transaction transaction = new Transaction(position(1), Instant.EPOCH);
+    FrameEncoder first = clear();
+    first.begin(transaction);
+    abandoned.forEach(row -> first.change(new Change.Insert(table, row)));
+    FrameEncoder second = encoder(first.sent(), 300);
+    second.begin(transaction);
+    sent.forEach(row -> second.change(new Change.Insert(table, row)));
+    second.commit();
+    second.flush();
+  }
+
+  private FrameEncoder clear() {
+    topic.clear();
+    last = new Numbering(0, 0, 0, 0);
+    whole = 0;
+    FrameEncoder encoder = encoder(Position.START, 300);
+    encoder.heartbeat(position(0), Instant.EPOCH);
+    encoder.flush();
+    return encoder;
+  }
+
   static Position position(int n) {
     return new Position("%03d".formatted(n));
   }

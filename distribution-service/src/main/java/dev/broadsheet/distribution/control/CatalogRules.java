@@ -202,10 +202,14 @@ final class CatalogRules {
             .isPresent();
   }
 
-  /** A site may be gone for good, and the position row that it leaves holds nothing back. */
+  /**
+   * A site may be gone for good, and the position row that it leaves holds nothing back. One that
+   * writes is waited for until it is abandoned.
+   */
   private boolean isOrphaned(SubscriptionEntry entry, Instant now) {
     UUID uid = entry.meta().uid();
     return entry.meta().deleting()
+        && !entry.isSendingLastWrites()
         && entry.spec().site() != null
         && deletingSince.computeIfAbsent(uid, unused -> now).plus(SITE_PATIENCE).isBefore(now)
         && reports.latest(Agent.APPLY, uid).filter(it -> it.isFresh(now)).isEmpty();
@@ -218,7 +222,12 @@ final class CatalogRules {
       Instant now) {
     Optional<PublicationEntry> named =
         publications.stream()
-            .filter(it -> it.meta().answersTo(entry.meta().namespace(), entry.source()))
+            .filter(
+                it ->
+                    it.meta().answersTo(entry.meta().namespace(), entry.source())
+                        || (entry.isSendingLastWrites()
+                            && it.meta().namespace().equals(entry.meta().namespace())
+                            && it.meta().name().equals(entry.source())))
             .findFirst();
     UUID uid = named.map(it -> it.meta().uid()).orElse(null);
     if (Objects.equals(uid, entry.publication())) {

@@ -40,6 +40,20 @@ record Diagnosis(CatalogView catalog, Reports reports, Instant now, boolean with
     if (entry.expiry().passed() && !entry.meta().deleting()) {
       return Health.of(Expiry.fault(publication), withValues, now);
     }
+    if (entry.isSendingLastWrites()
+        && entry.spec().site() != null
+        && reports
+            .latest(Agent.APPLY, entry.meta().uid())
+            .filter(it -> it.isFresh(now))
+            .isEmpty()) {
+      return new Health(
+          Phase.Retrying,
+          "UnsentWrites",
+          "The deletion waits for the site "
+              + entry.spec().site()
+              + ", which may have writes that it has not sent. Start it. To give those writes up instead, abandon the Subscription.",
+          own.since());
+    }
     String name = entry.spec().publication();
     if (!entry.meta().deleting()
         && entry.spec().writeBack() != null

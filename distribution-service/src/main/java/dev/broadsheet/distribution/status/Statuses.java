@@ -89,6 +89,8 @@ public record Statuses(
                   List.of(),
                   null,
                   null,
+                  null,
+                  null,
                   null)));
     }
     return sorted(all);
@@ -140,6 +142,8 @@ public record Statuses(
         behind.orElse(null),
         notices,
         upkeep.map(Progress.Upkeep::conflicts).orElse(null),
+        upkeep.map(Progress.Upkeep::deletedRows).orElse(null),
+        upkeep.map(Progress.Upkeep::overwrittenRows).orElse(null),
         expires.map(Instant::toString).orElse(null),
         upkeep
             .map(Progress.Upkeep::validation)

@@ -136,7 +136,23 @@ class CatalogRulesTest {
             false);
     SubscriptionSpec adopting =
         new SubscriptionSpec(
-            "p", new SecretRef("s"), SubscriptionSpec.Initialize.None, null, null, true);
+            "p",
+            new SecretRef("s"),
+            SubscriptionSpec.Initialize.None,
+            null,
+            null,
+            true,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null);
     Declarations declared =
         new Declarations(
             List.of(new Declared<>("default", "p", nightly, null)),
@@ -176,6 +192,10 @@ class CatalogRulesTest {
                 "0 0 20 * *",
                 null,
                 null,
+                null,
+                null,
+                null,
+                null,
                 null));
 
     assertThat(
@@ -212,6 +232,10 @@ class CatalogRulesTest {
             null,
             null,
             "shop",
+            null,
+            null,
+            null,
+            null,
             null);
     Declarations withoutIt = new Declarations(DECLARED.publications(), List.of(), List.of());
     CatalogView standing =

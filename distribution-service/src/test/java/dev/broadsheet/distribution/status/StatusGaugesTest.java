@@ -64,7 +64,7 @@ class StatusGaugesTest {
         Agent.APPLY,
         Report.Activity.RUNNING,
         null,
-        Scene.at(1, 0, false).with(new Progress.Upkeep(null, found, 0)));
+        Scene.at(1, 0, false).with(new Progress.Upkeep(null, found, 0, 0, 0)));
 
     assertThat(gauges()).containsEntry("broadsheet_validation_differing_rows", 1.0);
     assertThat(

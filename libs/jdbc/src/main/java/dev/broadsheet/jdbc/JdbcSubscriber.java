@@ -10,6 +10,7 @@ import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.table.Table;
 import java.sql.Connection;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +64,11 @@ public abstract class JdbcSubscriber<S extends JdbcSession> implements Subscribe
   @Override
   public Map<String, String> records() {
     return claimed().positions().records();
+  }
+
+  @Override
+  public Map<UUID, List<String>> othersRecords(String prefix) {
+    return claimed().positions().othersRecords(prefix);
   }
 
   @Override

@@ -6,8 +6,11 @@ import dev.broadsheet.model.frame.Envelope;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,13 @@ public abstract class PositionRows {
       UPDATE broadsheet.position
       SET publication = ?, frame = ?, command = ?, position = ?, kafka_offset = ?, as_of = ?, initialization = ?
       WHERE subscription = ? AND epoch = ?""";
+
+  private static final String OTHERS =
+      """
+      SELECT p.subscription, s.value
+      FROM broadsheet.position p
+      LEFT JOIN broadsheet.state s ON s.subscription = p.subscription AND s.name LIKE ?
+      WHERE p.subscription <> ? ORDER BY s.name""";
 
   protected final UUID subscription;
   private final JdbcSession session;
@@ -91,6 +101,24 @@ public abstract class PositionRows {
         row -> row.getString(1),
         row -> row.getString(2),
         subscription);
+  }
+
+  /** The prefix must have none of LIKE's wildcards. */
+  public final Map<UUID, List<String>> othersRecords(String prefix) {
+    Map<UUID, List<String>> records = new TreeMap<>();
+    session
+        .query(
+            OTHERS,
+            row ->
+                Map.entry(UUID.fromString(row.getString(1)), Optional.ofNullable(row.getString(2))),
+            prefix + "%",
+            subscription)
+        .forEach(
+            it ->
+                it.getValue()
+                    .ifPresent(
+                        records.computeIfAbsent(it.getKey(), unused -> new ArrayList<>())::add));
+    return records;
   }
 
   public static String deleteStatement(UUID subscription) {

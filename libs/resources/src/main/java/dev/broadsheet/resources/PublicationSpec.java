@@ -217,6 +217,11 @@ public record PublicationSpec(
                             .collect(toSet()))));
   }
 
+  /** What each of the tables' articles publishes, by its name, which may be a wildcard. */
+  public Map<TableName, Selection> selections() {
+    return tables().collect(toMap(Article::table, Article::selection));
+  }
+
   /** By the tables' articles, whose names may be wildcards. Empty if all take statements. */
   public Map<TableName, Delivery> deliveries() {
     return tables().allMatch(it -> it.style().equals(Delivery.STATEMENTS))

@@ -16,8 +16,11 @@ import io.fabric8.generator.annotation.ValidationRule;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What a user asks of a subscription. */
@@ -46,7 +49,7 @@ public record SubscriptionSpec(
         @Default("Snapshot")
         Initialize initialize,
     @JsonPropertyDescription(
-            "What a snapshot does with a table that has rows. Replace deletes them.")
+            "What a snapshot does with a table that has rows. Replace deletes those in its share.")
         @Default("Fail")
         ExistingTables existingTables,
     @JsonPropertyDescription("What happens at a missing row or a duplicate key.") @Default("Stop")
@@ -58,7 +61,8 @@ public record SubscriptionSpec(
             "With initialize: None, the publisher's position that the subscriber's rows are from.")
         @Size(min = 1, max = 100)
         @Nullable String startAfter,
-    @JsonPropertyDescription("Other names for schemas and tables on the subscriber.")
+    @JsonPropertyDescription(
+            "Other names for schemas and tables on the subscriber, and constant columns.")
         List<Mapping> mappings,
     @JsonPropertyDescription("Compares the subscriber with the publisher at regular times.")
         @Nullable Schedule validation,
@@ -93,87 +97,8 @@ public record SubscriptionSpec(
     Immediate
   }
 
-  public SubscriptionSpec(
-      String publication,
-      @Nullable SecretRef subscriber,
-      Initialize initialize,
-      ExistingTables existingTables,
-      OnConflict onConflict,
-      boolean paused,
-      @Nullable String startAfter,
-      List<Mapping> mappings,
-      @Nullable Schedule validation,
-      @Nullable String schedule,
-      @Nullable String timeZone,
-      @Nullable String site,
-      @Nullable Messages messages) {
-    this(
-        publication,
-        subscriber,
-        initialize,
-        existingTables,
-        onConflict,
-        paused,
-        startAfter,
-        mappings,
-        validation,
-        schedule,
-        timeZone,
-        site,
-        messages,
-        null,
-        null,
-        null,
-        null);
-  }
-
   /** It has no dot, so that one site's topics never start as another's do. */
   public static final String SITE = "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$";
-
-  public SubscriptionSpec(
-      String publication,
-      SecretRef subscriber,
-      Initialize initialize,
-      ExistingTables existingTables,
-      OnConflict onConflict,
-      boolean paused,
-      @Nullable String startAfter,
-      List<Mapping> mappings,
-      @Nullable Schedule validation) {
-    this(
-        publication,
-        subscriber,
-        initialize,
-        existingTables,
-        onConflict,
-        paused,
-        startAfter,
-        mappings,
-        validation,
-        null,
-        null,
-        null,
-        null);
-  }
-
-  public SubscriptionSpec(
-      String publication,
-      SecretRef subscriber,
-      Initialize initialize,
-      ExistingTables existingTables,
-      OnConflict onConflict,
-      boolean paused) {
-    this(
-        publication,
-        subscriber,
-        initialize,
-        existingTables,
-        onConflict,
-        paused,
-        null,
-        List.of(),
-        null);
-  }
 
   public SubscriptionSpec {
     mappings = requireNonNullElse(mappings, List.of());
@@ -196,6 +121,10 @@ public record SubscriptionSpec(
     if (messages != null && validation != null) {
       throw new IllegalArgumentException(
           "validation needs tables, and cannot be given with messages");
+    }
+    if (messages != null && mappings.stream().anyMatch(it -> !it.constants().isEmpty())) {
+      throw new IllegalArgumentException(
+          "constants need tables, and cannot be given with messages");
     }
     if (site != null && !site.matches(SITE)) {
       throw new IllegalArgumentException(
@@ -245,29 +174,64 @@ public record SubscriptionSpec(
   public TableName target(TableName table) {
     String schema = table.schema();
     String name = table.name();
-    for (Mapping mapping :
-        mappings.stream().sorted(Comparator.comparing(it -> it.name() != null)).toList()) {
-      if (mapping.schema().equals(table.schema())
-          && (mapping.name() == null || mapping.name().equals(table.name()))) {
-        schema = requireNonNullElse(mapping.toSchema(), schema);
-        name = requireNonNullElse(mapping.toName(), name);
-      }
+    for (Mapping mapping : mappingsOf(table)) {
+      schema = requireNonNullElse(mapping.toSchema(), schema);
+      name = requireNonNullElse(mapping.toName(), name);
     }
     return new TableName(schema, name);
   }
 
-  /** Another name for a schema, or for one table of it. */
-  @JsonInclude(JsonInclude.Include.NON_NULL)
+  /** The columns that a table's rows get on the subscriber, with their values. */
+  public SortedMap<String, String> constants(TableName table) {
+    SortedMap<String, String> constants = new TreeMap<>();
+    mappingsOf(table).forEach(it -> constants.putAll(it.constants()));
+    return constants;
+  }
+
+  /** The one for its schema first. */
+  private List<Mapping> mappingsOf(TableName table) {
+    return mappings.stream()
+        .filter(
+            it ->
+                it.schema().equals(table.schema())
+                    && (it.name() == null || it.name().equals(table.name())))
+        .sorted(Comparator.comparing(it -> it.name() != null))
+        .toList();
+  }
+
+  /** Another name, or more columns, for a schema's tables or for one of them. */
+  @JsonInclude(JsonInclude.Include.NON_EMPTY)
   public record Mapping(
       @JsonPropertyDescription("The publisher's schema.") @Required @Size(min = 1) String schema,
       @JsonPropertyDescription("The publisher's table. Without it, every table of the schema.")
           @Size(min = 1)
           @Nullable String name,
       @JsonPropertyDescription("The subscriber's schema.") @Size(min = 1) @Nullable String toSchema,
-      @JsonPropertyDescription("The subscriber's table.") @Size(min = 1) @Nullable String toName) {
+      @JsonPropertyDescription("The subscriber's table.") @Size(min = 1) @Nullable String toName,
+      @JsonPropertyDescription(
+              "Columns that the publisher lacks, with the value that each of this subscription's rows gets. They join the key, and tell its rows from other subscriptions' in the same table.")
+          Map<String, String> constants) {
+    /** The most characters that a constant may have. */
+    public static final int LONGEST_CONSTANT = 100;
+
     public Mapping {
       Fields.required(schema, "schema");
-      Fields.required(toName == null ? toSchema : toName, "toSchema or toName");
+      constants = requireNonNullElse(constants, Map.of());
+      if (constants.isEmpty()) {
+        Fields.required(toName == null ? toSchema : toName, "toSchema, toName or constants");
+      }
+      constants.forEach(
+          (column, value) -> {
+            if (column.isBlank()
+                || value == null
+                || value.isBlank()
+                || value.length() > LONGEST_CONSTANT) {
+              throw new IllegalArgumentException(
+                  "constants must give each column a value of 1 to "
+                      + LONGEST_CONSTANT
+                      + " characters");
+            }
+          });
       if (toName != null) {
         Fields.required(name, "name");
       }

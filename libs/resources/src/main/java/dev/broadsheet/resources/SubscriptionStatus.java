@@ -28,6 +28,12 @@ public record SubscriptionStatus(
     @JsonPropertyDescription(
             "Commands that were skipped or that overwrote a row, and writes that lost to another node's. Each is in broadsheet.conflict.")
         @Nullable Long conflicts,
+    @JsonPropertyDescription(
+            "Rows that a repair, a reload or a truncation has deleted. They are accounted for in broadsheet.conflict.")
+        @Nullable Long deletedRows,
+    @JsonPropertyDescription(
+            "Rows that a repair has overwritten. Their old values are in broadsheet.conflict.")
+        @Nullable Long overwrittenRows,
     @JsonPropertyDescription("When it expires, if it has been behind for long.")
         @Nullable String expiresAt,
     @JsonPropertyDescription("The latest validation or repair.") @Nullable Validation validation) {}

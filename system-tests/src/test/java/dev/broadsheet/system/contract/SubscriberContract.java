@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableName;
@@ -57,7 +58,7 @@ public abstract class SubscriberContract {
     try (Subscriber stale = subscriber()) {
       stale.claim(publication);
       database.run("UPDATE broadsheet.position SET epoch = epoch + 1");
-      stale.schema().clear(new TableName(engine.schema(), "t"));
+      stale.schema().clear(new TableName(engine.schema(), "t"), RowSet.ALL);
 
       assertThatThrownBy(() -> stale.commit(bookmark(1))).hasMessageStartingWith("Fenced");
     }

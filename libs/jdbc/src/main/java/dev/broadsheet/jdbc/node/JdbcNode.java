@@ -204,14 +204,17 @@ public final class JdbcNode implements Node {
   }
 
   @Override
-  public void clear(Runnable first) {
+  public Map<TableName, Long> clear(Runnable first) {
     describe();
     articles.keySet().forEach(sql::lock);
     first.run();
-    for (Tracked table : articles.values()) {
-      sql.session().update("DELETE FROM " + sql.rows(table.layout().name()));
-      sql.session().update("DELETE FROM " + sql.table(table.side()));
-    }
+    Map<TableName, Long> deleted = new HashMap<>();
+    articles.forEach(
+        (name, table) -> {
+          deleted.put(name, sql.session().update("DELETE FROM " + sql.rows(name)));
+          sql.session().update("DELETE FROM " + sql.table(table.side()));
+        });
+    return deleted;
   }
 
   @Override

@@ -149,6 +149,13 @@ public final class NodePublisher implements Publisher {
   }
 
   @Override
+  public boolean hasQueuedWrites() {
+    NodeSql sql = setup().sql();
+    return state().exists()
+        && sql.session().test("EXISTS (SELECT 1 FROM " + sql.table("queue") + ")");
+  }
+
+  @Override
   public void remove() {
     if (!state().exists()) {
       return;

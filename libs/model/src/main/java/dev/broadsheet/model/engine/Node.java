@@ -70,8 +70,9 @@ public interface Node {
 
   /**
    * Locks the application out of every article, runs some work, and deletes all rows and records.
+   * Returns how many rows each article had.
    */
-  void clear(Runnable first);
+  Map<TableName, Long> clear(Runnable first);
 
   /** Moves the counters past whatever loaded rows have taken of the node's ranges. */
   void renumber();

@@ -48,4 +48,9 @@ public interface Publisher extends Installed {
   default Snapshot versions(Predicate<TableName> wanted) {
     return snapshot(1, wanted);
   }
+
+  /** For a node, whether it has recorded writes that are not known to have reached their reader. */
+  default boolean hasQueuedWrites() {
+    return false;
+  }
 }

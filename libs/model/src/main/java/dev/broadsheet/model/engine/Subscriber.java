@@ -4,6 +4,7 @@ import dev.broadsheet.model.delivery.Call;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Table;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -32,6 +33,14 @@ public interface Subscriber extends Recipient {
             "This subscriber has no procedures.",
             "Remove the article's delivery.")
         .exception();
+  }
+
+  /**
+   * The records that the database's other subscriptions have committed under names that start in
+   * one way, by their UIDs. Every such subscription is there, even with none.
+   */
+  default Map<UUID, List<String>> othersRecords(String prefix) {
+    return Map.of();
   }
 
   /** A second connection, which sees only what has been committed. */

@@ -1,9 +1,12 @@
 package dev.broadsheet.model.engine;
 
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Creates and inspects a subscriber's tables, within the subscriber's open transaction. */
 public interface SubscriberSchema {
@@ -12,12 +15,22 @@ public interface SubscriberSchema {
 
   boolean exists(TableName table);
 
-  boolean hasRows(TableName table);
+  /** A table's columns, by the subscriber's own names and types. None if there is no such table. */
+  List<Column> describe(TableName table);
+
+  /** Tells whether another name stands for a table too, or for one that has some of its rows. */
+  Predicate<TableName> aliases(TableName table);
+
+  /** The subscriber's type for up to so many characters of any text. */
+  ColumnType textType(int length);
+
+  boolean hasRows(TableName table, RowSet rows);
 
   /** Throws if a type that a table uses has the publisher's name, but another shape. */
   void checkTypes(TableDefinition definition);
 
-  void clear(TableName table);
+  /** Deletes rows, and returns how many they were. */
+  long clear(TableName table, RowSet rows);
 
   /** Creates a table and what it needs. Returns a line for each thing that had to be left out. */
   List<String> create(TableDefinition definition);

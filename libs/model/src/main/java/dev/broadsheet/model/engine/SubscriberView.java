@@ -3,6 +3,7 @@ package dev.broadsheet.model.engine;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Reads a subscriber's tables. It may be used on another thread than the subscriber. */
 public interface SubscriberView extends AutoCloseable {
@@ -22,5 +23,6 @@ public interface SubscriberView extends AutoCloseable {
    *     publisher
    * @param foreign whether the publisher is of another engine
    */
-  record Stored(Map<Integer, ColumnType> types, boolean foreign, Snapshot.Range rows) {}
+  record Stored(
+      Map<Integer, ColumnType> types, boolean foreign, Function<RowSet, Snapshot.Range> rows) {}
 }

@@ -42,6 +42,12 @@ public interface TableWriter {
   /** The rows that have the same key as one. The layout must have a key. */
   List<Row> find(Row row);
 
-  /** Removes every row, in a way that leaves them visible to readers that started earlier. */
-  void truncate();
+  /** Whether any of some keys has a row. The layout must have a key. */
+  boolean hasAny(List<Row> keys);
+
+  /**
+   * Deletes rows of the layout's table or partition, in a way that leaves them visible to readers
+   * that started earlier. Returns how many they were.
+   */
+  long truncate(RowSet rows);
 }

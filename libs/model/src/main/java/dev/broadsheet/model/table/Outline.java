@@ -1,6 +1,7 @@
 package dev.broadsheet.model.table;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a table's definition says besides its columns' types, in no dialect, for a subscriber of
@@ -20,6 +21,24 @@ public record Outline(
         required.stream().filter(columns::contains).toList(),
         counters.stream().filter(it -> columns.contains(it.column())).toList(),
         indexes.stream().filter(it -> columns.containsAll(it.columns())).toList(),
+        dialectOnly);
+  }
+
+  /** The same, where some more columns are required and lead every key. */
+  Outline keyedBy(List<String> columns) {
+    return new Outline(
+        Stream.concat(required.stream(), columns.stream()).toList(),
+        counters,
+        indexes.stream()
+            .map(
+                it ->
+                    it.kind() == Kind.PLAIN
+                        ? it
+                        : new Index(
+                            it.name(),
+                            it.kind(),
+                            Stream.concat(columns.stream(), it.columns().stream()).toList()))
+            .toList(),
         dialectOnly);
   }
 

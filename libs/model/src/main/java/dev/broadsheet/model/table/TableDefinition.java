@@ -52,6 +52,11 @@ public record TableDefinition(
         omitted);
   }
 
+  /** The same, where some of its columns are required and lead every key. */
+  public TableDefinition keyedBy(List<String> columns) {
+    return new TableDefinition(name, parts, creation, indexes, outline.keyedBy(columns), omitted);
+  }
+
   public TableDefinition withParts(List<Table> layouts) {
     return new TableDefinition(name, layouts, creation, indexes, outline, omitted);
   }

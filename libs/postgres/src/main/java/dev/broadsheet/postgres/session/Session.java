@@ -39,11 +39,17 @@ public final class Session extends JdbcSession {
 
   /** Runs statements that have no parameters, in which {@code ?} and braces mean nothing. */
   public void execute(String sql) {
-    run(
-        unused -> {
+    change(sql);
+  }
+
+  /** The same, and returns how many rows the first statement changed. */
+  public long change(String sql) {
+    return call(
+        () -> {
           try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute(sql);
+            return statement.getLargeUpdateCount();
           }
         });
   }

@@ -3,10 +3,12 @@ package dev.broadsheet.postgres.subscriber;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowText;
+import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.table.Table;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.Order;
 
 /** Applies docs/types.md's rules to another engine's values, on their way to a table's writer. */
 final class ForeignWriter implements TableWriter {
@@ -47,8 +49,13 @@ final class ForeignWriter implements TableWriter {
   }
 
   @Override
-  public void truncate() {
-    writer.truncate();
+  public boolean hasAny(List<Row> keys) {
+    return writer.hasAny(keys.stream().map(row -> fit(identity(row))).toList());
+  }
+
+  @Override
+  public long truncate(RowSet rows) {
+    return writer.truncate(rows);
   }
 
   private Row identity(Row row) {

@@ -1,15 +1,20 @@
 package dev.broadsheet.postgres.subscriber;
 
 import dev.broadsheet.jdbc.CommonFaults;
+import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.SubscriberColumns;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Ddl;
 import dev.broadsheet.model.table.NameClashes;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TypeKind;
+import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.catalog.TypeDefinitions;
@@ -22,12 +27,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Runs a definition's statements, for the objects that the subscriber does not have yet. */
 final class PostgresSchema implements SubscriberSchema {
   /** An undefined function, object, table or schema; or a name that is taken. */
   private static final Set<String> MISSING_OR_TAKEN =
       Set.of("42883", "42704", "42P01", "3F000", "42P07");
+
+  /** The tables that one is a partition of, and its own partitions. */
+  private static final String PARTITION_LINE =
+      """
+      SELECT n.nspname, c.relname
+      FROM to_regclass(?) AS t(oid),
+           LATERAL (SELECT relid FROM pg_partition_ancestors(t.oid)
+                    UNION SELECT relid FROM pg_partition_tree(t.oid)) AS line
+      JOIN pg_class c ON c.oid = line.relid
+      JOIN pg_namespace n ON n.oid = c.relnamespace
+      """;
 
   private final Session session;
 
@@ -49,9 +66,34 @@ final class PostgresSchema implements SubscriberSchema {
   }
 
   @Override
-  public boolean hasRows(TableName table) {
-    return session.test(
-        "EXISTS (SELECT FROM " + Target.table(session, ForeignTables.name(table)).ownRows() + ")");
+  public List<Column> describe(TableName table) {
+    return Relation.find(session, ForeignTables.name(table)).stream()
+        .flatMap(it -> Attribute.of(session, it.oid()).stream())
+        .map(Attribute::column)
+        .toList();
+  }
+
+  @Override
+  public Predicate<TableName> aliases(TableName table) {
+    TableName stored = ForeignTables.name(table);
+    Set<TableName> names =
+        new HashSet<>(
+            session.query(
+                PARTITION_LINE,
+                row -> new TableName(row.getString(1), row.getString(2)),
+                Sql.name(stored)));
+    names.add(stored);
+    return other -> names.contains(ForeignTables.name(other));
+  }
+
+  @Override
+  public ColumnType textType(int length) {
+    return new ColumnType(TypeKind.TEXT, "character varying(" + length + ")", length, 0);
+  }
+
+  @Override
+  public boolean hasRows(TableName table, RowSet rows) {
+    return session.test("EXISTS (SELECT FROM " + from(table, rows) + ")");
   }
 
   @Override
@@ -62,8 +104,8 @@ final class PostgresSchema implements SubscriberSchema {
   }
 
   @Override
-  public void clear(TableName table) {
-    session.execute("DELETE FROM " + Target.table(session, ForeignTables.name(table)).ownRows());
+  public long clear(TableName table, RowSet rows) {
+    return session.change("DELETE FROM " + from(table, rows));
   }
 
   @Override
@@ -112,6 +154,13 @@ final class PostgresSchema implements SubscriberSchema {
     }
     session.execute("SET LOCAL check_function_bodies = off");
     statements.forEach(session::execute);
+  }
+
+  private String from(TableName table, RowSet rows) {
+    Relation relation = Target.table(session, ForeignTables.name(table));
+    return relation.ownRows()
+        + " WHERE "
+        + Target.condition(session, Attribute.of(session, relation.oid()), rows);
   }
 
   private boolean has(Ddl ddl) {

@@ -2,6 +2,7 @@ package dev.broadsheet.postgres.subscriber;
 
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Column;
@@ -14,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.Order;
 
 /** Writes inserts with COPY, and updates and deletes with one statement over arrays. */
 final class PostgresTableWriter implements TableWriter {
@@ -98,10 +100,20 @@ final class PostgresTableWriter implements TableWriter {
         statement.select(), found -> TextValues.row(found, binary), statement.parameters());
   }
 
+  @Override
+  public boolean hasAny(List<Row> keys) {
+    SetStatement statement = new SetStatement(target, keys, List.of());
+    return session.test(statement.exists(), statement.parameters());
+  }
+
   /** TRUNCATE would show an empty table to a reader whose snapshot is older, so this deletes. */
   @Override
-  public void truncate() {
-    String sql = "DELETE FROM " + target.relation().ownRows();
+  public long truncate(RowSet rows) {
+    String sql =
+        "DELETE FROM "
+            + target.relation().ownRows()
+            + " WHERE "
+            + Target.condition(session, target.attributes(), rows);
     if (!target.mirrored()) {
       List<Partition> path = target.source().partitions();
       Partition partition = path.get(path.size() - 1);
@@ -116,8 +128,8 @@ final class PostgresTableWriter implements TableWriter {
                 "Partition the subscriber's table as the publisher's is.")
             .exception();
       }
-      sql += " WHERE " + partition.predicate();
+      sql += " AND (" + partition.predicate() + ")";
     }
-    session.execute(sql);
+    return session.change(sql);
   }
 }

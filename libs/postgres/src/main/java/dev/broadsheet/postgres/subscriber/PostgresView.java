@@ -33,7 +33,15 @@ final class PostgresView implements SubscriberView {
     return new Stored(
         types,
         ForeignTables.isForeign(layout),
-        rows -> CopyCursor.read(session, target.source(), target.relation().ownRows(), rows));
+        set ->
+            rows ->
+                CopyCursor.read(
+                    session,
+                    target.source(),
+                    target.relation().ownRows()
+                        + " WHERE "
+                        + Target.condition(session, target.attributes(), set),
+                    rows));
   }
 
   @Override

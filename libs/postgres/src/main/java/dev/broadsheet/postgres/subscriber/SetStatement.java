@@ -68,6 +68,13 @@ final class SetStatement {
     return "DELETE FROM " + table() + " USING " + source() + " WHERE " + match;
   }
 
+  /** The condition that one of the rows is there. */
+  String exists() {
+    arrays.clear();
+    String match = match();
+    return "EXISTS (SELECT FROM " + table() + ", " + source() + " WHERE " + match + ")";
+  }
+
   /** Selects the rows, with the source's columns. */
   String select() {
     arrays.clear();

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.jdbc.CommonFaults;
+import dev.broadsheet.jdbc.filter.RowSets;
+import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.filter.PostgresCondition;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
 import java.util.List;
@@ -130,6 +133,15 @@ record Target(
     return Relation.find(session, name)
         .filter(Relation::isTable)
         .orElseThrow(() -> CommonFaults.noSubscriberTable(name).exception());
+  }
+
+  /** A set of a table's rows, as a condition. */
+  static String condition(Session session, List<Attribute> attributes, RowSet rows) {
+    return RowSets.condition(
+        rows,
+        attributes.stream().map(Attribute::column).toList(),
+        Sql::name,
+        columns -> new PostgresCondition(session, columns));
   }
 
   private static Attribute match(Relation table, List<Attribute> attributes, Column column) {

@@ -3,6 +3,7 @@ package dev.broadsheet.runtime.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.runtime.Json;
 import dev.broadsheet.runtime.kafka.FencedWriter;
@@ -74,6 +75,17 @@ public record CatalogView(
   public List<SubscriptionEntry> subscriptionsOf(UUID publication) {
     return subscriptions.values().stream()
         .filter(entry -> publication.equals(entry.publication()) && !entry.meta().deleting())
+        .toList();
+  }
+
+  /** The sites that are being deleted, and may still have writes to send to a publication. */
+  public List<SubscriptionEntry> sitesLeaving(PublicationEntry hub) {
+    return subscriptions.values().stream()
+        .filter(
+            it ->
+                hub.spec().type() == PublicationSpec.Type.Merge
+                    && hub.meta().uid().equals(it.publication())
+                    && it.isSendingLastWrites())
         .toList();
   }
 

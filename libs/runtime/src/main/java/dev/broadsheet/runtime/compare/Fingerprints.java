@@ -45,7 +45,7 @@ public final class Fingerprints {
                 .boxed()
                 .collect(toMap(i -> i, i -> layout.columns().get(i).type())),
             false,
-            rows -> {}));
+            any -> rows -> {}));
   }
 
   /** Takes a number that tells the table's keys from other tables'. */

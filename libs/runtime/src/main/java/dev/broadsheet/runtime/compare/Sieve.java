@@ -31,6 +31,7 @@ public record Sieve(List<Table> layouts, int mostInMemory, Sieve.Sink sink) {
     long stored;
     long sum;
     boolean inFlight;
+    boolean isProtected;
   }
 
   public void sift(Spill entries, ByteBudget.Lease lease) {
@@ -67,7 +68,8 @@ public record Sieve(List<Table> layouts, int mostInMemory, Sieve.Sink sink) {
               tally.given++;
               tally.sum += entry.values();
             }
-            case SUBSCRIBER -> {
+            case SUBSCRIBER, PROTECTED -> {
+              tally.isProtected |= entry.side() == Spill.Side.PROTECTED;
               tally.stored++;
               tally.sum -= entry.values();
             }
@@ -92,6 +94,11 @@ public record Sieve(List<Table> layouts, int mostInMemory, Sieve.Sink sink) {
     boolean keyless = layout.key().isEmpty();
     if (!keyless && tally.given == 1 && tally.stored == 1) {
       return Optional.of(Validation.Kind.Different);
+    }
+    if (!keyless && tally.isProtected && tally.stored > 1) {
+      // Nothing tells which of the rows with this key is the copy.
+      return Optional.of(Validation.Kind.Extra)
+          .filter(unused -> entry.side() == Spill.Side.PROTECTED);
     }
     if (entry.side() == Spill.Side.PUBLISHER) {
       if (keyless && tally.given <= tally.stored) {

@@ -24,6 +24,11 @@ public final class Spill implements AutoCloseable {
     PUBLISHER,
     /** Or a baseline's, which subscribers have. */
     SUBSCRIBER,
+    /**
+     * A subscriber's row that may be another subscription's, or exist nowhere else. It is never
+     * deleted.
+     */
+    PROTECTED,
     /** Only its key counts: net changes to it are on their way. */
     IN_FLIGHT
   }

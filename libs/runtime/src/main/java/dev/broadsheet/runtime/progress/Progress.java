@@ -61,8 +61,12 @@ public record Progress(
    * @param wanted a snapshot of its own, which stands for as long as it is asked for
    */
   public record Upkeep(
-      @Nullable SnapshotOrder wanted, @Nullable Validation validation, long conflicts) {
-    public static final Upkeep NONE = new Upkeep(null, null, 0);
+      @Nullable SnapshotOrder wanted,
+      @Nullable Validation validation,
+      long conflicts,
+      long deletedRows,
+      long overwrittenRows) {
+    public static final Upkeep NONE = new Upkeep(null, null, 0, 0, 0);
   }
 
   public Progress with(Upkeep next) {

@@ -38,7 +38,7 @@ class SieveTest {
             List.of());
     Fingerprints prints =
         new Fingerprints(
-            0, layout, new SubscriberView.Stored(Map.of(0, INT, 1, INT), false, rows -> {}));
+            0, layout, new SubscriberView.Stored(Map.of(0, INT, 1, INT), false, set -> rows -> {}));
     for (int seed = 0; seed < 20; seed++) {
       Random random = new Random(seed);
       List<Row> given = rows(random, keyed);
@@ -101,7 +101,7 @@ class SieveTest {
             0,
             layout,
             new SubscriberView.Stored(
-                Map.of(0, new ColumnType(kind, "own", 64, 6)), true, rows -> {}));
+                Map.of(0, new ColumnType(kind, "own", 64, 6)), true, set -> rows -> {}));
 
     assertThat(
             prints.ofValues(new Row(new byte[][] {given.getBytes(UTF_8)}))

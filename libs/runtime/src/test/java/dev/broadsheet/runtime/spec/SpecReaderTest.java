@@ -35,7 +35,18 @@ class SpecReaderTest {
                 SubscriptionSpec.Initialize.Snapshot,
                 SubscriptionSpec.ExistingTables.Fail,
                 SubscriptionSpec.OnConflict.Stop,
-                false));
+                false,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null));
   }
 
   @Test

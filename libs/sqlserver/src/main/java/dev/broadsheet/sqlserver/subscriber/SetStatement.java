@@ -66,6 +66,13 @@ final class SetStatement {
     return each(this::delete);
   }
 
+  boolean findsAny() {
+    return !Staged.together(
+        session,
+        feed,
+        source -> !session.test("EXISTS (SELECT 1" + from(source) + ")", source.parameters()));
+  }
+
   List<Row> select() {
     ValueReader reader = target.reader();
     List<Row> found = new ArrayList<>();

@@ -1,23 +1,30 @@
 package dev.broadsheet.sqlserver.subscriber;
 
 import dev.broadsheet.jdbc.CommonFaults;
+import dev.broadsheet.jdbc.filter.RowSets;
+import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.SubscriberColumns;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Ddl;
 import dev.broadsheet.model.table.NameClashes;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
+import dev.broadsheet.sqlserver.filter.SqlServerCondition;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;
+import dev.broadsheet.sqlserver.type.SqlType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import java.util.function.Predicate;
 
 /** Runs a definition's statements, for the objects that the subscriber does not have yet. */
 final class SqlServerSchema implements SubscriberSchema {
@@ -28,28 +35,35 @@ final class SqlServerSchema implements SubscriberSchema {
   }
 
   /** TRUNCATE would fail a reader whose snapshot is older, and a foreign key forbids it. */
-  static void empty(Session session, Relation table) {
-    String name = Sql.name(table.name());
-    if (session.test("EXISTS (SELECT 1 FROM " + name + ")")) {
+  static long empty(Session session, Shape table, RowSet rows) {
+    String from = Sql.name(table.name()) + " WHERE " + condition(table, rows);
+    long[] deleted = {0};
+    if (session.test("EXISTS (SELECT 1 FROM " + from + ")")) {
       List<ForeignKey> inward =
           ForeignKey.around(session, table.id()).stream()
               .filter(it -> it.parentId() == table.id())
               .toList();
-      ForeignKey.without(session, inward, () -> session.execute("DELETE FROM " + name));
+      ForeignKey.without(session, inward, () -> deleted[0] = session.update("DELETE FROM " + from));
     }
+    return deleted[0];
+  }
+
+  /** A set of a table's rows, as a condition. */
+  static String condition(Shape table, RowSet rows) {
+    return RowSets.condition(
+        rows,
+        table.fields().stream().map(Field::column).toList(),
+        Sql::name,
+        SqlServerCondition::new);
   }
 
   @Override
   public void checkNames(List<TableDefinition> articles) {
-    boolean folds = session.test("'a' = 'A'");
-    UnaryOperator<String> stored =
-        name -> (folds ? name.toLowerCase(Locale.ROOT) : name).stripTrailing();
+    boolean folds = foldsNames();
     NameClashes clashes =
         new NameClashes(
-            table ->
-                new TableName(
-                    stored.apply(ForeignTables.name(table).schema()), stored.apply(table.name())),
-            stored,
+            table -> stored(table, folds),
+            name -> stored(name, folds),
             "takes public for dbo" + (folds ? " and ignores case" : ""));
     articles.forEach(article -> article.parts().forEach(clashes::admit));
   }
@@ -60,8 +74,34 @@ final class SqlServerSchema implements SubscriberSchema {
   }
 
   @Override
-  public boolean hasRows(TableName table) {
-    return session.test("EXISTS (SELECT 1 FROM " + Sql.name(ForeignTables.name(table)) + ")");
+  public List<Column> describe(TableName table) {
+    return Relation.find(session, ForeignTables.name(table)).stream()
+        .flatMap(it -> Shape.of(session, it).fields().stream())
+        .map(Field::column)
+        .toList();
+  }
+
+  @Override
+  public Predicate<TableName> aliases(TableName table) {
+    boolean folds = foldsNames();
+    TableName name = stored(table, folds);
+    return other -> stored(other, folds).equals(name);
+  }
+
+  @Override
+  public ColumnType textType(int length) {
+    return new SqlType("nvarchar", length, 0).columnType();
+  }
+
+  @Override
+  public boolean hasRows(TableName table, RowSet rows) {
+    Shape shape = Shape.of(session, Target.table(session, table));
+    return session.test(
+        "EXISTS (SELECT 1 FROM "
+            + Sql.name(shape.name())
+            + " WHERE "
+            + condition(shape, rows)
+            + ")");
   }
 
   /** Columns are created with system types, so no type of the subscriber's own is relied on. */
@@ -69,8 +109,8 @@ final class SqlServerSchema implements SubscriberSchema {
   public void checkTypes(TableDefinition definition) {}
 
   @Override
-  public void clear(TableName table) {
-    empty(session, Target.table(session, table));
+  public long clear(TableName table, RowSet rows) {
+    return empty(session, Shape.of(session, Target.table(session, table)), rows);
   }
 
   @Override
@@ -121,6 +161,19 @@ final class SqlServerSchema implements SubscriberSchema {
       session.execute("CREATE SCHEMA " + Sql.name(schema));
     }
     statements.forEach(session::execute);
+  }
+
+  private boolean foldsNames() {
+    return session.test("'a' = 'A'");
+  }
+
+  private static TableName stored(TableName table, boolean folds) {
+    return new TableName(
+        stored(ForeignTables.name(table).schema(), folds), stored(table.name(), folds));
+  }
+
+  private static String stored(String name, boolean folds) {
+    return (folds ? name.toLowerCase(Locale.ROOT) : name).stripTrailing();
   }
 
   private List<ForeignKey> foreignKeys(TableName table) {

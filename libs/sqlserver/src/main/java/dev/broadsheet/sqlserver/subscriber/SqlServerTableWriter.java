@@ -2,11 +2,13 @@ package dev.broadsheet.sqlserver.subscriber;
 
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.session.Session;
 import java.util.List;
+import org.junit.jupiter.api.Order;
 
 /** Writes sets of rows to one table. */
 final class SqlServerTableWriter implements TableWriter {
@@ -56,7 +58,12 @@ final class SqlServerTableWriter implements TableWriter {
   }
 
   @Override
-  public void truncate() {
+  public boolean hasAny(List<Row> keys) {
+    return new SetStatement(session, target, keys).findsAny();
+  }
+
+  @Override
+  public long truncate(RowSet rows) {
     Table source = target.source();
     if (!source.partitions().isEmpty()) {
       throw Fault.stop(
@@ -69,6 +76,6 @@ final class SqlServerTableWriter implements TableWriter {
               "Annotate the Subscription with broadsheet.dev/reinitialize for that table.")
           .exception();
     }
-    SqlServerSchema.empty(session, target.shape().relation());
+    return SqlServerSchema.empty(session, target.shape(), rows);
   }
 }

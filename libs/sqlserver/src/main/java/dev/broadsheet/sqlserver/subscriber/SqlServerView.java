@@ -43,12 +43,18 @@ final class SqlServerView implements SubscriberView {
     return new Stored(
         types,
         !layout.engine().equals(Shape.ENGINE),
-        rows ->
-            session
-                .cursor(
-                    "SELECT " + reader.select("t") + " FROM " + target.table() + " AS t",
-                    row -> new Row(reader.read(row, 1)))
-                .forEach(rows));
+        set ->
+            rows ->
+                session
+                    .cursor(
+                        "SELECT "
+                            + reader.select("t")
+                            + " FROM "
+                            + target.table()
+                            + " AS t WHERE "
+                            + SqlServerSchema.condition(target.shape(), set),
+                        row -> new Row(reader.read(row, 1)))
+                    .forEach(rows));
   }
 
   @Override

@@ -1,0 +1,68 @@
+package dev.broadsheet.apply.mapping;
+
+import dev.broadsheet.model.change.Change;
+import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.engine.RowSet;
+import dev.broadsheet.model.engine.TableWriter;
+import dev.broadsheet.model.table.Table;
+import java.util.List;
+import org.junit.jupiter.api.Order;
+
+/**
+ * Adds a mapping's constants to each row, so that it finds and changes only rows that have them.
+ *
+ * @param layout with the constant columns
+ */
+record ConstantsWriter(Table layout, Constants constants, TableWriter writer)
+    implements TableWriter {
+  @Override
+  public Order order() {
+    return writer.order();
+  }
+
+  @Override
+  public void load(List<Row> rows) {
+    writer.load(extended(rows));
+  }
+
+  @Override
+  public void insert(List<Row> rows) {
+    writer.insert(extended(rows));
+  }
+
+  @Override
+  public boolean update(List<Change.Update> updates) {
+    return writer.update(
+        updates.stream()
+            .map(
+                it ->
+                    new Change.Update(
+                        layout, constants.addTo(it.subject()), constants.addTo(it.after())))
+            .toList());
+  }
+
+  @Override
+  public boolean delete(List<Row> rows) {
+    return writer.delete(extended(rows));
+  }
+
+  @Override
+  public List<Row> find(Row row) {
+    return writer.find(constants.addTo(row)).stream().map(constants::removeFrom).toList();
+  }
+
+  @Override
+  public boolean hasAny(List<Row> keys) {
+    return writer.hasAny(extended(keys));
+  }
+
+  /** The set is a share, which has the constants already. */
+  @Override
+  public long truncate(RowSet rows) {
+    return writer.truncate(rows);
+  }
+
+  private List<Row> extended(List<Row> rows) {
+    return rows.stream().map(constants::addTo).toList();
+  }
+}

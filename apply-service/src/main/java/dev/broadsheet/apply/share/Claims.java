@@ -1,0 +1,145 @@
+package dev.broadsheet.apply.share;
+
+import dev.broadsheet.apply.mapping.Mapping;
+import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.model.filter.Filter;
+import dev.broadsheet.model.filter.Selection;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Keeps a subscription's own registrations in step with its spec and its publication's. */
+public final class Claims {
+  private final Subscriber subscriber;
+  private final Ledger ledger;
+  private final Mapping mapping;
+  private final String subscription;
+  private final Function<TableName, Optional<Selection>> articles;
+  private final Map<String, Boolean> spoken = new HashMap<>();
+
+  /** Takes what is published of a table, if it is. */
+  public Claims(
+      Subscriber subscriber,
+      Ledger ledger,
+      Mapping mapping,
+      String subscription,
+      Function<TableName, Optional<Selection>> articles) {
+    this.subscriber = subscriber;
+    this.ledger = ledger;
+    this.mapping = mapping;
+    this.subscription = subscription;
+    this.articles = articles;
+  }
+
+  /** Registers some tables, and brings those that are registered up to date. */
+  public void register(Collection<TableName> tables) {
+    Stream.concat(all().stream().map(Registration::table), tables.stream())
+        .distinct()
+        .toList()
+        .forEach(it -> store(current(it)));
+  }
+
+  /** Registers a table whose rows are about to be written. */
+  public void register(Table layout) {
+    if (subscriber.holdsRows()) {
+      Registration now = current(layout.name());
+      Claim claim = now.claim();
+      boolean foreign =
+          !spoken.computeIfAbsent(layout.engine(), it -> subscriber.schema().speaks(it));
+      store(
+          now.claiming(
+                  new Claim(
+                      subscription, claim.target(), claim.constants(), claim.filters(), foreign))
+              .keeping(now.keptRows() || layout.edition().keepsDeleted()));
+    }
+  }
+
+  /** Notes that a table may have rows that {@code ignoreDeletes} kept. */
+  public void keptRows(TableName table) {
+    store(of(table).keeping(true));
+  }
+
+  List<Registration> all() {
+    return ledger.all(Registration.PREFIX, Registration.class);
+  }
+
+  Registration of(TableName table) {
+    return stored(table).orElseGet(() -> current(table));
+  }
+
+  boolean ignoresDeletes(TableName table) {
+    return articles.apply(table).filter(Selection::ignoresDeletes).isPresent();
+  }
+
+  /** A table's registration, once no row of an earlier filter is left. */
+  Registration narrowed(TableName table) {
+    Registration was = of(table);
+    return was.published()
+        ? was.claiming(was.claim().withFilters(filter(table).stream().toList()))
+        : was;
+  }
+
+  void store(Registration registration) {
+    if (subscriber.holdsRows()) {
+      ledger.put(Registration.key(registration.table()), registration);
+    }
+  }
+
+  private Optional<Registration> stored(TableName table) {
+    return ledger.get(Registration.key(table), Registration.class);
+  }
+
+  private Registration current(TableName table) {
+    Claim fresh =
+        new Claim(
+            subscription,
+            mapping.of(table),
+            mapping.constants(table),
+            filter(table).stream().toList(),
+            true);
+    boolean published = articles.apply(table).isPresent();
+    Registration was =
+        stored(table)
+            .orElseGet(() -> new Registration(table, fresh, published, false, false, null));
+    Claim before = was.claim();
+    boolean keeps = was.keptRows() || ignoresDeletes(table);
+    if (!before.target().equals(fresh.target()) || !before.constants().equals(fresh.constants())) {
+      return new Registration(table, fresh, published, false, keeps, null);
+    }
+    if (!published) {
+      return was.unpublished();
+    }
+    List<String> filters =
+        fresh.filters().isEmpty()
+            ? List.of()
+            : Stream.concat(before.filters().stream(), fresh.filters().stream())
+                .distinct()
+                .toList();
+    return new Registration(
+        table, before.withFilters(filters), true, was.wasShared(), keeps, was.leftUnder());
+  }
+
+  /** One that reads a column which stays behind says nothing of the subscriber's rows. */
+  private Optional<String> filter(TableName table) {
+    return articles
+        .apply(table)
+        .flatMap(
+            selection -> {
+              List<String> columns = selection.columns();
+              return Optional.ofNullable(selection.filter())
+                  .filter(
+                      filter ->
+                          columns == null
+                              || filter.names().stream()
+                                  .allMatch(it -> it.among(columns).isPresent()))
+                  .map(Filter::text);
+            });
+  }
+}

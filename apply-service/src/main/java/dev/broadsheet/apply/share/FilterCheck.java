@@ -1,0 +1,61 @@
+package dev.broadsheet.apply.share;
+
+import dev.broadsheet.model.filter.Filter;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.TypeKind;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Decides whether a publisher's filter may be run on the subscriber, to tell whose rows are whose.
+ *
+ * <p>The two may order text differently, so that one publisher's row would fall into another's
+ * range. Two engines also disagree on which texts are equal. Between them a filter may only ask for
+ * equal text: a row that the subscriber then fails to match is in no share, and is left alone.
+ *
+ * @param columns the subscriber's
+ */
+record FilterCheck(List<Column> columns, boolean foreign) {
+  boolean isUsable(Filter.Condition condition) {
+    return isUsable(condition, false);
+  }
+
+  private boolean isUsable(Filter.Condition condition, boolean negated) {
+    if (condition instanceof Filter.Junction junction) {
+      return junction.parts().stream().allMatch(it -> isUsable(it, negated));
+    }
+    if (condition instanceof Filter.Not not) {
+      return isUsable(not.part(), !negated);
+    }
+    Filter.Predicate predicate = (Filter.Predicate) condition;
+    List<String> names = columns.stream().map(Column::name).toList();
+    return predicate
+        .names()
+        .allMatch(
+            name ->
+                name.among(names)
+                    .filter(
+                        it ->
+                            agrees(
+                                predicate, negated, columns.get(names.indexOf(it)).type().kind()))
+                    .isPresent());
+  }
+
+  private boolean agrees(Filter.Predicate predicate, boolean negated, TypeKind kind) {
+    if (predicate instanceof Filter.IsNull) {
+      return true;
+    }
+    if (foreign && predicate instanceof Filter.Like like && !like.isPortable()) {
+      return false;
+    }
+    Filter.Operator operator =
+        predicate instanceof Filter.Comparison it ? it.operator() : Filter.Operator.EQUAL;
+    return switch (kind) {
+      case BOOLEAN, INTEGER, DECIMAL, DATE, TIME, TIMESTAMP, TIMESTAMP_WITH_OFFSET -> true;
+      case FLOAT, BINARY -> !foreign;
+      case UUID -> !foreign || operator.isEquality();
+      case TEXT, NATIVE ->
+          operator.isEquality() && (!foreign || negated == (operator == Filter.Operator.UNEQUAL));
+    };
+  }
+}
