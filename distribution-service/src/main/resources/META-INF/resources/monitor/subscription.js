@@ -9,6 +9,12 @@ function figure(id, title, value, note) {
   return element("section", { id }, element("h3", {}, title), element("p", { class: "value" }, value), muted(note));
 }
 
+function recorded({ deletedRows = 0, overwrittenRows = 0 }) {
+  const kept = "kept in broadsheet.conflict";
+  if (deletedRows + overwrittenRows === 0) return kept;
+  return `${kept}, with the rows deleted (${count(deletedRows)}) and overwritten (${count(overwrittenRows)}) unasked`;
+}
+
 function catchUp(seconds) {
   if (seconds === undefined) return "commands";
   if (seconds === 0) return "commands; keeping up";
@@ -56,7 +62,7 @@ export function showSubscription(subscription, samples, pass, history) {
     figure("rate", "Throughput", count(samples.latest.throughput), "rows a second"),
     figure("behind", "Latency", duration(status.latencySeconds), "commit to subscriber"),
     figure("backlog", "Backlog", count(status.undistributedCommands), catchUp(samples.catchUp)),
-    figure("conflicts", "Conflicts", count(status.conflicts), "kept in broadsheet.conflict"));
+    figure("conflicts", "Conflicts", count(status.conflicts), recorded(status)));
   fill("pass", pass && passParts(pass));
   fill("errors", element("h3", {}, "Recent errors"), errorParts(history));
   fill("validation", element("h3", {}, "Last validation"), validationParts(status.validation));

@@ -1,10 +1,12 @@
 package dev.broadsheet.system.postgres;
 
+import dev.broadsheet.system.contract.DeletionContract;
 import dev.broadsheet.system.contract.LifecycleContract;
 import dev.broadsheet.system.contract.RepairContract;
 import dev.broadsheet.system.contract.RowsContract;
 import dev.broadsheet.system.contract.SchemaContract;
 import dev.broadsheet.system.contract.SelectionContract;
+import dev.broadsheet.system.contract.ShareContract;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 
@@ -41,6 +43,20 @@ class PostgresTriggerContractsIT {
   @Nested
   class Repair extends RepairContract {
     Repair() {
+      super(Postgres.TRIGGER);
+    }
+  }
+
+  @Nested
+  class Shares extends ShareContract {
+    Shares() {
+      super(Postgres.TRIGGER);
+    }
+  }
+
+  @Nested
+  class Deletions extends DeletionContract {
+    Deletions() {
       super(Postgres.TRIGGER);
     }
   }

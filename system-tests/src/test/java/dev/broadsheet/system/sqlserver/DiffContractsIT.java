@@ -1,10 +1,12 @@
 package dev.broadsheet.system.sqlserver;
 
+import dev.broadsheet.system.contract.DeletionContract;
 import dev.broadsheet.system.contract.LifecycleContract;
 import dev.broadsheet.system.contract.RepairContract;
 import dev.broadsheet.system.contract.RowsContract;
 import dev.broadsheet.system.contract.SchemaContract;
 import dev.broadsheet.system.contract.SelectionContract;
+import dev.broadsheet.system.contract.ShareContract;
 import org.junit.jupiter.api.Nested;
 
 class DiffContractsIT {
@@ -39,6 +41,20 @@ class DiffContractsIT {
   @Nested
   class Repair extends RepairContract {
     Repair() {
+      super(SqlServer.DIFF);
+    }
+  }
+
+  @Nested
+  class Shares extends ShareContract {
+    Shares() {
+      super(SqlServer.DIFF);
+    }
+  }
+
+  @Nested
+  class Deletions extends DeletionContract {
+    Deletions() {
       super(SqlServer.DIFF);
     }
   }

@@ -1,0 +1,126 @@
+package dev.broadsheet.system.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.broadsheet.system.contract.DeletionContract;
+import dev.broadsheet.system.contract.ShareContract;
+import dev.broadsheet.system.harness.Await;
+import dev.broadsheet.system.harness.Replica;
+import dev.broadsheet.system.harness.Stack;
+import java.io.IOException;
+import java.nio.file.Files;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+
+class PostgresSharesIT {
+  @Nested
+  class Shares extends ShareContract {
+    Shares() {
+      super(Postgres.ENGINE);
+    }
+
+    /** Scenario 21. */
+    @Test
+    void volatileDefaultAndTruncateLeaveTheOtherPublishersRows() {
+      subscriber.run(
+          "CREATE TABLE sale (site varchar(9), id int, qty int, PRIMARY KEY (site, id))",
+          "INSERT INTO sale SELECT site, id, id FROM unnest('{north,south}'::text[]) site, generate_series(1, 2) id");
+      filter();
+      Replica first = pipeline.replica(subscriber).set("initialize", "None").save().awaitReady();
+      southern.replica(subscriber).set("initialize", "None").save().awaitReady();
+
+      publisher.run("ALTER TABLE sale ADD luck float8 DEFAULT random()");
+      first.awaitRows(
+          "SELECT site, count(*), count(luck) FROM sale GROUP BY site", "north,2,2", "south,2,0");
+
+      first.awaitReady();
+      publisher.run("TRUNCATE sale");
+      first.awaitRows(SALES, "south,1,1", "south,2,2");
+    }
+
+    @Test
+    void truncateOfAShareThatIsNotKnownIsRecordedAndDeletesNothing() {
+      southern.tables("sale").subscribe(subscriber);
+      Replica first = pipeline.tables("sale").subscribe(subscriber);
+
+      publisher.run("TRUNCATE sale");
+
+      first.awaitRows(
+          "SELECT operation, type, resolution FROM broadsheet.conflict",
+          "TRUNCATE,SharedTable,Skipped");
+      assertThat(subscriber.rows(SALES)).hasSize(4);
+    }
+
+    @Test
+    void rowsOfASubscriptionThatWasDeletedAreNotTakenForItsNeighbours() throws IOException {
+      filter();
+      southern.subscribe(subscriber);
+      Replica first = pipeline.subscribe(subscriber);
+      southern.close();
+      first.awaitRows("SELECT count(*) FROM broadsheet.position", "1");
+
+      publisher.run("TRUNCATE sale");
+
+      first.awaitRows(SALES, "south,1,1", "south,2,2");
+    }
+  }
+
+  @Nested
+  class Deletions extends DeletionContract {
+    Deletions() {
+      super(Postgres.ENGINE);
+    }
+
+    @Test
+    void rowsOfADroppedPartitionAreRecordedBeforeARepairDeletesThem() throws IOException {
+      publisher.run(
+          "CREATE TABLE event (id int PRIMARY KEY) PARTITION BY RANGE (id)",
+          "CREATE TABLE early PARTITION OF event FOR VALUES FROM (1) TO (724)",
+          "CREATE TABLE late PARTITION OF event FOR VALUES FROM (724) TO (9999)",
+          "INSERT INTO event SELECT generate_series(1, 800)");
+      Replica replica = pipeline.tables("event").subscribe(subscriber);
+
+      publisher.run("DROP TABLE early", "ALTER TABLE event ADD note text");
+
+      replica
+          .awaitSame()
+          .awaitRows(
+              "SELECT count(DISTINCT subscriber_row::json ->> 'id') FROM broadsheet.conflict WHERE operation = 'DELETE'",
+              "723");
+      awaitCounts(replica, 723, 0);
+      assertThat(Files.readAllLines(Stack.LOG))
+          .anyMatch(
+              line ->
+                  line.contains(replica.name())
+                      && line.contains("723")
+                      && line.contains("broadsheet.conflict"));
+    }
+
+    @Test
+    void skipPassesOnlyTheRowInConflictWhenAnArticleIsRemovedDuringItsTransaction() {
+      publisher.run(
+          "CREATE TABLE x (id int PRIMARY KEY)",
+          "CREATE TABLE y (id int PRIMARY KEY, code int UNIQUE, body text)");
+      Replica replica =
+          pipeline
+              .tables("x", "y")
+              .replica(subscriber)
+              .set("onConflict", "Skip")
+              .save()
+              .awaitReady();
+      subscriber.run("INSERT INTO y VALUES (-1, 100, 'own')");
+      String topic = pipeline.topic("commands");
+      long before = pipeline.kafka().end(topic);
+
+      publisher.transaction(
+          "INSERT INTO x SELECT generate_series(1, 10)",
+          "INSERT INTO y SELECT n, n, repeat(md5(n::text), 50) FROM generate_series(1, 90000) n");
+      Await.until(() -> assertThat(pipeline.kafka().end(topic)).isGreaterThan(before + 10));
+      pipeline.tables("y").save();
+
+      replica
+          .awaitRows("SELECT count(*) FROM y", "90000")
+          .awaitRows("SELECT row_key, type FROM broadsheet.conflict", "(id = 100),DuplicateKey");
+    }
+  }
+}
