@@ -8,6 +8,8 @@ import dev.broadsheet.apply.object.ObjectRecords;
 import dev.broadsheet.apply.peer.Sent;
 import dev.broadsheet.apply.peer.Standing;
 import dev.broadsheet.apply.schema.KnownTable;
+import dev.broadsheet.apply.share.Claim;
+import dev.broadsheet.apply.share.Registration;
 import dev.broadsheet.apply.snapshot.Initialization;
 import dev.broadsheet.apply.state.Agenda;
 import dev.broadsheet.model.change.Change;
@@ -151,6 +153,18 @@ class StoredFormatsTest {
           new ObjectRecords.Order(List.of(UID)),
           new TopicOutlet.Place(new Bookmark(UID, 1, 2, END.position(), 3, TIME, "{}")),
           new KnownTable(NAME, new TableName("copy", "t"), Map.of(), TABLE.columns(), EDITION),
+          new Registration(
+              NAME,
+              new Claim(
+                  "default/north",
+                  new TableName("copy", "t"),
+                  Map.of("origin", "north"),
+                  List.of("id > 1"),
+                  true),
+              true,
+              true,
+              true,
+              "digest"),
           new Agenda.Frozen(List.of(NAME), List.of()),
           new Agenda.Check(true, List.of(NAME), Validation.started("1")),
           new Agenda.Wanted(new SnapshotOrder("s2", 0, List.of(NAME), 3)),

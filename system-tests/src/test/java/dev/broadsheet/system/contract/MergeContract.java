@@ -132,6 +132,18 @@ public abstract class MergeContract extends Contract {
   }
 
   @Test
+  void siteBetweenTwoRunsSendsItsWritesBeforeItAndItsPublicationGo() throws IOException {
+    pipeline.replica(subscriber).set("schedule", "0 0 1 1 *").save().awaitReason("Waiting");
+    subscriber.run("UPDATE t SET b = 'last' WHERE id = 1", "DELETE FROM t WHERE id = 2");
+
+    pipeline.close();
+
+    Await.until(() -> assertThat(engine.footprint(subscriber)).isEmpty());
+    assertThat(publisher.rows(ROWS)).containsExactlyInAnyOrder("1,north,last", "3,north,old");
+    Await.until(() -> assertThat(engine.footprint(publisher)).isEmpty());
+  }
+
+  @Test
   void siteNumbersRowsFromARangeOfItsOwn() {
     engine.require(Capability.EXEMPT_CONSTRAINTS);
     publisher.run(
@@ -163,7 +175,7 @@ public abstract class MergeContract extends Contract {
 
     other.awaitRows("SELECT id FROM u", "2", "3").awaitSame();
     assertThat(subscriber.rows("SELECT row_key, resolution FROM broadsheet.conflict"))
-        .containsExactly("(id = 1),Reinitialized");
+        .containsExactlyInAnyOrder("(id = 1),Reinitialized", "null,Reinitialized");
   }
 
   @Test

@@ -1,0 +1,82 @@
+package dev.broadsheet.apply.share;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.broadsheet.model.engine.RowSet;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TypeKind;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ShareTest {
+  private static final List<Column> COLUMNS =
+      List.of(
+          new Column("id", new ColumnType(TypeKind.INTEGER, "int", 32, 0)),
+          new Column("site", new ColumnType(TypeKind.TEXT, "text", 9, 0)),
+          new Column("origin", new ColumnType(TypeKind.TEXT, "text", 9, 0)));
+
+  @Test
+  void subscriptionThatIsAloneHasTheWholeTableWhateverItsFilter() {
+    assertThat(Share.of(filtered("id < 5", false), false, List.of(), COLUMNS))
+        .isEqualTo(new Share(RowSet.ALL, null));
+  }
+
+  @Test
+  void filterStillConfinesItOnceItsRivalHasGone() {
+    assertThat(Share.of(filtered("id < 5", false), true, List.of(), COLUMNS).own().required())
+        .hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "id < 5          | id >= 5         | false | true",
+        "id < 5          | id >= 5         | true  | true",
+        "site = 'a'      | site IN ('b')   | true  | true",
+        "site = 'a'      | site <> 'a'     | false | true",
+        "site = 'a'      | site <> 'a'     | true  | false",
+        "site = 'a'      | NOT site = 'a'  | true  | false",
+        "site < 'm'      | site >= 'm'     | false | false",
+        "id < 5          | id < 5          | false | false",
+        "id < 5          |                 | false | false",
+        "id < 5          | absent = 1      | false | false"
+      })
+  void twoFiltersTellRowsApartOnlyIfTheSubscriberReadsBothAsThePublishersDo(
+      String one, String other, boolean foreign, boolean known) {
+    Claim first = filtered(one, foreign);
+    Claim second = filtered(other, foreign);
+
+    assertThat(Share.of(first, false, List.of(second), COLUMNS).isKnown()).isEqualTo(known);
+    assertThat(Share.of(second, false, List.of(first), COLUMNS).isKnown()).isEqualTo(known);
+  }
+
+  @Test
+  void constantsTellRowsApartOnlyIfTheyDiffer() {
+    Claim north = withConstants(Map.of("origin", "north"));
+
+    assertThat(
+            Share.of(north, false, List.of(withConstants(Map.of("origin", "south"))), COLUMNS)
+                .isKnown())
+        .isTrue();
+    assertThat(Share.of(north, false, List.of(north), COLUMNS).isKnown()).isFalse();
+    assertThat(Share.of(north, false, List.of(withConstants(Map.of())), COLUMNS).isKnown())
+        .isFalse();
+  }
+
+  private static Claim filtered(String filter, boolean foreign) {
+    return new Claim(
+        "s", new TableName("s", "t"), Map.of(), Stream.ofNullable(filter).toList(), foreign);
+  }
+
+  private static Claim withConstants(Map<String, String> constants) {
+    return new Claim("s", new TableName("s", "t"), constants, List.of(), false);
+  }
+}
