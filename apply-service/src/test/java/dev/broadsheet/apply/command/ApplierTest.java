@@ -174,8 +174,7 @@ class ApplierTest {
   void skipPassesOnlyTheRowInConflictWhenARunIsSentAgainWithOtherRows() {
     for (int gone = 1; gone <= 12; gone++) {
       start(new Random(0), true, 300);
-      subscriber.insert(List.of(row(40, "stray")));
-      subscriber.commit(FIRST);
+      subscriber.clashWith(row(40, "sent"));
       history.replaceWithVoidRun(
           IntStream.range(-gone, 200).mapToObj(id -> row(id, "sent")).toList(),
           IntStream.range(0, 200).mapToObj(id -> row(id, "sent")).toList());
@@ -185,7 +184,8 @@ class ApplierTest {
       assertThat(subscriber.committed())
           .containsExactlyInAnyOrderElementsOf(
               IntStream.range(0, 200)
-                  .mapToObj(id -> row(id, id == 40 ? "stray" : "sent"))
+                  .filter(id -> id != 40)
+                  .mapToObj(id -> row(id, "sent"))
                   .toList());
       assertThat(subscriber.conflicts()).hasSize(1);
     }

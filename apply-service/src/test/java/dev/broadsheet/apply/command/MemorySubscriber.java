@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Order;
 final class MemorySubscriber implements Subscriber, TableWriter {
   private final boolean keyed;
   private final MemorySubscriber conflicts;
+  private final List<Row> clashing = new ArrayList<>();
   private List<Row> working = new ArrayList<>();
   private List<Row> committed = List.of();
   private Bookmark bookmark;
@@ -47,6 +48,11 @@ final class MemorySubscriber implements Subscriber, TableWriter {
   /** The committed rows of {@code broadsheet.conflict}. */
   List<Row> conflicts() {
     return conflicts.committed;
+  }
+
+  /** Has a row refused, as by a unique index other than the key. */
+  void clashWith(Row row) {
+    clashing.add(row);
   }
 
   int statements() {
@@ -91,7 +97,7 @@ final class MemorySubscriber implements Subscriber, TableWriter {
   public void insert(List<Row> rows) {
     statements++;
     for (Row row : rows) {
-      if (keyed && take(row) != null) {
+      if (clashing.contains(row) || (keyed && take(row) != null)) {
         throw new Fault(Fault.Severity.ROW, "DuplicateKey", "", "", "").exception();
       }
       working.add(row);
