@@ -21,6 +21,10 @@
 - op: add
   path: /spec/template/spec/containers/0/envFrom/-
   value: {secretRef: {name: broadsheet-kafka, optional: true}}
+# The HTTP API's token, if there is one. Only distribution uses it.
+- op: add
+  path: /spec/template/spec/containers/0/envFrom/-
+  value: {secretRef: {name: broadsheet-api, optional: true}}
 # A Service named kafka would otherwise put KAFKA_ variables among the settings.
 - op: add
   path: /spec/template/spec/enableServiceLinks

@@ -1,6 +1,7 @@
 package dev.broadsheet.cli;
 
 import dev.broadsheet.cli.local.Child;
+import dev.broadsheet.cli.local.DataFolder;
 import dev.broadsheet.cli.local.Memory;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Service;
@@ -10,8 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,6 +46,13 @@ final class PullCommand implements Callable<Integer> {
   String kafka = "";
 
   @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description =
+          "Where scratch files are kept. Default: DIR/.broadsheet, or a temporary folder if DIR is read-only.")
+  @Nullable Path data;
+
+  @Option(
       names = "--topic-prefix",
       paramLabel = "PREFIX",
       description = "The installation's. Default: ${DEFAULT-VALUE}.")
@@ -70,22 +80,45 @@ final class PullCommand implements Callable<Integer> {
       throw new UserError("--metrics-port takes a free port, and " + metricsPort + " is not one.");
     }
     Memory memory = heap.memory();
-    List<String> arguments =
-        new ArrayList<>(
-            Service.arguments(
-                kafka, secrets, prefix, metricsPort == null ? Ports.free() : metricsPort));
-    arguments.add("-Dbroadsheet.site=" + site);
     try (Cleanup cleanup = Cleanup.onExit()) {
+      Path state = dataFolder(cleanup);
+      DataFolder.prepare(state);
+      List<String> arguments =
+          new ArrayList<>(
+              Service.arguments(
+                  secrets,
+                  kafka,
+                  secrets,
+                  state,
+                  prefix,
+                  metricsPort == null ? Ports.free() : metricsPort));
+      arguments.add("-Dbroadsheet.site=" + site);
       cleanup.start(
           () ->
               new Child(
                   Service.APPLY.toString(),
                   secrets,
                   Service.APPLY.command(memory, arguments),
+                  Map.of(),
                   System.out::println));
       System.out.println("Serving the site " + site + "; Ctrl-C stops.");
       new CountDownLatch(1).await();
     }
     return 0;
+  }
+
+  /**
+   * A site keeps nothing that it cannot do without, and its Secrets are often mounted read-only.
+   */
+  private Path dataFolder(Cleanup cleanup) throws IOException {
+    if (data != null) {
+      return data;
+    }
+    if (Files.isWritable(secrets)) {
+      return secrets.resolve(".broadsheet");
+    }
+    Path temporary = Files.createTempDirectory("broadsheet-pull");
+    cleanup.start(() -> () -> Utils.delete(temporary.toFile()));
+    return temporary;
   }
 }

@@ -44,7 +44,8 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "--kafka",
       paramLabel = "HOST:PORT",
-      description = "Use this broker instead of an embedded one.")
+      description =
+          "Use this broker instead of an embedded one. Its credentials come from KAFKA_* in the environment.")
   @Nullable String kafka;
 
   @Option(
@@ -77,7 +78,7 @@ final class RunCommand implements Callable<Integer> {
               + ". The API is at "
               + installation.api().address()
               + "; Ctrl-C stops.");
-      System.out.println("Replication Monitor is at " + installation.api().monitor());
+      System.out.println("Replication Monitor is at " + installation.monitor());
       System.out.println(
           "See how it is going with: broadsheet status"
               + (port == Ports.DEFAULT_HTTP ? "" : " --port " + port));

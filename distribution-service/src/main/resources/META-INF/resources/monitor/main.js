@@ -1,4 +1,5 @@
 // Polls the API, and shows the topology and one subscription.
+import { accessNote, get, takeToken } from "./api.js";
 import { element, fill } from "./dom.js";
 import { Samples } from "./samples.js";
 import { showSubscription } from "./subscription.js";
@@ -9,12 +10,6 @@ const EVERY_MILLIS = 2000;
 
 let state;
 let samples = new Map();
-
-async function get(path) {
-  const response = await fetch(`api/v1/${path}`, { signal: AbortSignal.timeout(10_000) });
-  if (!response.ok) throw new Error(`status ${response.status}`);
-  return response.json();
-}
 
 /** A resource that has not been accepted has none. */
 function history(kind, resource) {
@@ -44,6 +39,7 @@ async function show() {
   const { publications, subscriptions, problems } = state;
   const selected = selection();
   fill("summary", `${subscriptions.filter(isReady).length} of ${counted(subscriptions.length, "subscription")} ready`);
+  fill("access", accessNote());
   fill("problems", problems.map((problem) => element("p", {}, problem)));
   showTopology(publications, subscriptions, selected);
   const runs = await Promise.all([
@@ -68,7 +64,11 @@ async function attempt(work) {
   }
 }
 
-addEventListener("hashchange", () => attempt(show));
+takeToken();
+addEventListener("hashchange", () => {
+  takeToken();
+  attempt(show);
+});
 
 for (;;) {
   await attempt(() => read().then(show));

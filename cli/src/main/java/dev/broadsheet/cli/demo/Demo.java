@@ -6,10 +6,12 @@ import static java.util.Objects.requireNonNull;
 import dev.broadsheet.cli.Cleanup;
 import dev.broadsheet.cli.UserError;
 import dev.broadsheet.cli.local.Installation;
+import dev.broadsheet.cli.local.Passwords;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.cli.status.StatusTable;
+import dev.broadsheet.runtime.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -53,16 +55,25 @@ public final class Demo {
     // The folder that the servers are otherwise unpacked to may be another user's.
     System.setProperty("ot.epg.working-dir", folder.resolve("postgresql").toString());
     out.println("Starting two PostgreSQL servers and loading an order-entry schema...");
+    String password = Passwords.generate();
+    Path passwords =
+        PrivateFiles.write(
+            folder.resolve("pgpass"), Ports.LOOPBACK + ":*:*:postgres:" + password + "\n");
     EmbeddedDatabase publisher =
         cleanup.start(
-            () -> new EmbeddedDatabase(folder.resolve("publisher"), Ports.free(), Map.of()));
+            () ->
+                new EmbeddedDatabase(
+                    folder.resolve("publisher"), Ports.free(), password, Map.of()));
     EmbeddedDatabase subscriber =
         cleanup.start(
-            () -> new EmbeddedDatabase(folder.resolve("subscriber"), Ports.free(), Map.of()));
+            () ->
+                new EmbeddedDatabase(
+                    folder.resolve("subscriber"), Ports.free(), password, Map.of()));
     load(publisher);
-    Files.writeString(
+    PrivateFiles.write(
         resources.resolve("demo.yaml"),
         resource("resources.yaml")
+            .replace("PASSWORD", password)
             .replace("PUBLISHER_PORT", Integer.toString(publisher.port()))
             .replace("SUBSCRIBER_PORT", Integer.toString(subscriber.port())));
 
@@ -73,12 +84,15 @@ public final class Demo {
     installation.start(null);
     WriteLoad load = cleanup.start(() -> new WriteLoad(publisher));
     out.printf(
-        "%nPublisher:  psql -h 127.0.0.1 -U postgres -p %d%nSubscriber: psql -h 127.0.0.1 -U postgres -p %d%n"
+        "%nPublisher:  PGPASSFILE=%s psql -h 127.0.0.1 -U postgres -p %d%n"
+            + "Subscriber: PGPASSFILE=%s psql -h 127.0.0.1 -U postgres -p %d%n"
             + "Resources:  %s%nMonitor:    %s%nAPI:        %ssubscriptions%n%s%n",
+        passwords,
         publisher.port(),
+        passwords,
         subscriber.port(),
         resources,
-        installation.api().monitor(),
+        installation.monitor(),
         installation.api().address(),
         duration == null ? "Ctrl-C stops.\n" : "");
 

@@ -2,6 +2,7 @@ package dev.broadsheet.cli.demo;
 
 import dev.broadsheet.cli.UserError;
 import dev.broadsheet.cli.local.Ports;
+import dev.broadsheet.runtime.PrivateFiles;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.File;
 import java.io.IOException;
@@ -13,15 +14,20 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 
-/**
- * A PostgreSQL server in a folder of its own, on loopback, where {@code postgres} needs no
- * password.
- */
+/** A PostgreSQL server in a folder of its own, on loopback. */
 public final class EmbeddedDatabase implements AutoCloseable {
   private final EmbeddedPostgres server;
+  private final String password;
 
-  /** Starts the server that a folder holds, creating it first if there is none. */
-  public EmbeddedDatabase(Path folder, int port, Map<String, String> settings) throws IOException {
+  /**
+   * Starts the server that a folder holds, creating it first if there is none.
+   *
+   * @param password that of {@code postgres}, which a new server asks for from its first moment; or
+   *     empty for a server that asks for none
+   */
+  public EmbeddedDatabase(Path folder, int port, String password, Map<String, String> settings)
+      throws IOException {
+    this.password = password;
     EmbeddedPostgres.Builder builder =
         EmbeddedPostgres.builder()
             .setDataDirectory(folder)
@@ -37,6 +43,14 @@ public final class EmbeddedDatabase implements AutoCloseable {
             .setServerConfig("synchronous_commit", "on")
             .setServerConfig("wal_level", "logical");
     settings.forEach(builder::setServerConfig);
+    if (!password.isEmpty()) {
+      // The builder passes its locale options to initdb as they are, after its own --auth=trust.
+      Path file = PrivateFiles.write(Path.of(folder + ".password"), password);
+      builder
+          .setLocaleConfig("auth", "scram-sha-256")
+          .setLocaleConfig("pwfile", file.toString())
+          .setConnectConfig("password", password);
+    }
     try {
       this.server = builder.start();
     } catch (IllegalStateException e) {
@@ -54,7 +68,9 @@ public final class EmbeddedDatabase implements AutoCloseable {
 
   public Connection connect(String database) throws SQLException {
     return DriverManager.getConnection(
-        "jdbc:postgresql://" + Ports.LOOPBACK + ":" + port() + "/" + database, "postgres", "");
+        "jdbc:postgresql://" + Ports.LOOPBACK + ":" + port() + "/" + database,
+        "postgres",
+        password);
   }
 
   @Override

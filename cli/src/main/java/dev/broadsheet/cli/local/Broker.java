@@ -1,6 +1,7 @@
 package dev.broadsheet.cli.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,11 +22,16 @@ import org.apache.kafka.server.common.MetadataVersion;
 public final class Broker {
   private Broker() {}
 
-  /** Takes the data folder, the port for clients and the port for the controller. */
+  /**
+   * Takes the data folder, the port for clients and the port for the controller. Its password is in
+   * the environment.
+   */
   public static void main(String[] args) throws Exception {
+    BrokerLogin login = new BrokerLogin(requireNonNull(System.getenv(BrokerLogin.VARIABLE)));
     run(
         args[0],
-        settings(args[0], Ports.LOOPBACK + ":" + args[1], Ports.LOOPBACK + ":" + args[2]),
+        login.require(
+            settings(args[0], Ports.LOOPBACK + ":" + args[1], Ports.LOOPBACK + ":" + args[2])),
         Uuid.randomUuid());
   }
 

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +21,23 @@ public final class Child implements AutoCloseable {
   private Process process;
   private boolean closed;
 
-  /** The child's standard input stays open, and it exits when that ends with this process. */
-  public Child(String name, Path directory, List<String> command, Consumer<String> log)
+  /**
+   * The child's standard input stays open, and it exits when that ends with this process.
+   *
+   * @param environment is added to this process's. Secrets go here, since every user can read a
+   *     process's arguments
+   */
+  public Child(
+      String name,
+      Path directory,
+      List<String> command,
+      Map<String, String> environment,
+      Consumer<String> log)
       throws IOException {
     this.name = name;
     this.builder =
         new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true);
+    builder.environment().putAll(environment);
     this.log = log;
     this.process = builder.start();
     Thread keeper = new Thread(this::keep, name);

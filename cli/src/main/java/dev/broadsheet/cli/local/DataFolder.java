@@ -1,44 +1,137 @@
 package dev.broadsheet.cli.local;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.broadsheet.cli.UserError;
+import dev.broadsheet.runtime.PrivateFiles;
+import dev.broadsheet.runtime.http.ApiToken;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** An installation's state on disk, which one run at a time may use. See docs/formats.md. */
-final class DataFolder implements AutoCloseable {
+public final class DataFolder implements AutoCloseable {
   private static final String FORMAT = "1";
   private static final String OUTSIDE_MARK = "outside-kafka";
+
+  private static final String KAFKA = "kafka";
+  private static final String SCRATCH = "scratch";
+  private static final String TOKEN = "api-token";
+  private static final String CLIENT = "kafka-client.properties";
+  private static final Set<String> CONTENT =
+      Set.of(
+          KAFKA,
+          SCRATCH,
+          TOKEN,
+          CLIENT,
+          OUTSIDE_MARK,
+          "secrets",
+          "lock",
+          "installation.properties");
 
   private final Path folder;
   private final FileChannel lock;
   private final Properties stored = new Properties();
+  private final ApiToken token;
 
   DataFolder(Path folder) {
     this.folder = folder.toAbsolutePath();
     try {
-      Files.createDirectories(folder);
+      prepare(folder);
       lock =
           FileChannel.open(
               folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       if (lock.tryLock() == null) {
         throw new OverlappingFileLockException();
       }
+      PrivateFiles.close(folder.resolve("lock"));
       load(folder.resolve("installation.properties"));
+      Optional<ApiToken> kept = token(folder);
+      token = kept.orElseGet(() -> new ApiToken(Passwords.generate()));
+      if (kept.isEmpty()) {
+        PrivateFiles.write(folder.resolve(TOKEN), token.value() + "\n");
+      }
     } catch (OverlappingFileLockException e) {
       throw new UserError(
           "another run is using " + folder + ". Stop it, or give this one its own --data.", e);
     } catch (IOException e) {
-      throw new UserError(
-          "cannot keep data in " + folder + " (" + e + "). Give a writable folder with --data.", e);
+      throw unusable(folder, e);
     }
+  }
+
+  /**
+   * Creates a data folder, or closes one that an earlier release left open. A folder that also
+   * holds other things may be meant for other users too, so there only Broadsheet's are closed.
+   */
+  public static void prepare(Path folder) {
+    try {
+      if (!Files.isDirectory(folder)) {
+        PrivateFiles.folder(folder);
+      }
+      List<Path> entries;
+      try (Stream<Path> listing = Files.list(folder)) {
+        entries = listing.toList();
+      }
+      List<Path> own =
+          entries.stream().filter(it -> CONTENT.contains(it.getFileName().toString())).toList();
+      // A volume's root may belong to another user, who has let this one write there.
+      if (own.size() == entries.size()
+          && Files.getOwner(folder).equals(Files.getOwner(PrivateFiles.folder(scratch(folder))))) {
+        PrivateFiles.close(folder);
+      }
+      for (Path entry : own) {
+        PrivateFiles.close(entry);
+      }
+      PrivateFiles.folder(scratch(folder));
+    } catch (IOException e) {
+      throw unusable(folder, e);
+    }
+  }
+
+  private static UserError unusable(Path folder, IOException e) {
+    return new UserError(
+        "cannot keep data in "
+            + folder
+            + " ("
+            + e
+            + "). Give --data a folder of your own, on a disk that has room.",
+        e);
+  }
+
+  /** The services' temporary folder. */
+  static Path scratch(Path folder) {
+    return folder.resolve(SCRATCH);
+  }
+
+  /** Empty if there is none, or this user may not read it. */
+  static Optional<ApiToken> token(Path folder) {
+    try {
+      return Optional.of(new ApiToken(Files.readString(folder.resolve(TOKEN))));
+    } catch (IOException | IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  ApiToken token() {
+    return token;
+  }
+
+  /** Leaves the embedded broker's address and login for the owner's other Kafka clients. */
+  void describeBroker(Map<String, String> client) throws IOException {
+    PrivateFiles.write(
+        folder.resolve(CLIENT),
+        client.entrySet().stream().map(it -> it + "\n").sorted().collect(joining()));
   }
 
   /** Keeps this installation's topics apart from any other's on a shared broker. */
@@ -68,7 +161,7 @@ final class DataFolder implements AutoCloseable {
   void requireSameCluster(String id) throws IOException {
     Path mark = folder.resolve(OUTSIDE_MARK);
     if (!Files.exists(mark)) {
-      Files.writeString(mark, id, StandardOpenOption.CREATE, StandardOpenOption.SYNC);
+      PrivateFiles.write(mark, id);
     } else if (!Files.readString(mark).equals(id)) {
       throw new UserError(
           folder
@@ -77,20 +170,15 @@ final class DataFolder implements AutoCloseable {
   }
 
   Path kafka() {
-    return folder.resolve("kafka");
+    return folder.resolve(KAFKA);
   }
 
   private void load(Path file) throws IOException {
     if (!Files.exists(file)) {
       UUID id = UUID.randomUUID();
-      Path draft = folder.resolve("installation.new");
-      Files.writeString(
-          draft,
-          "format=" + FORMAT + "\ntopic-prefix=broadsheet-" + id.toString().substring(0, 8) + "\n",
-          StandardOpenOption.CREATE,
-          StandardOpenOption.WRITE,
-          StandardOpenOption.SYNC);
-      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+      PrivateFiles.write(
+          file,
+          "format=" + FORMAT + "\ntopic-prefix=broadsheet-" + id.toString().substring(0, 8) + "\n");
     }
     try (Reader in = Files.newBufferedReader(file)) {
       stored.load(in);

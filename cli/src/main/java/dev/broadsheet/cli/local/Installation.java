@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.broadsheet.cli.Cleanup;
 import dev.broadsheet.cli.UserError;
 import dev.broadsheet.cli.status.ApiClient;
+import dev.broadsheet.runtime.PrivateFiles;
+import dev.broadsheet.runtime.http.ApiToken;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +24,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthenticationException;
 import org.jspecify.annotations.Nullable;
 
 /** The three services and their broker, each a process, on one folder of resources. */
@@ -38,6 +42,7 @@ public final class Installation implements AutoCloseable {
   private final Cleanup children = new Cleanup();
   private @Nullable Child broker;
   private String kafka = "";
+  private Map<String, String> login = Map.of();
   private Memory memory = Memory.DEFAULT;
 
   /** Takes the data folder's lock, and starts nothing yet. */
@@ -46,7 +51,7 @@ public final class Installation implements AutoCloseable {
     this.resources = resources.toAbsolutePath();
     this.data = new DataFolder(data);
     this.log = log;
-    this.api = new ApiClient(port);
+    this.api = new ApiClient(port, this.data.token());
   }
 
   /**
@@ -56,7 +61,11 @@ public final class Installation implements AutoCloseable {
    */
   public void start(@Nullable String outsideKafka) throws IOException, InterruptedException {
     data.requireSameBroker(outsideKafka == null);
-    kafka = outsideKafka == null ? startBroker() : outsideKafka;
+    if (outsideKafka == null) {
+      startBroker();
+    } else {
+      kafka = outsideKafka;
+    }
     String cluster = awaitKafka(outsideKafka == null ? STARTUP : Duration.ofSeconds(15));
     if (outsideKafka != null) {
       data.requireSameCluster(cluster);
@@ -81,19 +90,29 @@ public final class Installation implements AutoCloseable {
     List<String> arguments =
         new ArrayList<>(
             Service.arguments(
+                data.path(),
                 kafka,
                 resources,
+                data.path(),
                 data.topicPrefix(),
                 instance.equals("local") ? metricsPort(service) : Ports.free()));
     arguments.add("-Dbroadsheet.instance=" + instance);
     arguments.addAll(settings);
+    Map<String, String> environment = KafkaVariables.of(login);
     if (service == Service.DISTRIBUTION) {
+      environment.put(ApiToken.VARIABLE, data.token().value());
       arguments.add("-Dquarkus.http.host=" + Ports.LOOPBACK);
-      arguments.add("-Dquarkus.http.port=" + (instance.equals("local") ? port : Ports.free()));
+      arguments.add(Service.API_PORT + (instance.equals("local") ? port : Ports.free()));
     }
 
     return children.start(
-        () -> new Child(service.toString(), data.path(), service.command(memory, arguments), log));
+        () ->
+            new Child(
+                service.toString(),
+                data.path(),
+                service.command(memory, arguments),
+                environment,
+                log));
   }
 
   /** Gives a setting to every instance that is started from now on. */
@@ -130,6 +149,18 @@ public final class Installation implements AutoCloseable {
     return kafka;
   }
 
+  /** What a client of its broker needs: the address, and the embedded broker's login. */
+  public Map<String, String> kafkaClient() {
+    Map<String, String> client = new HashMap<>(login);
+    client.put(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, kafka);
+    return client;
+  }
+
+  /** Replication Monitor's link. A browser does not send the part that has the token. */
+  public String monitor() {
+    return api.monitor() + "#token=" + data.token().value();
+  }
+
   public Child service(Service service) {
     synchronized (services) {
       return requireNonNull(services.get(service));
@@ -141,8 +172,13 @@ public final class Installation implements AutoCloseable {
     return Optional.ofNullable(broker);
   }
 
-  private String startBroker() throws IOException {
+  private void startBroker() throws IOException {
     int clients = Ports.free();
+    BrokerLogin required = new BrokerLogin(Passwords.generate());
+    kafka = Ports.LOOPBACK + ":" + clients;
+    login = required.client();
+    PrivateFiles.folder(data.kafka());
+    data.describeBroker(kafkaClient());
     List<String> arguments =
         List.of(
             "-cp",
@@ -152,18 +188,21 @@ public final class Installation implements AutoCloseable {
             Integer.toString(clients),
             Integer.toString(Ports.free()));
     broker =
-        children.start(() -> new Child("kafka", data.path(), Service.java("384m", arguments), log));
-    return Ports.LOOPBACK + ":" + clients;
+        children.start(
+            () ->
+                new Child(
+                    "kafka",
+                    data.path(),
+                    Service.java("384m", arguments),
+                    Map.of(BrokerLogin.VARIABLE, required.password()),
+                    log));
   }
 
   /** Returns the cluster's id. */
   private String awaitKafka(Duration patience) throws InterruptedException {
-    Map<String, Object> config =
-        Map.of(
-            AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG,
-            kafka,
-            AdminClientConfig.RECONNECT_BACKOFF_MAX_MS_CONFIG,
-            200);
+    Map<String, Object> config = new HashMap<>(KafkaVariables.settings(System.getenv()));
+    config.putAll(kafkaClient());
+    config.put(AdminClientConfig.RECONNECT_BACKOFF_MAX_MS_CONFIG, 200);
     try (Admin admin = Admin.create(config)) {
       DescribeClusterOptions options =
           new DescribeClusterOptions().timeoutMs((int) patience.toMillis());
@@ -172,9 +211,18 @@ public final class Installation implements AutoCloseable {
       }
       return admin.describeCluster(options).clusterId().get();
     } catch (ExecutionException | KafkaException e) {
+      if (e.getCause() instanceof AuthenticationException refused) {
+        throw new UserError(
+            "the Kafka broker at "
+                + kafka
+                + " refuses the login: "
+                + refused.getMessage()
+                + ". Check the KAFKA_* variables.",
+            e);
+      }
       String remedy =
           broker == null
-              ? "Check that it is up, and give it to --kafka as HOST:PORT."
+              ? "Check that it is up, and give it to --kafka as HOST:PORT, with any login in KAFKA_* variables."
               : "Its output says why.";
       throw new UserError("no Kafka broker answers at " + kafka + ". " + remedy, e);
     }

@@ -1,5 +1,6 @@
 package dev.broadsheet.cli.local;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -10,6 +11,12 @@ public enum Service {
   CAPTURE,
   DISTRIBUTION,
   APPLY;
+
+  /** Starts the argument that names the data folder. */
+  static final String DATA = "-Dbroadsheet.data=";
+
+  /** Starts the argument that gives distribution the API's port. */
+  static final String API_PORT = "-Dquarkus.http.port=";
 
   @Override
   public String toString() {
@@ -56,16 +63,27 @@ public enum Service {
         .toList();
   }
 
-  /** The system properties that every instance gets. */
+  /** The system properties that every instance gets, for a process that works in some directory. */
   public static List<String> arguments(
-      String kafka, Path resources, String topicPrefix, int metricsPort) {
+      Path directory, String kafka, Path resources, Path data, String topicPrefix, int metricsPort)
+      throws IOException {
     return List.of(
         "-Dkafka.bootstrap.servers=" + kafka,
-        "-Dbroadsheet.resources=" + resources.toAbsolutePath().toString().replace("$", "$$"),
+        "-Dbroadsheet.resources=" + literal(resources),
+        DATA + literal(data),
+        // Java takes this one as it is and Quarkus expands it, so a dollar sign has no right
+        // spelling.
+        "-Djava.io.tmpdir="
+            + directory.toRealPath().relativize(DataFolder.scratch(data).toRealPath()),
         "-Dbroadsheet.topic-prefix=" + topicPrefix,
         "-Dbroadsheet.exit-with-parent=true",
         "-Dquarkus.management.host=" + Ports.LOOPBACK,
         "-Dquarkus.management.port=" + metricsPort,
         "-Dquarkus.log.category.\"io.quarkus\".level=WARN");
+  }
+
+  /** Quarkus would expand a path that has a dollar sign. */
+  private static String literal(Path path) {
+    return path.toAbsolutePath().toString().replace("$", "$$");
   }
 }

@@ -3,15 +3,19 @@ package dev.broadsheet.cli.status;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.local.Tokens;
+import dev.broadsheet.runtime.http.ApiToken;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The HTTP API of an installation on this machine. */
 public final class ApiClient {
@@ -20,8 +24,34 @@ public final class ApiClient {
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final String address;
+  private final int port;
+  private final Function<String, Optional<ApiToken>> tokens;
+  private volatile Signature signature = new Signature("", Optional.empty());
 
+  /** The last challenge, with the answer to it if there is a token. */
+  private record Signature(String challenge, Optional<String> answer) {}
+
+  /**
+   * Uses the token of the run on that port if this user may read it, or else the one in the
+   * environment.
+   */
   public ApiClient(int port) {
+    this(
+        port,
+        challenge ->
+            Tokens.ofRunOn(port)
+                .filter(unused -> ApiToken.isFrom(challenge, port))
+                .or(Tokens::fromEnvironment));
+  }
+
+  public ApiClient(int port, ApiToken token) {
+    this(port, challenge -> Optional.of(token).filter(unused -> ApiToken.isFrom(challenge, port)));
+  }
+
+  /** Takes a way to find the token that may answer a challenge. */
+  private ApiClient(int port, Function<String, Optional<ApiToken>> tokens) {
+    this.port = port;
+    this.tokens = tokens;
     this.address = "http://127.0.0.1:" + port + "/api/v1/";
   }
 
@@ -29,14 +59,17 @@ public final class ApiClient {
     return address;
   }
 
-  /** Where Replication Monitor is. */
+  /** Where Replication Monitor is, for a reader without the token. */
   public String monitor() {
     return URI.create(address).resolve("/").toString();
   }
 
-  /** Takes a name alone, if only one namespace has it, or NAMESPACE/NAME. */
   public ResourceView subscription(String name) {
-    List<ResourceView> all = subscriptions();
+    return named("subscription", name, subscriptions());
+  }
+
+  /** Takes a name alone, if only one namespace has it, or NAMESPACE/NAME. */
+  public static ResourceView named(String kind, String name, List<ResourceView> all) {
     List<ResourceView> exact =
         all.stream()
             .filter(it -> it.name().equals(name) || name.equals("default/" + it.name()))
@@ -47,7 +80,9 @@ public final class ApiClient {
             : exact;
     if (found.isEmpty() || (exact.isEmpty() && found.size() > 1)) {
       throw new UserError(
-          "there is no one subscription named "
+          "there is no one "
+              + kind
+              + " named "
               + name
               + ". There are: "
               + all.stream().map(ResourceView::name).toList()
@@ -61,9 +96,26 @@ public final class ApiClient {
     return get("progress").valueStream().map(PassView::new).toList();
   }
 
-  /** The folder that it follows. Empty on Kubernetes. */
-  public Optional<Path> folder() {
-    return Optional.ofNullable(get("installation").path("resources").textValue()).map(Path::of);
+  /**
+   * The folder that it follows, where a command leaves its request, since the API only reads.
+   *
+   * @param onKubernetes what to do instead where there is no folder
+   */
+  public Path requestFolder(String onKubernetes) {
+    String folder = get("installation").path("resources").textValue();
+    if (folder == null) {
+      throw new UserError(
+          Tokens.isRunOn(port)
+              ? "the run on port " + port + " is another user's. Run this as its owner."
+              : "on Kubernetes, " + onKubernetes);
+    }
+    if (!Files.isWritable(Path.of(folder))) {
+      throw new UserError(
+          "the request is a hidden file in "
+              + folder
+              + ", which you may not write to. Run this as its owner.");
+    }
+    return Path.of(folder);
   }
 
   public List<ResourceView> publications() {
@@ -102,20 +154,32 @@ public final class ApiClient {
     }
   }
 
+  private HttpResponse<byte[]> send(URI uri, Signature signed)
+      throws IOException, InterruptedException {
+    HttpRequest.Builder request = HttpRequest.newBuilder(uri).timeout(Duration.ofSeconds(15));
+    signed.answer().ifPresent(it -> request.header("Authorization", it));
+    return http.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+  }
+
   private JsonNode get(String path) {
-    HttpRequest request =
-        HttpRequest.newBuilder(URI.create(address + path.replace(" ", "%20")))
-            .timeout(Duration.ofSeconds(15))
-            .build();
+    URI uri = URI.create(address + path.replace(" ", "%20"));
     try {
-      HttpResponse<byte[]> response = http.send(request, HttpResponse.BodyHandlers.ofByteArray());
+      Signature used = signature;
+      HttpResponse<byte[]> response = send(uri, used);
+      String challenge = response.headers().firstValue(ApiToken.CHALLENGE).orElse("");
+      if (!challenge.isEmpty() && !challenge.equals(used.challenge())) {
+        Signature next =
+            new Signature(challenge, tokens.apply(challenge).map(it -> it.answer(challenge)));
+        signature = next;
+        response = next.answer().isPresent() ? send(uri, next) : response;
+      }
       if (response.statusCode() == 404 && path.equals("progress")) {
         // An earlier release has none to show.
         return MAPPER.createArrayNode();
       }
       if (response.statusCode() != 200) {
         throw new UserError(
-            request.uri()
+            uri
                 + " answered with status "
                 + response.statusCode()
                 + ". Is that Broadsheet's --port?");

@@ -3,7 +3,6 @@ package dev.broadsheet.cli.status;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.broadsheet.cli.UserError;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.runtime.folder.ValidationRequest;
 import java.io.IOException;
@@ -41,29 +40,20 @@ public final class Validating {
     String namespace = metadata.path("namespace").asText();
     String own = metadata.path("name").asText();
     Path folder =
-        api.folder()
-            .orElseThrow(
-                () ->
-                    new UserError(
-                        "on Kubernetes, run kubectl -n "
-                            + namespace
-                            + " annotate --overwrite bsub/"
-                            + own
-                            + " '"
-                            + Requests.VALIDATE
-                            + "="
-                            + value
-                            + "', and then broadsheet validate "
-                            + name
-                            + " --request '"
-                            + value
-                            + "'."));
-    if (!Files.isWritable(folder)) {
-      throw new UserError(
-          "the request is a hidden file in "
-              + folder
-              + ", which you may not write to. Run this as its owner.");
-    }
+        api.requestFolder(
+            "run kubectl -n "
+                + namespace
+                + " annotate --overwrite bsub/"
+                + own
+                + " '"
+                + Requests.VALIDATE
+                + "="
+                + value
+                + "', and then broadsheet validate "
+                + name
+                + " --request '"
+                + value
+                + "'.");
     Path file = new ValidationRequest(namespace, own, value).writeTo(folder);
     file.toFile().deleteOnExit();
     int status = await(value, List.of(file));

@@ -1,12 +1,12 @@
 apiVersion: v1
 kind: Secret
 metadata: {name: shop-db}
-stringData: {type: postgresql, host: 127.0.0.1, port: PUBLISHER_PORT, database: postgres, username: postgres, tls: none}
+stringData: {type: postgresql, host: 127.0.0.1, port: PUBLISHER_PORT, database: postgres, username: postgres, password: "PASSWORD", tls: none}
 ---
 apiVersion: v1
 kind: Secret
 metadata: {name: reports-db}
-stringData: {type: postgresql, host: 127.0.0.1, port: SUBSCRIBER_PORT, database: postgres, username: postgres, tls: none}
+stringData: {type: postgresql, host: 127.0.0.1, port: SUBSCRIBER_PORT, database: postgres, username: postgres, password: "PASSWORD", tls: none}
 ---
 apiVersion: broadsheet.dev/v1alpha1
 kind: Publication

@@ -26,12 +26,13 @@ import org.jspecify.annotations.Nullable;
 public final class InstallationApi {
   private final Catalog catalog;
   private final ProgressBoard board;
+  private final Access access;
   private final About about;
 
   /**
    * The installation.
    *
-   * @param resources the folder that it follows; null on Kubernetes, and off loopback
+   * @param resources the folder that it follows; null on Kubernetes, and without the token
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record About(String version, @Nullable String resources) {}
@@ -43,25 +44,19 @@ public final class InstallationApi {
       Catalog catalog,
       ProgressBoard board,
       Settings settings,
-      Exposure exposure,
+      Access access,
       @ConfigProperty(name = "quarkus.application.version") String version) {
     this.catalog = catalog;
     this.board = board;
-    this.about =
-        new About(
-            version,
-            settings
-                .resources()
-                .filter(unused -> exposure.isLoopback())
-                .map(Object::toString)
-                .orElse(null));
+    this.access = access;
+    this.about = new About(version, settings.resources().map(Object::toString).orElse(null));
   }
 
   @GET
   @Path("installation")
   @Operation(summary = "The version, and the folder of resources")
   public About installation() {
-    return about;
+    return access.showsValues() ? about : new About(about.version(), null);
   }
 
   @GET

@@ -47,7 +47,7 @@ public final class ResourceApi {
   private final Overview overview;
   private final ProgressBoard board;
   private final Topics topics;
-  private final boolean loopback;
+  private final Access access;
 
   ResourceApi(
       Catalog catalog,
@@ -55,27 +55,27 @@ public final class ResourceApi {
       Overview overview,
       ProgressBoard board,
       Topics topics,
-      Exposure exposure) {
+      Access access) {
     this.catalog = catalog;
     this.source = source;
     this.overview = overview;
     this.board = board;
     this.topics = topics;
-    this.loopback = exposure.isLoopback();
+    this.access = access;
   }
 
   @GET
   @Path("publications")
   @Operation(summary = "Publications with their status")
   public List<Publication> publications() {
-    return overview.statuses(loopback).publications();
+    return overview.statuses(access.showsValues()).publications();
   }
 
   @GET
   @Path("subscriptions")
   @Operation(summary = "Subscriptions with their status")
   public List<Subscription> subscriptions() {
-    return overview.statuses(loopback).subscriptions();
+    return overview.statuses(access.showsValues()).subscriptions();
   }
 
   @GET
@@ -130,7 +130,7 @@ public final class ResourceApi {
               subscription.spec(),
               applied.map(Progress::position).orElse(Position.START),
               limit,
-              loopback)
+              access.showsValues())
           .read(reader, applied.map(Progress::offset).orElse(subscription.commandsOffset()));
     }
   }
@@ -150,7 +150,8 @@ public final class ResourceApi {
         .ifPresent(
             fault ->
                 problems.add(
-                    "Changes to resources are not being taken up. " + fault.message(loopback)));
+                    "Changes to resources are not being taken up. "
+                        + fault.message(access.showsValues())));
     return problems;
   }
 
@@ -160,6 +161,6 @@ public final class ResourceApi {
             .filter(it -> it.namespace().equals(namespace) && it.name().equals(name))
             .min(Comparator.comparing(Meta::deleting))
             .orElseThrow(NotFoundException::new);
-    return board.history().of(meta.uid(), board, Instant.now(), loopback);
+    return board.history().of(meta.uid(), board, Instant.now(), access.showsValues());
   }
 }

@@ -14,6 +14,12 @@ public interface Settings {
   /** The folder of YAML resources. Without one, they are read from Kubernetes. */
   Optional<Path> resources();
 
+  /** The data folder of {@code run} or {@code pull}, which only its owner can open. */
+  Optional<Path> data();
+
+  /** Lets a caller of the HTTP API see keys and values. Without one, nobody does. */
+  Optional<String> apiToken();
+
   /** The Kubernetes namespaces to serve, or {@code *}. The service's own if absent. */
   Optional<List<String>> namespaces();
 

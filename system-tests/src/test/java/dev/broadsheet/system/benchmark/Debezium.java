@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -31,8 +32,8 @@ final class Debezium implements Peer {
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final String address = "http://" + Ports.LOOPBACK + ":" + Ports.free();
-  private final String kafka = Stack.get().installation().kafka();
-  private final Admin admin = Admin.create(Map.of("bootstrap.servers", kafka));
+  private final Map<String, String> kafka = Stack.get().installation().kafkaClient();
+  private final Admin admin = Admin.create(new HashMap<String, Object>(kafka));
   private final Database publisher;
   private final Database subscriber;
   private final String prefix;
@@ -85,7 +86,7 @@ final class Debezium implements Peer {
   private String workerSettings(Path folder) {
     return
 """
-bootstrap.servers=%s
+%s
 listeners=%s
 offset.storage.file.filename=%s
 offset.flush.interval.ms=500
@@ -99,7 +100,15 @@ producer.linger.ms=20
 consumer.max.poll.records=10000
 consumer.max.partition.fetch.bytes=8000000
 """
-        .formatted(kafka, address, folder.resolve("offsets"));
+        .formatted(
+            clients("", "producer.", "consumer.", "admin."), address, folder.resolve("offsets"));
+  }
+
+  /** The broker's address and login, for the clients whose settings have these prefixes. */
+  private String clients(String... prefixes) {
+    return Stream.of(prefixes)
+        .flatMap(prefix -> kafka.entrySet().stream().map(setting -> prefix + setting))
+        .collect(joining("\n"));
   }
 
   private Map<String, String> source() {

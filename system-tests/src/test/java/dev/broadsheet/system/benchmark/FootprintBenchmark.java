@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.broadsheet.cli.local.Installation;
+import dev.broadsheet.cli.local.KafkaVariables;
 import dev.broadsheet.cli.local.Memory;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Service;
@@ -22,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.parallel.Execution;
@@ -73,7 +75,7 @@ class FootprintBenchmark {
         long resident = Usage.megabytes(installation.service(service).process(), "VmRSS");
         List<Long> millis = new ArrayList<>();
         for (int start = 0; start < STARTS; start++) {
-          millis.add(millisUntilReady(service, installation.kafka()));
+          millis.add(millisUntilReady(service, installation.kafkaClient()));
         }
         Bench.line(
             "%s %s: %d MB resident; ready after %s ms",
@@ -84,24 +86,22 @@ class FootprintBenchmark {
     }
   }
 
-  private long millisUntilReady(Service service, String kafka) throws Exception {
+  private long millisUntilReady(Service service, Map<String, String> kafka) throws Exception {
     int port = Ports.free();
     List<String> command =
         service.command(
             Memory.DEFAULT,
             List.of(
-                "-Dkafka.bootstrap.servers=" + kafka,
                 "-Dbroadsheet.resources=" + Scratch.folder(),
                 "-Dquarkus.management.host=" + Ports.LOOPBACK,
                 "-Dquarkus.management.port=" + port,
                 "-Dquarkus.http.host=" + Ports.LOOPBACK,
                 "-Dquarkus.http.port=" + Ports.free()));
+    ProcessBuilder builder = new ProcessBuilder(command);
+    builder.environment().putAll(KafkaVariables.of(kafka));
     long began = System.nanoTime();
     Process process =
-        new ProcessBuilder(command)
-            .redirectErrorStream(true)
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .start();
+        builder.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
     try {
       while (!answers(port, "health/ready")) {
         assertThat(process.isAlive()).isTrue();

@@ -72,7 +72,7 @@ class MonitorIT extends Contract {
   }
 
   private void open(Replica replica) {
-    browser.get(stack.api().monitor());
+    browser.get(stack.installation().monitor());
     choose(replica);
   }
 
@@ -161,11 +161,35 @@ class MonitorIT extends Contract {
   }
 
   @Test
+  void showsKeysOnlyThroughTheLinkThatHasTheToken() {
+    publisher.run("CREATE TABLE t (id text PRIMARY KEY)");
+    Replica replica = pipeline.tables("t").subscribe(subscriber);
+    List.of(subscriber, publisher).forEach(it -> it.run("INSERT INTO t VALUES ('private-key')"));
+
+    browser.get(stack.api().monitor());
+    choose(replica);
+    await("health", "DuplicateKey");
+    await("access", "hidden", "open the link that has the token");
+    assertThat(browser.getPageSource()).doesNotContain("private-key");
+
+    browser.get(stack.api().monitor() + "#token=that-of-another-installation");
+    await("access", "not this installation's");
+
+    open(replica);
+    await("health", "private-key");
+    assertThat(browser.getCurrentUrl()).doesNotContain("token");
+    browser.navigate().refresh();
+    await("health", "private-key");
+    assertThat(browser.findElement(By.id("access")).getText()).isEmpty();
+  }
+
+  @Test
   void saysWhenWhatItShowsIsOldAndGoesOnByItself() {
     open(Bank.create(pipeline, publisher).subscribe(subscriber));
     stack.kill(Service.DISTRIBUTION);
 
     await("problems", "does not answer", "What is shown is from");
     Await.until(() -> assertThat(browser.findElement(By.id("problems")).getText()).isEmpty());
+    Await.until(() -> assertThat(browser.findElement(By.id("access")).getText()).isEmpty());
   }
 }

@@ -1,8 +1,10 @@
 package dev.broadsheet.system.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.broadsheet.cli.local.KafkaVariables;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.cli.status.ResourceView;
@@ -18,6 +20,7 @@ import dev.broadsheet.system.postgres.Postgres;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +73,40 @@ class CommandLineIT {
               .map(found -> Integer.valueOf(found.group(1)))
               .toList();
       assertThat(ports).hasSize(2).allMatch(Ports::isFree);
+    }
+  }
+
+  @Test
+  void demosDatabasesNeedThePasswordThatOnlyItsOwnerCanRead() throws Exception {
+    try (Command demo = new Command("demo", "--port", Ports.free())) {
+      Await.until(() -> assertThat(demo.output()).contains("#token="));
+
+      assertThat(
+              Pattern.compile("PGPASSFILE=(\\S+) psql .* -p (\\d+)")
+                  .matcher(demo.output())
+                  .results())
+          .hasSize(2)
+          .allSatisfy(
+              line -> {
+                Path file = Path.of(line.group(1));
+                String password = Files.readString(file).strip().replaceFirst(".*:", "");
+                String url = "jdbc:postgresql://127.0.0.1:" + line.group(2) + "/postgres";
+                DriverManager.getConnection(url, "postgres", password).close();
+                assertThatThrownBy(() -> DriverManager.getConnection(url, "postgres", "wrong"))
+                    .hasMessageContaining("password authentication failed");
+                assertThat(
+                        PosixFilePermissions.toString(
+                            Files.getPosixFilePermissions(file.getParent())))
+                    .isEqualTo("rwx------");
+                assertThat(demo.output()).doesNotContain(password);
+                assertThat(
+                        demo.process()
+                            .descendants()
+                            .flatMap(it -> it.info().commandLine().stream()))
+                    .isNotEmpty()
+                    .noneMatch(it -> it.contains(password));
+              });
+      Await.until(() -> assertThat(demo.output()).contains("Replicating"));
     }
   }
 
@@ -148,7 +185,10 @@ class CommandLineIT {
     String kafka = Stack.get().installation().kafka();
     Object[] arguments = {"run", folder, "--port", port, "--kafka", kafka};
 
-    try (Command run = new Command(Map.of("BROADSHEET_MINIMUM_RETENTION", "1s"), arguments)) {
+    Map<String, String> environment = KafkaVariables.of(Stack.get().installation().kafkaClient());
+    environment.put("BROADSHEET_MINIMUM_RETENTION", "1s");
+
+    try (Command run = new Command(environment, arguments)) {
       awaitReady(port);
 
       assertThat(run.process().children()).hasSize(3);
@@ -158,7 +198,7 @@ class CommandLineIT {
       assertThat(new ApiClient(port).publications()).hasSize(1);
       assertThat(Stack.get().api().publications()).noneMatch(it -> it.name().equals("second"));
 
-      KafkaProbe probe = new KafkaProbe(kafka);
+      KafkaProbe probe = Stack.get().kafka();
       String commands =
           probe.topics(".second.").stream()
               .filter(it -> it.contains(".commands."))
@@ -224,7 +264,7 @@ class CommandLineIT {
     return process.isAlive() && process.info().command().isPresent();
   }
 
-  private static void dropSlots(Database publisher) {
+  static void dropSlots(Database publisher) {
     Await.until(
         () ->
             publisher.run(

@@ -200,7 +200,7 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public KafkaProbe kafka() {
-    return new KafkaProbe(stack.installation().kafka());
+    return stack.kafka();
   }
 
   /** Waits until a subscriber's published tables hold exactly the publisher's rows. */

@@ -12,12 +12,18 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 
 /** The three services and their broker, as real processes. Most tests share one. */
 public final class Stack implements AutoCloseable {
   /** Everything that the processes print. */
   public static final Path LOG = Path.of("target", "services.log");
+
+  /**
+   * SCRAM costs each connection 15 ms, and tests make thousands. Those of the command line use it.
+   */
+  private static final String QUICK_LOGIN = "PLAIN";
 
   private static Stack shared;
 
@@ -39,6 +45,7 @@ public final class Stack implements AutoCloseable {
     installation =
         Scratch.keep(
             () -> new Installation(resources, folder.resolve("data"), Ports.free(), log::println));
+    installation.set("kafka.sasl.mechanism", QUICK_LOGIN);
     settings.forEach(installation::set);
     installation.memory(memory);
     installation.start(kafka);
@@ -59,6 +66,12 @@ public final class Stack implements AutoCloseable {
 
   public Installation installation() {
     return installation;
+  }
+
+  public KafkaProbe kafka() {
+    Map<String, Object> client = new HashMap<>(installation.kafkaClient());
+    client.replace("sasl.mechanism", QUICK_LOGIN);
+    return new KafkaProbe(client);
   }
 
   public ApiClient api() {

@@ -1,10 +1,10 @@
 package dev.broadsheet.system.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.broadsheet.cli.local.KafkaVariables;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Service;
 import dev.broadsheet.runtime.Json;
@@ -25,11 +25,12 @@ import dev.broadsheet.system.harness.Stack;
 import dev.broadsheet.system.harness.Yaml;
 import dev.broadsheet.system.kubernetes.SecuredBroker;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -94,12 +95,7 @@ class PostgresPullIT {
       Path folder = Scratch.folder();
       Scratch.write(
           folder.resolve("secret.yaml"), Yaml.secret(pulled.name(), pulled.database().secret()));
-      Map<String, String> environment =
-          login.entrySet().stream()
-              .collect(
-                  toMap(
-                      it -> "KAFKA_" + it.getKey().replace('.', '_').toUpperCase(Locale.ROOT),
-                      Map.Entry::getValue));
+      Map<String, String> environment = KafkaVariables.of(login);
       try (Command site =
           new Command(
               environment, new Object[] {"pull", "shop", folder, "--kafka", broker.address()})) {
@@ -108,6 +104,10 @@ class PostgresPullIT {
         publisher.run("INSERT INTO t VALUES (2)");
         assertThat(pulled.awaitSame().check("validate", "1").path("result").asText())
             .isEqualTo("Match");
+
+        assertThat(Files.getPosixFilePermissions(folder.resolve(".broadsheet")))
+            .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+        assertThat(folder.resolve(".broadsheet/scratch")).isDirectory();
 
         KafkaProbe asSite = new KafkaProbe(new HashMap<String, Object>(login));
         assertThat(asSite.topics(""))

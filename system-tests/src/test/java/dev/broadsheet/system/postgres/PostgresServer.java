@@ -45,7 +45,7 @@ public final class PostgresServer implements AutoCloseable {
     Map<String, String> all =
         new HashMap<>(Map.of("max_replication_slots", "60", "max_wal_senders", "60"));
     all.putAll(settings);
-    server = new EmbeddedDatabase(folder, port, all);
+    server = new EmbeddedDatabase(folder, port, "", all);
   }
 
   public void restart(Map<String, String> settings) throws IOException {
