@@ -5,6 +5,7 @@ import dev.broadsheet.capture.log.LogJob;
 import dev.broadsheet.capture.log.LogWatch;
 import dev.broadsheet.capture.snapshot.SnapshotAgent;
 import dev.broadsheet.model.engine.Publisher;
+import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.runtime.Settings;
 import dev.broadsheet.runtime.catalog.Catalog;
@@ -72,12 +73,15 @@ final class CapturePlanner implements Planner {
     for (PublicationEntry publication : view.publications().values()) {
       Meta meta = publication.meta();
       Secret secret = secrets.of(meta, publication.spec().publisher());
+      Function<Run, Filters> filters =
+          run -> new Filters(run.connect(secret.engine().filters(secret.endpoint(), run)));
       Function<Run, Publisher> publisher =
           run ->
               publication.keepsBaseline()
                   ? new DiffPublisher(
                       secret.engine().tables(secret.endpoint(), publication.plan(), run),
                       topics,
+                      filters.apply(run),
                       publication,
                       budget,
                       run)
@@ -95,7 +99,7 @@ final class CapturePlanner implements Planner {
               ? new PublicationRemoval(topics, publication, secret, leaving)
               : spec.paused()
                   ? Run::paused
-                  : new LogJob(topics, catalog, budget, publication, secret, publisher);
+                  : new LogJob(topics, catalog, budget, publication, secret, publisher, filters);
       tasks.add(
           new Task(
               Agent.CAPTURE,
@@ -121,7 +125,7 @@ final class CapturePlanner implements Planner {
                       Agent.SNAPSHOT,
                       asker,
                       List.of(secret, order, meta),
-                      run -> copy(publication, order, publisher, run)));
+                      run -> copy(publication, order, publisher, filters.apply(run), run)));
       if (!meta.deleting() && !spec.paused()) {
         Optional.ofNullable(publication.snapshot()).ifPresent(order -> copy.accept(meta, order));
         publication
@@ -133,10 +137,14 @@ final class CapturePlanner implements Planner {
   }
 
   private void copy(
-      PublicationEntry publication, SnapshotOrder order, Function<Run, Publisher> connect, Run run)
+      PublicationEntry publication,
+      SnapshotOrder order,
+      Function<Run, Publisher> connect,
+      Filters filters,
+      Run run)
       throws InterruptedException {
     try {
-      new SnapshotAgent(topics, budget, publication, order, run).copy(connect);
+      new SnapshotAgent(topics, budget, publication, order, filters, run).copy(connect);
     } catch (UnknownTopicOrPartitionException e) {
       // If the snapshot was withdrawn, this job is about to be stopped, and there is no fault.
       Thread.sleep(1000);

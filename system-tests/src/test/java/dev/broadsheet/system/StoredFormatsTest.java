@@ -174,7 +174,7 @@ class StoredFormatsTest {
               Standing.Need.ROWS,
               UID,
               END.position(),
-              List.of(new Standing.Shared(NAME, List.of("id"), "id = 1", 5, List.of("v"))),
+              List.of(new Standing.Shared(NAME, List.of("id"), "id = 1", null, 5, List.of("v"))),
               2),
           new Sent(3, END),
           new PublicationEntry(

@@ -22,12 +22,14 @@ import dev.broadsheet.model.peer.Rounds;
 import dev.broadsheet.model.peer.Rule;
 import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +43,7 @@ final class Hub {
   private final ConflictPolicy policy;
   private final Destination destination;
   private final Node node;
+  private final Supplier<Optional<Node>> afresh;
   private @Nullable Map<Integer, Integer> priorities;
 
   /** Takes what to tell the number of conflicts after each commit. */
@@ -68,8 +71,9 @@ final class Hub {
                 conflicts.accept(agenda.conflicts());
               }
             });
+    this.afresh = () -> database.node(parts.source().publication().meta().uid());
     this.node =
-        await(database, parts)
+        await(parts)
             .orElseThrow(
                 () ->
                     Fault.retry(
@@ -85,9 +89,9 @@ final class Hub {
   }
 
   /** Its publication may be only just starting. */
-  private Optional<Node> await(Subscriber database, Member.Parts parts) {
+  private Optional<Node> await(Member.Parts parts) {
     return Member.await(
-        () -> database.node(parts.source().publication().meta().uid()),
+        afresh,
         () -> {
           destination.rollback();
           parts.run().initializing("Waiting for the publisher's triggers.");
@@ -176,5 +180,19 @@ final class Hub {
           node.heard().values().stream().collect(toMap(Announcement::node, Announcement::priority));
     }
     return priorities.getOrDefault(site, 0);
+  }
+
+  /** The columns that a table has there at this moment. */
+  Optional<Table> layout(
+      TableName table) { // The node that merges may have described its tables long ago.
+    Optional<Table> layout =
+        node.layout(table)
+            .flatMap(
+                known ->
+                    node.isCurrent(table)
+                        ? Optional.of(known)
+                        : afresh.get().flatMap(it -> it.layout(table)));
+    destination.rollback();
+    return layout;
   }
 }

@@ -61,6 +61,7 @@ final class Merger {
    */
   void load(Table wrapped, List<Arrival> arrivals) {
     Table layout = begin(wrapped);
+    judge.expect(layout, arrivals.stream().map(Arrival::row).toList());
     List<VersionedRow> held = hold(layout, arrivals, false);
     List<Arrival> gaps = new ArrayList<>();
     List<Arrival> others = new ArrayList<>();
@@ -112,6 +113,7 @@ final class Merger {
   }
 
   private void settle(Table wrapped, Table layout, List<Arrival> arrivals) {
+    judge.expect(layout, arrivals.stream().map(Arrival::row).toList());
     List<VersionedRow> held = hold(layout, arrivals, true);
     List<Row> deletes = new ArrayList<>();
     List<Change.Update> updates = new ArrayList<>();

@@ -8,6 +8,7 @@ import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.peer.Announcement;
 import dev.broadsheet.model.peer.Version;
 import dev.broadsheet.model.peer.VersionedRow;
@@ -82,6 +83,8 @@ public final class NodeAgent {
                         parts,
                         run.connect(publisher.engine().subscriber(publisher.endpoint(), uid, run)),
                         publisher.endpoint().database(),
+                        new Filters(
+                            run.connect(publisher.engine().filters(publisher.endpoint(), run))),
                         plan -> own.engine().publisher(own.endpoint(), plan, run),
                         deliveries::conflictsElsewhere))
             .orElseGet(() -> new Peer(parts));

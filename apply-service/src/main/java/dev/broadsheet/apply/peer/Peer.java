@@ -83,10 +83,7 @@ final class Peer implements Member {
       // No round can end here until the source has been heard for real.
       node.hear(new Announcement(source.node(), 0, List.of(), 0));
     }
-    parts
-        .standing()
-        .on(uid, layouts.stream().map(it -> Standing.Shared.of(it, "")).toList())
-        .store(destination);
+    parts.standing().on(uid, layouts.stream().map(Standing.Shared::of).toList()).store(destination);
     destination.commit();
     return merger(node, false);
   }

@@ -14,7 +14,7 @@ import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.filter.Filter;
+import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.peer.Announcement;
 import dev.broadsheet.model.peer.ConflictPolicy;
@@ -42,6 +42,7 @@ final class Site implements Member {
   private final Destination destination;
   private final Function<PublicationPlan, Publisher> connect;
   private final Hub hub;
+  private final SiteFilters filters;
   private final NodePlan plan;
   private final Upload upload;
 
@@ -50,6 +51,7 @@ final class Site implements Member {
       Parts parts,
       Subscriber publisher,
       String database,
+      Filters hubFilters,
       Function<PublicationPlan, Publisher> connect,
       LongConsumer conflicts) {
     this.parts = parts;
@@ -64,6 +66,7 @@ final class Site implements Member {
           .exception();
     }
     this.hub = new Hub(publisher, parts, conflicts);
+    this.filters = new SiteFilters(parts, hub, hubFilters);
     String link = parts.subscription().spec().link();
     this.plan =
         new NodePlan(
@@ -134,6 +137,7 @@ final class Site implements Member {
     Standing before = parts.standing();
     UUID publication = parts.source().publication().meta().uid();
     List<Table> layouts = articles.stream().map(Tables::layout).toList();
+    filters.reset();
     boolean reload = before.need() == Standing.Need.RELOAD;
     if (!reload) {
       layouts.forEach(this::requireSameTable);
@@ -178,7 +182,14 @@ final class Site implements Member {
 
   private Standing.Shared shared(Table layout, Standing before) {
     Optional<Standing.Shared> was = before.table(layout.name());
-    return Standing.Shared.of(layout, filter(layout.name()))
+    String now = filters.meaning(layout);
+    // Only a snapshot with withdrawals takes away the rows that were selected under another
+    // meaning.
+    String meaning =
+        was.isPresent() && before.need().compareTo(Standing.Need.SELECTION) < 0
+            ? was.get().meaning()
+            : now;
+    return Standing.Shared.of(layout, filters.text(layout.name()), meaning)
         .with(any -> true, column -> was.filter(it -> !it.hasValuesOf(column)).isPresent());
   }
 
@@ -294,7 +305,7 @@ final class Site implements Member {
   }
 
   private Merger merger(Node node) {
-    return new Merger(destination, node, new SiteJudge(parts, hub, this::notice));
+    return new Merger(destination, node, new SiteJudge(parts, hub, filters, this::notice));
   }
 
   @Override
@@ -307,10 +318,12 @@ final class Site implements Member {
         .isEmpty()) {
       throw new SnapshotNeeded(Standing.Need.ROWS);
     }
+    filters.notice(layout);
   }
 
   @Override
   public boolean send() {
+    filters.audit();
     boolean more = !hasLost() && upload.step();
     if (hasLost()) {
       throw new SnapshotNeeded(Standing.Need.RELOAD);
@@ -344,15 +357,6 @@ final class Site implements Member {
         && hub.conflicts() > parts.standing().hubConflicts();
   }
 
-  private String filter(TableName table) {
-    return SiteJudge.filter(parts, table)
-        .or(
-            () ->
-                Optional.ofNullable(parts.source().publication().plan().selection(table).filter()))
-        .map(Filter::text)
-        .orElse("");
-  }
-
   private void requireSameTable(Table layout) {
     if (isPublished(layout.name()) && parts.standing().hasEarlier(layout)) {
       throw replaced(layout.name());
@@ -374,7 +378,7 @@ final class Site implements Member {
         && parts
             .standing()
             .table(table)
-            .filter(it -> !it.filter().equals(filter(table)))
+            .filter(it -> !it.filter().equals(filters.text(table)))
             .isPresent()) {
       throw Fault.stop(
               "FilterChanged",

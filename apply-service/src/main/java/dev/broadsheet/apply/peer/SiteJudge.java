@@ -4,22 +4,16 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.model.filter.Filter;
-import dev.broadsheet.model.filter.Selected;
-import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.peer.Rule;
 import dev.broadsheet.model.peer.SiteRule;
 import dev.broadsheet.model.peer.Version;
 import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.resources.NodeSpec;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** What a site makes of its hub's rows. */
@@ -30,10 +24,12 @@ final class SiteJudge implements Judge {
   private final int site;
   private final SiteRule rule;
   private final Map<TableName, List<String>> added;
-  private final IdentityHashMap<Table, Selected> selections = new IdentityHashMap<>();
+  private final SiteFilters filters;
+  private Set<Row> leftOut = Set.of();
 
   /** Takes what throws for a layout that the site does not have. */
-  SiteJudge(Member.Parts parts, Hub hub, Consumer<Table> layouts) {
+  SiteJudge(Member.Parts parts, Hub hub, SiteFilters filters, Consumer<Table> layouts) {
+    this.filters = filters;
     this.parts = parts;
     this.hub = hub;
     this.layouts = layouts;
@@ -44,33 +40,16 @@ final class SiteJudge implements Judge {
             .collect(toMap(Standing.Shared::name, Standing.Shared::added));
   }
 
-  /** The filter that the site has for a table of its own, if any. */
-  static Optional<Filter> filter(Member.Parts parts, TableName table) {
-    return new NodeSpec(parts.publication())
-        .siteFilter(table)
-        .map(
-            it ->
-                it.at(
-                    Optional.ofNullable(parts.subscription().spec().hostName())
-                        .orElseThrow(
-                            () ->
-                                Fault.stop(
-                                        "InvalidSpec",
-                                        "The filter of "
-                                            + table
-                                            + " uses HOST_NAME(), and the Subscription has no spec.hostName.",
-                                        "Give it one.")
-                                    .exception())));
-  }
-
   @Override
   public void admit(Table layout) {
     layouts.accept(layout);
-    selections.computeIfAbsent(
-        layout,
-        unused ->
-            new Selected(
-                new Selection(null, filter(parts, layout.name()).orElse(null), false), layout));
+  }
+
+  @Override
+  public void expect(Table layout, List<VersionedRow> arrivals) {
+    leftOut =
+        filters.leftOut(
+            layout, arrivals.stream().filter(VersionedRow::exists).map(VersionedRow::row).toList());
   }
 
   @Override
@@ -95,9 +74,7 @@ final class SiteJudge implements Judge {
 
   private Rule.Verdict settle(Table layout, VersionedRow held, VersionedRow whole) {
     VersionedRow arrival =
-        !whole.exists() || requireNonNull(selections.get(layout)).selects(whole.row())
-            ? whole
-            : whole.withdrawn(layout.identity());
+        leftOut.contains(whole.row()) ? whole.withdrawn(layout.identity()) : whole;
     Version here = held.version();
     boolean waiting = here != null && here.node() == site;
     if (arrival.version() == null) {

@@ -46,7 +46,11 @@ final class SnapshotMerge {
     SnapshotFeed.Source source = parts.source();
     SnapshotOrder fresh = SnapshotOrder.fresh(null, source.generation());
     SnapshotOrder order =
-        parts.standing().need() == Standing.Need.VERSIONS ? fresh.ofVersions() : fresh;
+        switch (parts.standing().need()) {
+          case VERSIONS -> fresh.ofVersions();
+          case SELECTION -> fresh.withWithdrawals();
+          default -> fresh;
+        };
     destination.agenda().want(order);
     destination.commit(bookmark(source.topics().end(source.commands())));
     Runnable waiting = () -> parts.run().initializing("Waiting for a snapshot.");

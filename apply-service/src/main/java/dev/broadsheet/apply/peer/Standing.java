@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.peer;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Fault;
@@ -41,6 +42,8 @@ public record Standing(
     VERSIONS,
     /** All rows. */
     ROWS,
+    /** All rows, and the keys of those that the source's filters leave out. */
+    SELECTION,
     /** All rows, in the place of a site's own. */
     RELOAD
   }
@@ -49,25 +52,36 @@ public record Standing(
    * One of the source's tables.
    *
    * @param filter what selected its rows for a site
+   * @param meaning how the source compared that filter's columns; null if that was not recorded
    * @param since when the source began to record its writes; or -1 once a site has stopped
    *     recording its own
    * @param added columns that a site has, but whose values are still to come
    */
   public record Shared(
-      TableName name, List<String> columns, String filter, long since, List<String> added) {
+      TableName name,
+      List<String> columns,
+      String filter,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String meaning,
+      long since,
+      List<String> added) {
     private static final long LAPSED = -1;
 
-    static Shared of(Table layout, String filter) {
+    static Shared of(Table layout) {
+      return of(layout, "", null);
+    }
+
+    static Shared of(Table layout, String filter, @Nullable String meaning) {
       return new Shared(
           layout.name(),
           layout.columnNames(),
           filter,
+          meaning,
           Long.parseLong(layout.edition().tenure()),
           List.of());
     }
 
     Shared lapsed() {
-      return new Shared(name, columns, filter, LAPSED, added);
+      return new Shared(name, columns, filter, meaning, LAPSED, added);
     }
 
     boolean hasLapsed() {
@@ -83,6 +97,7 @@ public record Standing(
           name,
           columns.stream().filter(kept).toList(),
           filter,
+          meaning,
           since,
           columns.stream().filter(toCome).toList());
     }
@@ -113,9 +128,7 @@ public record Standing(
 
   /** Whether the source has since replaced a table, or has for a time not published it. */
   boolean hasEarlier(Table layout) {
-    return table(layout.name())
-        .filter(it -> it.since() < Shared.of(layout, "").since())
-        .isPresent();
+    return table(layout.name()).filter(it -> it.since() < Shared.of(layout).since()).isPresent();
   }
 
   /** Whether it has yet to finish a snapshot. */

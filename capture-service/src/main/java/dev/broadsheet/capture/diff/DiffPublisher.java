@@ -13,6 +13,7 @@ import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.engine.TableSource;
 import dev.broadsheet.model.engine.WholeTables;
+import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
@@ -34,13 +35,20 @@ import org.jspecify.annotations.Nullable;
 public final class DiffPublisher implements Publisher {
   private final TableSource source;
   private final Topics topics;
+  private final Filters filters;
   private final PublicationEntry publication;
   private final BaselineTopic topic;
   private final ByteBudget budget;
   private final Run run;
 
   public DiffPublisher(
-      TableSource source, Topics topics, PublicationEntry publication, ByteBudget budget, Run run) {
+      TableSource source,
+      Topics topics,
+      Filters filters,
+      PublicationEntry publication,
+      ByteBudget budget,
+      Run run) {
+    this.filters = filters;
     this.source = source;
     this.topics = topics;
     this.publication = publication;
@@ -71,6 +79,7 @@ public final class DiffPublisher implements Publisher {
     Reading.Tools tools =
         new Reading.Tools(
             publication.plan(),
+            filters,
             topic,
             run.own(topic.openWriter()),
             new Throttle(spec.snapshot().maxRowsPerSecond()),

@@ -10,6 +10,8 @@ import dev.broadsheet.model.change.WholeRows;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.filter.FilterQueue;
+import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.filter.Selected;
 import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.table.Edition;
@@ -66,6 +68,7 @@ final class Reading implements AutoCloseable {
    */
   record Tools(
       PublicationPlan plan,
+      Filters filters,
       BaselineTopic topic,
       FencedWriter writer,
       Throttle throttle,
@@ -96,6 +99,7 @@ final class Reading implements AutoCloseable {
           take(definition, snapshot.ranges(definition.parts().get(0)).get(0), rows, unstored);
         }
       }
+      tools.filters().disconnect();
       Supplier<Spill.@Nullable Entry> reader = unstored.read();
       tables.replaceAll(
           table ->
@@ -149,20 +153,23 @@ final class Reading implements AutoCloseable {
 
   private void take(TableDefinition whole, Snapshot.Range source, Spill rows, Spill unstored) {
     Selection selection = tools.plan().selection(whole.name());
-    Selected selected = new Selected(selection, whole.parts().get(0));
+    Selected selected = tools.filters().select(selection, whole.parts().get(0));
     SnapshotMessage.Stretch old =
         Optional.ofNullable(before.get(whole.name()))
             .filter(it -> continues(it.layout(), selected.layout()))
             .orElse(null);
     Table layout = old == null ? beginning(selected.layout()) : old.layout();
-    TableDefinition definition = selection.of(whole).withParts(List.of(layout));
+    TableDefinition definition =
+        tools.filters().select(selection, whole).withParts(List.of(layout));
     Fingerprints prints = new Fingerprints(layout);
     long[] checksum = {0};
+    FilterQueue queue = new FilterQueue();
     source.read(
         row -> {
           tools.throttle().pass(1);
           selected.pass(
               row,
+              queue,
               kept -> {
                 if (kept.weight() > Row.MAX_BYTES) {
                   throw Fault.rowTooLarge("of " + whole.name(), false).exception();
@@ -174,6 +181,7 @@ final class Reading implements AutoCloseable {
                 rows.add(entry);
               });
         });
+    queue.flush();
     boolean changed = old == null || old.checksum() != checksum[0] || old.rows() != rows.count();
     if (old == null) {
       newLayouts.add(layout);

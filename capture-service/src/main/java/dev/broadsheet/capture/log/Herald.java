@@ -1,8 +1,6 @@
 package dev.broadsheet.capture.log;
 
 import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.filter.Selected;
 import dev.broadsheet.model.frame.FrameEncoder;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.Table;
@@ -13,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * Puts the articles' layouts into the stream, so that subscribers learn of a new table or column
@@ -25,7 +24,7 @@ import java.util.Set;
  */
 final class Herald {
   private final ChangeStream stream;
-  private final PublicationPlan plan;
+  private final UnaryOperator<Table> published;
   private final FrameEncoder encoder;
   private final ObjectWatch watch;
   private Optional<List<SchemaObject>> toldObjects = Optional.empty();
@@ -38,10 +37,15 @@ final class Herald {
   private boolean pending;
   private boolean early;
 
-  Herald(ChangeStream stream, PublicationPlan plan, FrameEncoder encoder, ObjectWatch watch) {
+  /** Takes what gives the layout that subscribers get for a table's. */
+  Herald(
+      ChangeStream stream,
+      UnaryOperator<Table> published,
+      FrameEncoder encoder,
+      ObjectWatch watch) {
     this.watch = watch;
     this.stream = stream;
-    this.plan = plan;
+    this.published = published;
     this.encoder = encoder;
   }
 
@@ -73,19 +77,21 @@ final class Herald {
     passed |= probe.asOf().isAfter(seen);
   }
 
+  /** Whether there may be something to tell. */
+  boolean isReady() {
+    return pending && (passed || early);
+  }
+
   /** Between transactions, sends what is ready, and returns whether there was any. */
   boolean tell(Instant asOf) {
-    if (pending && (passed || early)) {
+    if (isReady()) {
       stream.audit();
       audited();
     }
-    if (!pending || !(passed || early)) {
+    if (!isReady()) {
       return false;
     }
-    encoder.announce(
-        waiting.stream().map(it -> new Selected(plan.selection(it.name()), it).layout()).toList(),
-        all,
-        asOf);
+    encoder.announce(waiting.stream().map(published).toList(), all, asOf);
     tellObjects(asOf);
     early = false;
     if (passed) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.broadsheet.capture.snapshot.SnapshotTopic;
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.StreamOutdated;
+import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.frame.FrameHeader;
 import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.runtime.catalog.Catalog;
@@ -34,7 +35,8 @@ public record LogJob(
     ByteBudget budget,
     PublicationEntry publication,
     Secret secret,
-    Function<Run, Publisher> connect)
+    Function<Run, Publisher> connect,
+    Function<Run, Filters> filters)
     implements Job {
   @Override
   public void run(Run run) throws InterruptedException {
@@ -94,6 +96,7 @@ public record LogJob(
     return new LogReader(
         run.own(publisher.stream(last.map(FrameHeader::checkpoint).orElse(null))),
         publication.plan().remaining(),
+        filters.apply(run),
         last.map(FrameHeader::asOf).orElse(null),
         writer,
         run.own(budget.lease()),

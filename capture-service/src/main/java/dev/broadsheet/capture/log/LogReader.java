@@ -2,11 +2,11 @@ package dev.broadsheet.capture.log;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.filter.SelectingSink;
 import dev.broadsheet.model.frame.Envelope;
 import dev.broadsheet.model.frame.FrameEncoder;
@@ -57,6 +57,7 @@ public final class LogReader {
   private final Herald herald;
   private final ObjectWatch objects;
   private final FrameEncoder encoder;
+  private final SelectingSink selecting;
   private final MeteredSink sink;
 
   private Audience addressed;
@@ -82,18 +83,6 @@ public final class LogReader {
     }
   }
 
-  /** For a publication of tables alone. */
-  public LogReader(
-      ChangeStream stream,
-      PublicationPlan plan,
-      @Nullable Instant lastAsOf,
-      FencedWriter writer,
-      ByteBudget.Lease lease,
-      Run run,
-      Supplier<Audience> audience) {
-    this(stream, plan, lastAsOf, writer, lease, run, audience, ObjectWatch.none());
-  }
-
   /**
    * Prepares to read.
    *
@@ -103,6 +92,7 @@ public final class LogReader {
   public LogReader(
       ChangeStream stream,
       PublicationPlan plan,
+      Filters filters,
       @Nullable Instant lastAsOf,
       FencedWriter writer,
       ByteBudget.Lease lease,
@@ -128,9 +118,14 @@ public final class LogReader {
               writer.send(null, frame);
               run.meters().count(header.commands(), frame.length);
             });
-    ChangeSink selecting = plan.selections().isEmpty() ? encoder : new SelectingSink(plan, encoder);
-    this.sink = new MeteredSink(selecting, lease);
-    this.herald = new Herald(stream, plan, encoder, objects);
+    this.selecting = new SelectingSink(plan, filters, encoder);
+    this.sink = new MeteredSink(plan.selections().isEmpty() ? encoder : selecting, lease);
+    this.herald =
+        new Herald(
+            stream,
+            layout -> filters.select(plan.selection(layout.name()), layout).layout(),
+            encoder,
+            objects);
     if (first) {
       heartbeat(start.position(), Instant.now());
     }
@@ -196,7 +191,8 @@ public final class LogReader {
       herald.audited();
       lastAudit = System.nanoTime();
     }
-    if (!sink.inTransaction()) {
+    if (!sink.inTransaction() && herald.isReady()) {
+      selecting.flush();
       Instant asOf = sink.changes() > 0 ? sink.lastCommitTime() : lastAsOf;
       if (herald.tell(asOf)) {
         commit(asOf);
@@ -258,6 +254,7 @@ public final class LogReader {
   }
 
   private void commit(Instant asOf) {
+    selecting.flush();
     encoder.flush();
     sink.resetChanges();
     if (writer.uncommitted() > 0) {

@@ -6,7 +6,7 @@ import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.model.filter.Selected;
+import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
@@ -45,6 +45,7 @@ public final class SnapshotAgent {
   private final PublicationEntry publication;
   private final PublicationPlan plan;
   private final SnapshotOrder order;
+  private final Filters filters;
   private final String topic;
   private final Run run;
 
@@ -53,7 +54,9 @@ public final class SnapshotAgent {
       ByteBudget budget,
       PublicationEntry publication,
       SnapshotOrder order,
+      Filters filters,
       Run run) {
+    this.filters = filters;
     this.topics = topics;
     this.budget = budget;
     this.publication = publication;
@@ -84,14 +87,18 @@ public final class SnapshotAgent {
       for (boolean done = false; !done; defined = true) {
         Predicate<TableName> wanted = table -> !finished.contains(table) && order.covers(table);
         Snapshot snapshot =
-            order.versions() ? publisher.versions(wanted) : publisher.snapshot(readers, wanted);
+            order.versions()
+                ? publisher.versions(wanted)
+                : order.withdrawals()
+                    ? publisher.withWithdrawals(wanted)
+                    : publisher.snapshot(readers, wanted);
         SnapshotWriter writer =
             new SnapshotWriter(fenced, List.copyOf(finished), snapshot.checkpoint(), run);
         if (!defined) {
           writer.write(
               new SnapshotMessage.Definitions(
                   ordered(snapshot).stream()
-                      .map(it -> plan.selection(it.name()).of(it))
+                      .map(it -> filters.select(plan.selection(it.name()), it))
                       .map(publication.spec().objects()::completing)
                       .toList()));
           writer.commit();
@@ -138,7 +145,7 @@ public final class SnapshotAgent {
           whole &= !all.isEmpty();
           TableCopy copy =
               new TableCopy(
-                  new Selected(plan.selection(part.name()), part),
+                  filters.select(plan.selection(part.name()), part),
                   snapshot.checkpoint().position(),
                   all.size(),
                   writer,

@@ -4,6 +4,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.filter.FilterQueue;
 import dev.broadsheet.model.filter.Selected;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
@@ -50,6 +51,7 @@ final class TableCopy {
     start();
     Chunk chunk = new Chunk();
     range.read(chunk::read);
+    chunk.queue.flush();
     chunk.send();
     if (unread.decrementAndGet() == 0) {
       writer.finish(table, rows.get());
@@ -64,13 +66,14 @@ final class TableCopy {
   }
 
   private final class Chunk {
+    private final FilterQueue queue = new FilterQueue();
     private final List<Row> held = new ArrayList<>();
     private long bytes;
     private int read;
 
     /** The cap is on the publisher's work, so rows that the filter leaves out count too. */
     void read(Row row) {
-      selected.pass(row, this::add);
+      selected.pass(row, queue, this::add);
       if (++read >= throttle.burst() || bytes >= CHUNK_BYTES) {
         send();
       }

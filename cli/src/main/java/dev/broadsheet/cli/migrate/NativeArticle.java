@@ -2,7 +2,6 @@ package dev.broadsheet.cli.migrate;
 
 import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.sqlserver.script.Token;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -189,11 +188,7 @@ final class NativeArticle {
   private void check(String filter) {
     try {
       Filter.parse(filter);
-      if (Token.all(filter).stream().anyMatch(it -> it.kind() == Token.Kind.STRING)) {
-        options.note(
-            "filter_clause",
-            "has text, which Broadsheet compares exactly, whatever the collation. Use LOWER() to ignore case.");
-      }
+
     } catch (IllegalArgumentException e) {
       options.note(
           "filter_clause",

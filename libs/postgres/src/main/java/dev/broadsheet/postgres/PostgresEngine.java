@@ -5,6 +5,7 @@ import dev.broadsheet.model.engine.Candidate;
 import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.engine.Engine;
+import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.engine.LockListener;
 import dev.broadsheet.model.engine.ObjectSource;
 import dev.broadsheet.model.engine.PublicationPlan;
@@ -14,6 +15,7 @@ import dev.broadsheet.model.engine.TableSource;
 import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.filter.PostgresFilters;
 import dev.broadsheet.postgres.node.PostgresNodeSetup;
 import dev.broadsheet.postgres.object.PostgresObjects;
 import dev.broadsheet.postgres.publisher.PostgresPublisher;
@@ -50,6 +52,11 @@ public final class PostgresEngine implements Engine {
   @Override
   public TableSource tables(Endpoint endpoint, PublicationPlan plan, LockListener locks) {
     return new PostgresTables(new Sessions(endpoint, "broadsheet capture", locks), plan);
+  }
+
+  @Override
+  public FilterServer filters(Endpoint endpoint, LockListener locks) {
+    return new PostgresFilters(new Sessions(endpoint, "broadsheet filter", locks));
   }
 
   @Override

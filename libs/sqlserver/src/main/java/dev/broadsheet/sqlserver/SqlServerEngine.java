@@ -4,6 +4,7 @@ import dev.broadsheet.jdbc.node.NodePublisher;
 import dev.broadsheet.model.engine.Candidate;
 import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.engine.Engine;
+import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.engine.LockListener;
 import dev.broadsheet.model.engine.ObjectSource;
 import dev.broadsheet.model.engine.Outlet;
@@ -16,6 +17,7 @@ import dev.broadsheet.sqlserver.broker.BrokerOutlet;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
+import dev.broadsheet.sqlserver.filter.SqlServerFilters;
 import dev.broadsheet.sqlserver.node.ServerNodeSetup;
 import dev.broadsheet.sqlserver.object.SqlServerObjects;
 import dev.broadsheet.sqlserver.publisher.SqlServerPublisher;
@@ -65,6 +67,11 @@ public final class SqlServerEngine implements Engine {
   public Outlet outlet(Endpoint endpoint, UUID subscription, String service, LockListener locks) {
     return new BrokerOutlet(
         new Sessions(endpoint, "broadsheet apply", locks), subscription, service);
+  }
+
+  @Override
+  public FilterServer filters(Endpoint endpoint, LockListener locks) {
+    return new SqlServerFilters(new Sessions(endpoint, "broadsheet filter", locks));
   }
 
   @Override

@@ -77,9 +77,8 @@ class MigrationTest {
             "lacks 0x800, but",
             "lines 17, 28: sp_addarticle @pre_creation_cmd",
             "@subscriber_password is not copied",
-            "--procedures",
-            "compares exactly")
-        .doesNotContain("allow_push", "ftp_port", "frequency_interval");
+            "--procedures")
+        .doesNotContain("filter_clause", "allow_push", "ftp_port", "frequency_interval");
     assertThat(migration.yaml() + migration.notes()).doesNotContain("Secret-", "12345678");
   }
 

@@ -8,6 +8,7 @@ import dev.broadsheet.system.harness.Capability;
 import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.TestEngine;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -91,6 +92,38 @@ public abstract class MergeContract extends Contract {
 
     north.set("hostName", "west").save().awaitReason("FilterChanged");
     north.annotate("reinitialize", "1").awaitRows(ROWS, "3,west,old");
+  }
+
+  @Test
+  void hubsCollationSelectsForItsOwnFilterAndForASites() {
+    String code = engine.caseless(publisher);
+    engine.caseless(subscriber);
+    for (String table : List.of("common", "own")) {
+      publisher.run(
+          "CREATE TABLE " + table + " (id int PRIMARY KEY, code " + code + ")",
+          "INSERT INTO " + table + " VALUES (1, 'north'), (2, 'NORTH'), (3, 'south')");
+    }
+    Replica site =
+        pipeline
+            .article("common", Map.of("filter", "code = 'North'"))
+            .also("own", Map.of("filter", "code = HOST_NAME()"))
+            .replica(subscriber)
+            .set("hostName", "North")
+            .save()
+            .awaitReady();
+    String ids = "SELECT id FROM common UNION ALL SELECT id + 10 FROM own";
+    site.awaitRows(ids, "1", "2", "11", "12");
+
+    for (String table : List.of("common", "own")) {
+      publisher.transaction(
+          "UPDATE " + table + " SET code = 'nOrth' WHERE id = 3",
+          "UPDATE " + table + " SET code = 'west' WHERE id = 1",
+          "INSERT INTO " + table + " VALUES (4, 'east')");
+      subscriber.run("INSERT INTO " + table + " VALUES (5, 'NorTH')");
+    }
+    awaitAtPublisher(ids + " WHERE id = 5", "1", "2", "3", "4", "5", "15");
+    publisher.transaction("INSERT INTO common VALUES (6, 'north')");
+    site.awaitRows(ids, "2", "3", "5", "6", "12", "13", "15");
   }
 
   @Test

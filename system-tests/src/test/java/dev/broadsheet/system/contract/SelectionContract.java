@@ -28,7 +28,7 @@ public abstract class SelectionContract extends Contract {
             + ")",
         "INSERT INTO t VALUES (1, 'EU', 'swordfish', 'a'), (2, 'US', 'swordfish', "
             + engine.repeated('b', 900_000)
-            + "), (3, 'eu', NULL, 'c'), (4, NULL, NULL, 'd'), (5, 'EU', NULL, 'e')");
+            + "), (3, 'UK', NULL, 'c'), (4, NULL, NULL, 'd'), (5, 'EU', NULL, 'e')");
     engine.logOldRows(publisher, "t");
     Replica replica =
         pipeline
@@ -51,6 +51,36 @@ public abstract class SelectionContract extends Contract {
                 new String(Envelope.open(record.value()).body(), UTF_8)
                     .matches("(?s).*(swordfish|secret).*"));
     assertThat(replica.check("validate", "1").path("result").asText()).isEqualTo("Match");
+  }
+
+  @Test
+  void textIsSelectedUnderItsColumnsCollationInTheSnapshotTheStreamAndARepair() {
+    engine.caseless(subscriber);
+    publisher.run(
+        "CREATE TABLE t (id int, code "
+            + engine.caseless(publisher)
+            + ", v int, PRIMARY KEY (id, code))",
+        "INSERT INTO t VALUES (1, 'eu', 0), (2, 'Beta', 0), (3, 'Zeta', 0), (4, 'EU', 0), (5, 'delta', 0)");
+    String filter = "code = 'EU' OR code >= 'a' AND code < 'c'";
+    Replica replica = pipeline.article("t", Map.of("filter", filter)).subscribe(subscriber);
+    replica.awaitRows("SELECT id FROM t", "1", "2", "4");
+    // It would go if the table were mended, and the stream not relied on.
+    subscriber.run("INSERT INTO t VALUES (0, 'eu', 0)");
+
+    publisher.transaction(
+        "UPDATE t SET code = 'US' WHERE id = 1",
+        "UPDATE t SET code = 'Alpha' WHERE id = 3",
+        "UPDATE t SET v = 1",
+        "DELETE FROM t WHERE id IN (2, 5)",
+        "INSERT INTO t SELECT n + 10, concat(CASE n % 3 WHEN 0 THEN 'B' WHEN 1 THEN 'a' ELSE 'C' END, n), 2 FROM "
+            + engine.series(900));
+    String[] expected = publisher.rows("SELECT * FROM t WHERE " + filter).toArray(String[]::new);
+    assertThat(expected).hasSize(602);
+    replica.awaitRows("SELECT * FROM t WHERE id > 0", expected);
+
+    subscriber.run("DELETE FROM t WHERE id = 3");
+    assertThat(replica.check("repair", "1").path("repairedRows").asInt()).isEqualTo(2);
+    replica.awaitRows("SELECT * FROM t", expected);
   }
 
   @Test

@@ -58,6 +58,12 @@ public interface TestEngine {
 
   String money();
 
+  /**
+   * A type for short text that ignores case and sorts as English does. Creates what it needs in a
+   * database.
+   */
+  String caseless(Database database);
+
   /** An integer column that the database numbers, and that refuses values by default. */
   String identity();
 

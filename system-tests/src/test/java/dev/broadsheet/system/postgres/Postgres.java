@@ -101,6 +101,13 @@ public final class Postgres implements TestEngine {
   }
 
   @Override
+  public String caseless(Database database) {
+    database.run(
+        "CREATE COLLATION IF NOT EXISTS caseless (provider = icu, locale = 'en-u-ks-level2', deterministic = false)");
+    return "varchar(20) COLLATE caseless";
+  }
+
+  @Override
   public String identity() {
     return "int GENERATED ALWAYS AS IDENTITY";
   }

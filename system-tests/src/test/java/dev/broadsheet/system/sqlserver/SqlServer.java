@@ -100,6 +100,11 @@ public enum SqlServer implements TestEngine {
   }
 
   @Override
+  public String caseless(Database database) {
+    return "varchar(20) COLLATE Latin1_General_CI_AS";
+  }
+
+  @Override
   public String identity() {
     return "int IDENTITY";
   }

@@ -13,7 +13,7 @@ import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.model.filter.Selected;
+import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.peer.NodePlan;
 import dev.broadsheet.model.table.TableName;
 import java.util.List;
@@ -61,7 +61,8 @@ public final class NodePublisher implements Publisher {
                   Finding.collect(
                       findings,
                       () ->
-                          new Selected(plan.selection(it.layout().name()), it.layout()).layout()));
+                          new Filters(setup().filters())
+                              .select(plan.selection(it.layout().name()), it.layout())));
         });
     return findings;
   }
@@ -140,12 +141,17 @@ public final class NodePublisher implements Publisher {
 
   @Override
   public Snapshot snapshot(int readers, Predicate<TableName> wanted) {
-    return new NodeSnapshot(setup(), plan, true);
+    return new NodeSnapshot(setup(), plan, NodeSnapshot.Extent.ROWS);
   }
 
   @Override
   public Snapshot versions(Predicate<TableName> wanted) {
-    return new NodeSnapshot(setup(), plan, false);
+    return new NodeSnapshot(setup(), plan, NodeSnapshot.Extent.VERSIONS);
+  }
+
+  @Override
+  public Snapshot withWithdrawals(Predicate<TableName> wanted) {
+    return new NodeSnapshot(setup(), plan, NodeSnapshot.Extent.WITHDRAWALS);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.broadsheet.jdbc.node;
 
+import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.peer.NodePlan;
 import dev.broadsheet.model.table.TableDefinition;
@@ -13,6 +14,9 @@ public interface NodeSetup {
 
   /** The same in a new session, each of whose transactions sees one state. */
   NodeSql reader();
+
+  /** Answers in the setup's own session, which is free while a reader's has a cursor open. */
+  FilterServer filters();
 
   /** The tables that the plan names. */
   List<Tracked> articles();

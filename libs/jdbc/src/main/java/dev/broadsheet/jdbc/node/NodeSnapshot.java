@@ -6,6 +6,7 @@ import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Snapshot;
+import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.peer.Announcement;
 import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.Outline;
@@ -27,17 +28,27 @@ import org.jspecify.annotations.Nullable;
 final class NodeSnapshot implements Snapshot {
   private final NodeSql reader;
   private final Checkpoint checkpoint;
-  private final boolean whole;
+  private final Extent extent;
   private final Map<TableName, TableReader> tables = new HashMap<>();
   private final List<TableDefinition> definitions = new ArrayList<>();
 
-  /** Takes whether the rows that have no version are wanted too. */
-  NodeSnapshot(NodeSetup setup, PublicationPlan plan, boolean whole) {
+  /** What a snapshot holds. Each takes in those before it. */
+  enum Extent {
+    /** The rows that have a version. */
+    VERSIONS,
+    /** All rows that are published. */
+    ROWS,
+    /** The keys of those that a filter leaves out. */
+    WITHDRAWALS
+  }
+
+  NodeSnapshot(NodeSetup setup, PublicationPlan plan, Extent extent) {
     // Before the rows, which then have all that the round stands for.
     Table round =
         new Announcement(requireNonNull(plan.node()).id(), setup.sql().round(), List.of(), 0)
             .layout();
-    this.whole = whole;
+    this.extent = extent;
+    Filters filters = new Filters(setup.filters());
     this.reader = setup.reader();
     NodeState state = new NodeState(reader);
     this.checkpoint = NodePublisher.checkpoint(state);
@@ -47,11 +58,11 @@ final class NodeSnapshot implements Snapshot {
           .filter(it -> plan.matches(it.layout().name()))
           .ifPresent(
               it -> {
-                TableReader table = new TableReader(reader, plan, it);
+                TableReader table = new TableReader(reader, plan, filters, it);
                 tables.put(table.layout().name(), table);
                 definitions.add(
-                    plan.selection(table.layout().name())
-                        .of(setup.definition(it))
+                    filters
+                        .select(plan.selection(table.layout().name()), setup.definition(it))
                         .withParts(List.of(table.layout())));
               });
     }
@@ -83,15 +94,15 @@ final class NodeSnapshot implements Snapshot {
   private synchronized void read(@Nullable TableReader table, Consumer<Row> rows) {
     if (table != null) {
       table.versioned("1 = 1").forEach(query -> drain(query.get(), rows));
-      if (whole) {
+      if (extent != Extent.VERSIONS) {
         drain(table.unversioned(), rows);
       }
     }
   }
 
-  private static void drain(Supplier<@Nullable VersionedRow> cursor, Consumer<Row> rows) {
+  private void drain(Supplier<@Nullable VersionedRow> cursor, Consumer<Row> rows) {
     for (VersionedRow row = cursor.get(); row != null; row = cursor.get()) {
-      if (row.exists() || row.version() != null) {
+      if (row.exists() || row.version() != null || extent == Extent.WITHDRAWALS) {
         rows.accept(row.wrapped());
       }
     }

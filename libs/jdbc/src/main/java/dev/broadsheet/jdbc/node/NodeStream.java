@@ -13,6 +13,7 @@ import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Remedies;
+import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.peer.Announcement;
 import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.Table;
@@ -80,7 +81,8 @@ final class NodeStream implements ChangeStream {
     this.reader = setup.reader();
     this.state = new NodeState(reader);
     this.trimmer = new Trimmer(setup, requireNonNull(plan.node()), articles);
-    this.tables = articles.stream().map(it -> new TableReader(reader, plan, it)).toList();
+    Filters filters = new Filters(setup.filters());
+    this.tables = articles.stream().map(it -> new TableReader(reader, plan, filters, it)).toList();
     this.read = start.position().number();
     commit();
   }
@@ -237,9 +239,12 @@ final class NodeStream implements ChangeStream {
 
   @Override
   public List<String> audit() {
+    List<String> notices = roster.audit(tables.stream().map(TableReader::table).toList());
+    if (!tables.stream().allMatch(TableReader::isCurrent)) {
+      throw new StreamOutdated("a filter's column has another collation");
+    }
     return Stream.concat(
-            trimmer.gaps().stream().map(it -> "The mesh is incomplete. " + it),
-            roster.audit(tables.stream().map(TableReader::table).toList()).stream())
+            trimmer.gaps().stream().map(it -> "The mesh is incomplete. " + it), notices.stream())
         .toList();
   }
 

@@ -4,30 +4,42 @@ import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.filter.FilterQueue;
+import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.filter.Selected;
 import dev.broadsheet.model.peer.Version;
 import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.Table;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one article's rows with their versions, as far as the publication selects them. */
+/**
+ * Reads one article's rows with their versions, as far as the publication selects them.
+ *
+ * <p>The layout has the filter's meaning as its definition, by which a site notices that other rows
+ * are selected.
+ */
 final class TableReader {
   private final NodeSql sql;
   private final Tracked table;
   private final Records records;
+  private final Supplier<Selected> bind;
   private final Selected selected;
   private final Table layout;
   private final String sameKey;
   private final int[] kept;
 
-  TableReader(NodeSql sql, PublicationPlan plan, Tracked table) {
+  TableReader(NodeSql sql, PublicationPlan plan, Filters filters, Tracked table) {
     this.sql = sql;
     this.table = table;
     this.records = new Records(sql, requireNonNull(plan.node()), table, table.layout());
-    this.selected = new Selected(plan.selection(table.layout().name()), table.layout());
+    this.bind = () -> filters.select(plan.selection(table.layout().name()), table.layout());
+    this.selected = bind.get();
     this.layout =
         VersionedRow.wrap(
             selected
@@ -36,7 +48,8 @@ final class TableReader {
                     selected
                         .layout()
                         .edition()
-                        .withTenure(Long.toString(new NodeState(sql).since(table)))));
+                        .withTenure(Long.toString(new NodeState(sql).since(table)))
+                        .withDefinition(selected.meaning())));
     this.sameKey = sql.sameKey(table, "t");
     this.kept =
         selected.layout().columnNames().stream()
@@ -51,6 +64,11 @@ final class TableReader {
   /** The layout in which its rows travel. */
   Table layout() {
     return layout;
+  }
+
+  /** Whether the server still compares the filter's columns as it did. */
+  boolean isCurrent() {
+    return bind.get().meaning().equals(selected.meaning());
   }
 
   /**
@@ -84,17 +102,35 @@ final class TableReader {
 
   private Supplier<@Nullable VersionedRow> open(String from) {
     Supplier<@Nullable Row> cursor = sql.cursor(records.parts(), from, layout.name());
+    FilterQueue queue = new FilterQueue();
+    Deque<VersionedRow> ready = new ArrayDeque<>();
+    boolean[] ended = {false};
     return () -> {
-      Row both = cursor.get();
-      return both == null ? null : select(records.read(both));
+      while (ready.isEmpty() && !ended[0]) {
+        Row both = cursor.get();
+        if (both == null) {
+          ended[0] = true;
+          queue.flush();
+        } else {
+          select(records.read(both), queue, ready::add);
+        }
+      }
+      return ready.poll();
     };
   }
 
-  private VersionedRow select(VersionedRow whole) {
-    VersionedRow row =
-        !whole.exists() || selected.selects(whole.row())
-            ? whole
-            : whole.withdrawn(table.layout().identity());
+  private void select(VersionedRow whole, FilterQueue queue, Consumer<VersionedRow> rows) {
+    if (whole.exists()) {
+      selected.judge(
+          whole.row(),
+          queue,
+          kept -> rows.accept(project(kept ? whole : whole.withdrawn(table.layout().identity()))));
+    } else {
+      queue.add(whole.row(), () -> rows.accept(project(whole)));
+    }
+  }
+
+  private VersionedRow project(VersionedRow row) {
     byte[][] values = new byte[kept.length][];
     Arrays.setAll(values, i -> row.row().get(kept[i]));
     Version version = row.version();

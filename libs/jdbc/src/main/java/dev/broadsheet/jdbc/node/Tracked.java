@@ -3,9 +3,9 @@ package dev.broadsheet.jdbc.node;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.filter.Selected;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -55,6 +55,8 @@ public record Tracked(long id, Table layout, List<Integer> slots) {
 
   /** The columns that a plan publishes. */
   public List<Column> published(PublicationPlan plan) {
-    return new Selected(plan.selection(layout.name()), layout).layout().columns();
+    return Arrays.stream(plan.selection(layout.name()).kept(layout))
+        .mapToObj(layout.columns()::get)
+        .toList();
   }
 }

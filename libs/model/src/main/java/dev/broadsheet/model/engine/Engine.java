@@ -26,6 +26,8 @@ public interface Engine {
   /** Takes the place of a publisher for {@link CaptureMethod#SnapshotDiff}. */
   TableSource tables(Endpoint endpoint, PublicationPlan plan, LockListener locks);
 
+  FilterServer filters(Endpoint endpoint, LockListener locks);
+
   Subscriber subscriber(Endpoint endpoint, UUID subscription, LockListener locks);
 
   /** Delivers messages to a service of the database's own broker. */

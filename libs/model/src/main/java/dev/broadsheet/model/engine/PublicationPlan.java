@@ -103,8 +103,8 @@ public record PublicationPlan(
    *
    * @param forOldValues a sentence that says how to have the publisher give them
    */
-  public void check(Table layout, String forOldValues) {
-    selection(layout.name()).check(layout, forOldValues);
+  public void check(Table layout, FilterServer server, String forOldValues) {
+    selection(layout.name()).check(layout, server, forOldValues);
   }
 
   /** Who runs the DDL that capture needs on the publisher. */

@@ -49,6 +49,14 @@ public interface Publisher extends Installed {
     return snapshot(1, wanted);
   }
 
+  /**
+   * For a node, a snapshot that also has the key of every row that a filter leaves out, for a site
+   * that may hold it.
+   */
+  default Snapshot withWithdrawals(Predicate<TableName> wanted) {
+    return snapshot(1, wanted);
+  }
+
   /** For a node, whether it has recorded writes that are not known to have reached their reader. */
   default boolean hasQueuedWrites() {
     return false;

@@ -1,239 +1,167 @@
 package dev.broadsheet.model.filter;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.model.table.TypeKind;
-import java.util.Arrays;
+import dev.broadsheet.model.table.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A filter bound to a layout. It has SQL's three values, and only TRUE selects a row. */
+/**
+ * A filter bound to a layout. It selects what the publisher's WHERE does.
+ *
+ * <p>It decides AND, OR and NOT, and the predicates that are certain. The other predicates become
+ * questions for the publisher, one for each stretch of the filter that reads the same columns. So
+ * in {@code id > 5 AND region = 'EU'} the publisher is asked once for each region, and not at all
+ * for a row whose id is too low.
+ */
 final class Evaluator {
-  private static final int ANY = -1;
-  private static final int ONE = -2;
+  private final TableName table;
+  private final FilterServer server;
+  private final Answers answers;
+  private final FilterColumns columns;
+  private final List<Integer> read;
+  private final Map<Filter.Predicate, Function<Row, Truth>> local = new HashMap<>();
+  private final List<Question> questions = new ArrayList<>();
+  private final Set<Integer> asked = new TreeSet<>();
+  private final Part whole;
 
-  private final Table table;
-  private final Set<Integer> columns = new TreeSet<>();
-  private final Function<Row, Truth> test;
-
-  private enum Truth {
-    FALSE,
-    UNKNOWN,
-    TRUE;
-
-    static Truth of(boolean value) {
-      return value ? TRUE : FALSE;
-    }
+  /** A part of the filter. Its result is null while it hangs on a question that has no answer. */
+  private interface Part {
+    @Nullable Truth on(Row row, Function<Answers.Key, @Nullable Truth> known);
   }
-
-  private record Value(ColumnType type, Function<Row, @Nullable String> text) {}
 
   /**
    * Throws {@link IllegalArgumentException}, with a clause that says why, if the two do not fit.
    */
-  Evaluator(Filter filter, Table table) {
-    this.table = table;
-    this.test = bind(filter.condition());
+  Evaluator(Filter filter, Table layout, FilterServer server, Answers answers) {
+    this.table = layout.name();
+    this.server = server;
+    this.answers = answers;
+    this.columns = new FilterColumns(layout, server);
+    this.read = columns.indexes(filter.condition());
+    filter.condition().predicates().forEach(new TypeRules(columns)::check);
+    LocalPredicates certain = new LocalPredicates(columns);
+    filter
+        .condition()
+        .predicates()
+        .forEach(it -> certain.bind(it).ifPresent(test -> local.put(it, test)));
+    this.whole = bind(filter.condition());
   }
 
   /** The indexes of the columns that it reads. */
-  Set<Integer> columns() {
-    return columns;
+  List<Integer> columns() {
+    return read;
   }
 
-  boolean selects(Row row) {
-    return test.apply(row) == Truth.TRUE;
+  /**
+   * All that the publisher's answers rest on, besides the filter's text. Empty if it is never
+   * asked.
+   */
+  List<String> rules() {
+    return asked.stream()
+        .map(columns::rules)
+        .map(
+            it ->
+                String.join(
+                    " ",
+                    it.column().name(),
+                    it.column().type().declaration(),
+                    it.collation(),
+                    it.context()))
+        .toList();
   }
 
-  private Function<Row, Truth> bind(Filter.Condition condition) {
-    if (condition instanceof Filter.Junction junction) {
-      List<Function<Row, Truth>> parts = junction.parts().stream().map(this::bind).toList();
-      Truth decisive = Truth.of(junction.any());
-      return row -> {
-        Truth result = Truth.of(!junction.any());
-        for (int i = 0; i < parts.size() && result != decisive; i++) {
-          Truth part = parts.get(i).apply(row);
-          result = part == decisive || part == Truth.UNKNOWN ? part : result;
-        }
-        return result;
-      };
+  /** Whether it selects a row, if that can be said without asking. */
+  Optional<Boolean> known(Row row) {
+    return Optional.ofNullable(whole.on(row, answers::get)).map(it -> it == Truth.TRUE);
+  }
+
+  /** Whether it selects each of some rows. It asks each question at most once. */
+  List<Boolean> selects(List<Row> rows) {
+    // The shared answers may be pushed out meanwhile, so these rows keep their own.
+    Map<Answers.Key, Truth> own = new HashMap<>();
+    Function<Answers.Key, @Nullable Truth> known = key -> own.computeIfAbsent(key, answers::get);
+    List<Row> open = rows;
+    for (Question question : questions) {
+      open = open.stream().filter(row -> whole.on(row, known) == null).toList();
+      List<Row> values =
+          open.stream()
+              .map(question::values)
+              .distinct()
+              .filter(it -> known.apply(new Answers.Key(question, it)) == null)
+              .toList();
+      List<Truth> said = values.isEmpty() ? List.of() : question.ask(values);
+      for (int i = 0; i < values.size(); i++) {
+        Answers.Key key = new Answers.Key(question, values.get(i));
+        own.put(key, said.get(i));
+        answers.put(key, said.get(i));
+      }
+    }
+    return rows.stream().map(row -> requireNonNull(whole.on(row, known)) == Truth.TRUE).toList();
+  }
+
+  private Part bind(Filter.Condition condition) {
+    if (isOneQuestion(condition)) {
+      List<Integer> indexes = columns.indexes(condition);
+      Question question =
+          new Question(
+              table,
+              indexes,
+              () -> server.prepare(condition, indexes.stream().map(columns::rules).toList()));
+      asked.addAll(indexes);
+      questions.add(question);
+      return (row, known) -> known.apply(new Answers.Key(question, question.values(row)));
+    } else if (condition instanceof Filter.Junction junction) {
+      return junction(junction);
     } else if (condition instanceof Filter.Not not) {
-      return bind(not.part()).andThen(it -> it == Truth.UNKNOWN ? it : Truth.of(it == Truth.FALSE));
-    } else if (condition instanceof Filter.IsNull isNull) {
-      Value value = value(isNull.operand());
-      return row -> Truth.of((value.text().apply(row) == null) != isNull.negated());
-    } else if (condition instanceof Filter.In in) {
-      return bind(new Filter.Junction(true, List.copyOf(in.comparisons())));
-    } else if (condition instanceof Filter.IsTrue isTrue) {
-      ColumnType type = value(isTrue.operand()).type();
-      if (type.kind() != TypeKind.BOOLEAN) {
-        throw new IllegalArgumentException(
-            "has a value of type " + type.declaration() + " where a condition belongs");
-      }
-      return comparison(isTrue.comparison());
+      Part part = bind(not.part());
+      return (row, known) -> {
+        Truth result = part.on(row, known);
+        return result == null ? null : result.not();
+      };
     }
-    return condition instanceof Filter.Like like
-        ? like(like)
-        : comparison((Filter.Comparison) condition);
+    Function<Row, Truth> test = requireNonNull(local.get((Filter.Predicate) condition));
+    return (row, known) -> test.apply(row);
   }
 
-  private Function<Row, Truth> comparison(Filter.Comparison comparison) {
-    ColumnType type =
-        value(comparison.left() instanceof Filter.Literal ? comparison.right() : comparison.left())
-            .type();
-    boolean equality = comparison.operator().isEquality();
-    boolean opaque = type.kind() == TypeKind.NATIVE || type.kind() == TypeKind.UUID;
-    if (type.kind() == TypeKind.BINARY
-        || type.declaration().equals("sql_variant")
-        || (opaque && !equality)) {
-      throw new IllegalArgumentException(
-          "cannot use " + comparison.operator().symbol() + " on the type " + type.declaration());
-    }
-    return comparison(comparison, type, Ordering.of(type));
-  }
-
-  private <T> Function<Row, Truth> comparison(
-      Filter.Comparison comparison, ColumnType type, Ordering<T> ordering) {
-    Function<Row, Optional<T>> left = side(comparison.left(), type, ordering);
-    Function<Row, Optional<T>> right = side(comparison.right(), type, ordering);
-    return row ->
-        left.apply(row)
-            .flatMap(a -> right.apply(row).map(b -> ordering.order().compare(a, b)))
-            .map(order -> Truth.of(comparison.operator().holds(order)))
-            .orElse(Truth.UNKNOWN);
-  }
-
-  private <T> Function<Row, Optional<T>> side(
-      Filter.Operand operand, ColumnType type, Ordering<T> ordering) {
-    if (operand instanceof Filter.Literal literal) {
-      try {
-        Optional<T> constant = Optional.of(ordering.parser().apply(literal.text()));
-        return row -> constant;
-      } catch (IllegalArgumentException e) {
-        throw new IllegalArgumentException(
-            "compares '" + literal.text() + "' with the type " + type.declaration(), e);
+  private Part junction(Filter.Junction junction) {
+    List<Part> parts = new ArrayList<>();
+    Map<List<Integer>, List<Filter.Condition>> alike = new LinkedHashMap<>();
+    for (Filter.Condition part : junction.parts()) {
+      if (isOneQuestion(part)) {
+        alike.computeIfAbsent(columns.indexes(part), unused -> new ArrayList<>()).add(part);
+      } else {
+        parts.add(bind(part));
       }
     }
-    Value value = value(operand);
-    if (value.type().kind() != type.kind()
-        || (type.kind() == TypeKind.FLOAT && value.type().precision() != type.precision())) {
-      throw new IllegalArgumentException(
-          "compares the types " + type.declaration() + " and " + value.type().declaration());
-    }
-    return row -> Optional.ofNullable(value.text().apply(row)).map(ordering.parser());
-  }
-
-  private Function<Row, Truth> like(Filter.Like like) {
-    Value value = textual(value(like.operand()), "LIKE");
-    if (like.escape().isEmpty() && !like.isPortable()) {
-      throw new IllegalArgumentException(
-          "has [ or \\ in a LIKE pattern. There are no character classes; add an ESCAPE clause to match them as they are");
-    }
-    int[] written = like.pattern().text().codePoints().toArray();
-    IntStream.Builder parts = IntStream.builder();
-    for (int i = 0; i < written.length; i++) {
-      boolean escaped =
-          Character.toString(written[i]).equals(like.escape()) && i + 1 < written.length;
-      i += escaped ? 1 : 0;
-      parts.add(
-          escaped ? written[i] : written[i] == '%' ? ANY : written[i] == '_' ? ONE : written[i]);
-    }
-    int[] pattern = parts.build().toArray();
-    return row -> {
-      String text = value.text().apply(row);
-      return text == null ? Truth.UNKNOWN : Truth.of(matches(pattern, text.codePoints().toArray()));
+    alike.values().forEach(it -> parts.add(bind(new Filter.Junction(junction.any(), it))));
+    Truth decisive = Truth.of(junction.any());
+    return (row, known) -> {
+      Truth result = decisive.not();
+      for (Part part : parts) {
+        Truth next = part.on(row, known);
+        if (next == decisive) {
+          return next;
+        }
+        result = result == null || next == decisive.not() ? result : next;
+      }
+      return result;
     };
   }
 
-  /** Only the last % is ever widened, where a regular expression would try every one. */
-  private static boolean matches(int[] pattern, int[] text) {
-    int part = 0;
-    int lastAny = -1;
-    int taken = 0;
-    for (int at = 0; at < text.length; ) {
-      if (part < pattern.length && pattern[part] == ANY) {
-        lastAny = part++;
-        taken = at;
-      } else if (part < pattern.length && (pattern[part] == ONE || pattern[part] == text[at])) {
-        part++;
-        at++;
-      } else if (lastAny >= 0) {
-        part = lastAny + 1;
-        at = ++taken;
-      } else {
-        return false;
-      }
-    }
-    return Arrays.stream(pattern, part, pattern.length).allMatch(it -> it == ANY);
-  }
-
-  private Value value(Filter.Operand operand) {
-    if (operand instanceof Filter.Name name) {
-      int column = column(name);
-      ColumnType type = table.columns().get(column).type();
-      columns.add(column);
-      return new Value(
-          type,
-          row -> {
-            byte[] bytes = row.get(column);
-            return bytes == null ? null : Ordering.unpadded(type, new String(bytes, UTF_8));
-          });
-    } else if (operand instanceof Filter.Folded folded) {
-      return derived(
-          textual(value(folded.column()), "LOWER or UPPER"),
-          text -> folded.upper() ? text.toUpperCase(Locale.ROOT) : text.toLowerCase(Locale.ROOT));
-    } else if (operand instanceof Filter.Remainder remainder) {
-      Value value = value(remainder.column());
-      if (value.type().kind() != TypeKind.INTEGER) {
-        throw new IllegalArgumentException(
-            "cannot use % on the type " + value.type().declaration());
-      }
-      return derived(value, text -> Long.toString(Long.parseLong(text) % remainder.divisor()));
-    }
-    throw new IllegalArgumentException("has a condition with no column in it");
-  }
-
-  private static Value derived(Value value, UnaryOperator<String> function) {
-    return new Value(
-        value.type(),
-        row -> {
-          String text = value.text().apply(row);
-          return text == null ? null : function.apply(text);
-        });
-  }
-
-  private static Value textual(Value value, String use) {
-    TypeKind kind = value.type().kind();
-    if ((kind != TypeKind.TEXT && kind != TypeKind.NATIVE)
-        || value.type().declaration().equals("sql_variant")) {
-      throw new IllegalArgumentException(
-          "cannot use " + use + " on the type " + value.type().declaration());
-    }
-    return value;
-  }
-
-  private int column(Filter.Name name) {
-    List<String> names = table.columnNames();
-    List<String> found =
-        names.contains(name.name())
-            ? List.of(name.name())
-            : names.stream()
-                .filter(it -> !name.quoted() && it.equalsIgnoreCase(name.name()))
-                .toList();
-    if (found.size() != 1) {
-      throw new IllegalArgumentException(
-          "uses " + name.name() + ", which is not one of the columns that can be read");
-    }
-    return names.indexOf(found.get(0));
+  private boolean isOneQuestion(Filter.Condition condition) {
+    return condition.predicates().noneMatch(local::containsKey)
+        && condition.predicates().map(columns::indexes).distinct().count() == 1;
   }
 }

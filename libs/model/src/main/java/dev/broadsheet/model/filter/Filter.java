@@ -95,6 +95,11 @@ public record Filter(String text, Condition condition) {
     public List<Operand> operands() {
       return List.of(left, right);
     }
+
+    /** The same comparison, turned round if it starts with a literal. */
+    Comparison columnFirst() {
+      return left instanceof Literal ? new Comparison(right, operator.mirrored(), left) : this;
+    }
   }
 
   /** It is kept as written, since PostgreSQL gives a list one type where OR would not. */
@@ -147,6 +152,17 @@ public record Filter(String text, Condition condition) {
 
     public boolean isEquality() {
       return this == EQUAL || this == UNEQUAL;
+    }
+
+    /** The one that says the same with its sides swapped. */
+    Operator mirrored() {
+      return switch (this) {
+        case EQUAL, UNEQUAL -> this;
+        case LESS -> GREATER;
+        case AT_MOST -> AT_LEAST;
+        case GREATER -> LESS;
+        case AT_LEAST -> AT_MOST;
+      };
     }
 
     /** Takes what a comparator makes of the left value and the right. */

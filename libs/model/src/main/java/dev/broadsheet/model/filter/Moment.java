@@ -1,5 +1,7 @@
 package dev.broadsheet.model.filter;
 
+import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.TypeKind;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -55,6 +57,37 @@ public record Moment(
     } catch (DateTimeException e) {
       return Optional.empty();
     }
+  }
+
+  /**
+   * Throws {@link IllegalArgumentException} if a type is for dates or times, and a literal is not
+   * one of them in this form.
+   */
+  public static void requireIso(Filter.Literal literal, ColumnType type) {
+    TypeKind kind = type.kind();
+    boolean fits =
+        switch (kind) {
+          case DATE, TIME, TIMESTAMP, TIMESTAMP_WITH_OFFSET ->
+              literal.text().matches("(?i)-?infinity")
+                  || parse(literal.text())
+                      .filter(it -> (it.date == null) == (kind == TypeKind.TIME))
+                      .filter(it -> it.offset == null || kind == TypeKind.TIMESTAMP_WITH_OFFSET)
+                      .isPresent();
+          default -> true;
+        };
+    if (!fits) {
+      throw new IllegalArgumentException(
+          "compares '"
+              + literal.text()
+              + "' with the type "
+              + type.declaration()
+              + ", and needs a value of that type in ISO 8601");
+    }
+  }
+
+  /** Every type for times holds such a one exactly. */
+  boolean isWholeMinute() {
+    return hour < 24 && minute < 60 && second.signum() == 0;
   }
 
   /** The digits that its second needs after the point. */

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
@@ -33,38 +31,18 @@ public final class Selected {
   private final boolean wholeOldRows;
   private final Table layout;
 
-  /** Throws if the selection names what the layout lacks, or leaves its key out. */
-  public Selected(Selection selection, Table source) {
+  Selected(Selection selection, Table source, @Nullable Evaluator filter) {
     this.source = source;
     this.selection = selection;
+    this.filter = filter;
     this.identity = source.identity();
-    List<String> names = source.columnNames();
-    List<String> listed = selection.columns() == null ? names : selection.columns();
-    for (String name : listed) {
-      if (!names.contains(name)) {
-        throw unfit(
-            "columns",
-            "name "
-                + name
-                + ", which is not one of the columns that can be read; names are case-sensitive");
-      }
-    }
-    for (int column : source.key()) {
-      if (!listed.contains(names.get(column))) {
-        throw unfit("columns", "leave out " + names.get(column) + ", which is part of the key");
-      }
-    }
+    this.kept = selection.kept(source);
     if (selection.ignoresDeletes() && source.key().isEmpty()) {
-      throw unfit(
-          "ignoreDeletes", "needs a key, without which a kept row cannot be told from a wrong one");
+      throw Selection.unfit(
+          source.name(),
+          "ignoreDeletes",
+          "needs a key, without which a kept row cannot be told from a wrong one");
     }
-    try {
-      this.filter = selection.filter() == null ? null : new Evaluator(selection.filter(), source);
-    } catch (IllegalArgumentException e) {
-      throw unfit("filter", String.valueOf(e.getMessage()));
-    }
-    this.kept =
-        IntStream.range(0, names.size()).filter(i -> listed.contains(names.get(i))).toArray();
     this.required = slots(Edition.Slot::required).toArray();
     this.withOldValue = slots(Edition.Slot::hasOldValue).boxed().collect(Collectors.toSet());
     this.wholeOldRows = !withOldValue.isEmpty();
@@ -81,87 +59,116 @@ public final class Selected {
     return layout;
   }
 
-  /** Whether the filter selects a whole row. */
-  public boolean selects(Row row) {
-    return filter == null || filter.selects(row);
+  /**
+   * Changes when the publisher comes to compare the filter's columns in another way, as under a new
+   * collation. Empty for a filter that it is never asked about.
+   */
+  public String meaning() {
+    return filter == null || filter.rules().isEmpty() ? "" : digest(filter.rules());
+  }
+
+  /** Tells whether the filter selects a whole row, by the time that the queue is flushed. */
+  public void judge(Row row, FilterQueue queue, Consumer<Boolean> selected) {
+    queue.add(
+        filter,
+        List.of(row),
+        it -> selected.accept(it.get(0)),
+        e -> {
+          throw e;
+        });
   }
 
   /** Passes on a whole row, if the filter selects it. */
-  public void pass(Row row, Consumer<Row> rows) {
-    if (selects(row)) {
-      rows.accept(project(row));
-    }
+  public void pass(Row row, FilterQueue queue, Consumer<Row> rows) {
+    judge(
+        row,
+        queue,
+        selected -> {
+          if (selected) {
+            rows.accept(project(row));
+          }
+        });
   }
 
   /**
    * Passes on what a change means for the selected rows, if anything.
    *
-   * @return false if the change lacks the values to tell
+   * @param doubtful runs in the place of that if the change lacks the values to tell, or the
+   *     publisher refuses them
    */
-  public boolean pass(Change change, Consumer<Change> changes) {
+  void pass(Change change, FilterQueue queue, Consumer<Change> changes, Runnable doubtful) {
     Row subject = change.subject();
     if (selection.ignoresDeletes()
         && !(change instanceof Change.Insert || change instanceof Change.Update)) {
-      return true;
+      return;
     }
     if (subject == null) {
-      changes.accept(new Change.Truncate(layout));
-      return true;
+      queue.add(0, () -> changes.accept(new Change.Truncate(layout)));
+    } else if (change instanceof Change.Update update) {
+      pass(update, queue, changes, doubtful);
+    } else if (!canTell(subject, !(change instanceof Change.Insert))) {
+      queue.add(0, doubtful);
+    } else {
+      queue.add(
+          filter,
+          List.of(subject),
+          selected -> {
+            if (selected.get(0)) {
+              changes.accept(narrow(change, subject));
+            }
+          },
+          e -> doubtful.run());
     }
-    if (change instanceof Change.Update update) {
-      return pass(update, changes);
-    }
-    if (!canTell(subject, !(change instanceof Change.Insert))) {
-      return false;
-    }
-    pass(
-        subject,
-        row ->
-            changes.accept(
-                change instanceof Change.Insert
-                    ? new Change.Insert(layout, row)
-                    : change instanceof Change.Delete
-                        ? new Change.Delete(layout, selection.oldRows() ? old(subject) : row)
-                        : new Change.Discard(layout, row)));
-    return true;
   }
 
-  private boolean pass(Change.Update update, Consumer<Change> changes) {
+  private Change narrow(Change change, Row subject) {
+    if (change instanceof Change.Insert) {
+      return new Change.Insert(layout, project(subject));
+    }
+    return change instanceof Change.Delete
+        ? new Change.Delete(layout, selection.oldRows() ? old(subject) : project(subject))
+        : new Change.Discard(layout, project(subject));
+  }
+
+  private void pass(
+      Change.Update update, FilterQueue queue, Consumer<Change> changes, Runnable doubtful) {
     Row before = update.before();
-    boolean was = true;
-    boolean is = true;
-    Row whole = update.after();
-    if (filter != null) {
-      whole = before == null ? whole : whole.over(known(before));
-      boolean keyOnly =
-          filter.columns().stream()
-              .allMatch(column -> Arrays.stream(identity).anyMatch(it -> it == column));
-      if ((before == null && !keyOnly)
-          || !canTell(update.subject(), true)
-          || !canTell(whole, false)) {
-        return false;
-      }
-      was = filter.selects(update.subject());
-      is = filter.selects(whole);
+    Row whole =
+        filter == null || before == null ? update.after() : update.after().over(known(before));
+    boolean keyOnly =
+        filter == null
+            || filter.columns().stream()
+                .allMatch(column -> Arrays.stream(identity).anyMatch(it -> it == column));
+    if ((before == null && !keyOnly)
+        || !canTell(update.subject(), true)
+        || !canTell(whole, false)) {
+      queue.add(0, doubtful);
+      return;
     }
-    if (was && is) {
-      boolean sameKey =
-          before == null || (!source.key().isEmpty() && before.agrees(update.after(), identity));
-      changes.accept(
-          new Change.Update(
-              layout,
-              before == null || (sameKey && !selection.oldRows()) ? null : old(before),
-              project(update.after())));
-    } else if (was) {
-      changes.accept(new Change.Delete(layout, old(update.subject())));
-    } else if (is) {
-      Row arriving = whole;
-      if (Arrays.stream(kept).anyMatch(column -> isMissing(arriving, column))) {
-        return false;
-      }
-      changes.accept(new Change.Insert(layout, project(arriving)));
-    }
-    return true;
+    queue.add(
+        filter,
+        List.of(update.subject(), whole),
+        selected -> {
+          boolean was = selected.get(0);
+          boolean is = selected.get(1);
+          if (was && is) {
+            boolean sameKey =
+                before == null
+                    || (!source.key().isEmpty() && before.agrees(update.after(), identity));
+            changes.accept(
+                new Change.Update(
+                    layout,
+                    before == null || (sameKey && !selection.oldRows()) ? null : old(before),
+                    project(update.after())));
+          } else if (was) {
+            changes.accept(new Change.Delete(layout, old(update.subject())));
+          } else if (is && Arrays.stream(kept).anyMatch(column -> isMissing(whole, column))) {
+            doubtful.run();
+          } else if (is) {
+            changes.accept(new Change.Insert(layout, project(whole)));
+          }
+        },
+        e -> doubtful.run());
   }
 
   /** What is passed on of an old row. Where a capture method lacks a value, it gives NULL. */
@@ -227,8 +234,9 @@ public final class Selected {
   }
 
   /**
-   * The tenure covers the selection and the columns that it reads, since other ones select other
-   * rows.
+   * The tenure covers the selection, the columns that it reads and how the publisher compares them,
+   * since other ones select other rows. Subscribers have it stored, so any change to how it is made
+   * has them all mend the table.
    */
   private Table narrowed() {
     Edition edition = source.edition();
@@ -242,13 +250,12 @@ public final class Selected {
                 .map(it -> edition.slot(it.name()).map(Edition.Slot::id) + it.type().declaration())
                 .sorted()
                 .toList();
-    String choice =
+    List<Object> choice =
         List.of(
-                selection.columns() == null ? "" : new TreeSet<>(names),
-                selection.filter() == null ? "" : selection.filter().text(),
-                read,
-                selection.ignoresDeletes())
-            .toString();
+            selection.columns() == null ? "" : new TreeSet<>(names),
+            selection.filter() == null ? "" : selection.filter().text(),
+            read,
+            selection.ignoresDeletes());
     List<Edition.Slot> slots =
         edition.slots().stream()
             .filter(it -> selection.columns() == null || names.contains(it.name()))
@@ -264,7 +271,7 @@ public final class Selected {
         source.partitions(),
         new Edition(
             edition.table(),
-            edition.tenure() + "/" + UUID.nameUUIDFromBytes(choice.getBytes(UTF_8)),
+            edition.tenure() + "/" + digest(choice) + meaning(),
             edition.storage(),
             edition.definition(),
             slots,
@@ -273,11 +280,7 @@ public final class Selected {
             selection.ignoresDeletes()));
   }
 
-  private ReplicationException unfit(String field, String clause) {
-    return Fault.stop(
-            "InvalidArticle",
-            "The " + field + " of " + source.name() + " " + clause + ".",
-            "Correct the article in spec.articles.")
-        .exception();
+  private static String digest(List<?> parts) {
+    return UUID.nameUUIDFromBytes(parts.toString().getBytes(UTF_8)).toString();
   }
 }

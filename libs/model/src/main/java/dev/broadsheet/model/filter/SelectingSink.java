@@ -10,74 +10,94 @@ import dev.broadsheet.model.table.TableName;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 
 /**
  * Passes on what the articles select of a stream.
  *
  * <p>A change that cannot be judged, as one from before a filter's column existed, breaks its
  * table's tenure. Subscribers then compare that table with the publisher's.
+ *
+ * <p>While a change waits for the publisher's answer, so does all that follows it, across commits
+ * too, until {@link #flush}.
  */
 public final class SelectingSink implements ChangeSink {
   private final PublicationPlan plan;
+  private final Filters filters;
   private final ChangeSink sink;
-  private final IdentityHashMap<Table, Predicate<Change>> bound = new IdentityHashMap<>();
+  private final FilterQueue queue = new FilterQueue();
+  private final IdentityHashMap<Table, Consumer<Change>> bound = new IdentityHashMap<>();
   private final Set<TableName> broken = new HashSet<>();
 
-  public SelectingSink(PublicationPlan plan, ChangeSink sink) {
+  public SelectingSink(PublicationPlan plan, Filters filters, ChangeSink sink) {
     this.plan = plan;
+    this.filters = filters;
     this.sink = sink;
   }
 
   @Override
   public void begin(Transaction transaction) {
-    broken.clear();
-    sink.begin(transaction);
+    queue.add(
+        0,
+        () -> {
+          broken.clear();
+          sink.begin(transaction);
+        });
   }
 
   @Override
   public void change(Change change) {
-    Table table = change.table();
-    sink.omitted();
-    if (!bound.computeIfAbsent(table, this::bind).test(change) && broken.add(table.name())) {
-      sink.describe(table.broken());
-    }
+    omitted();
+    bound.computeIfAbsent(change.table(), this::bind).accept(change);
   }
 
   @Override
   public void omitted() {
-    sink.omitted();
+    queue.add(0, sink::omitted);
   }
 
   /** Takes only a broken layout, of which there is nothing to select. */
   @Override
   public void describe(Table layout) {
-    sink.describe(layout);
+    queue.add(0, () -> sink.describe(layout));
   }
 
   @Override
   public void commit() {
-    sink.commit();
+    queue.add(0, sink::commit);
   }
 
-  /** Returns what passes a change on, and says whether it could be judged. */
-  private Predicate<Change> bind(Table table) {
+  /** Passes on all that it has been given. */
+  public void flush() {
+    queue.flush();
+  }
 
+  /** Returns what passes a table's changes on. */
+  private Consumer<Change> bind(Table table) {
     Selection selection = plan.selection(table.name());
     if (selection.equals(Selection.ALL)) {
-      return change -> {
-        sink.change(change);
-        return true;
-      };
+      return change ->
+          queue.add(
+              FilterQueue.weight(change.weight(), table.columns().size()),
+              () -> sink.change(change));
     }
+    Runnable doubtful =
+        () -> {
+          if (broken.add(table.name())) {
+            sink.describe(table.broken());
+          }
+        };
     Selected selected;
     try {
-      selected = new Selected(selection, table);
+      selected = filters.select(selection, table);
     } catch (ReplicationException e) {
-      return change -> false;
+      if (!e.fault().reason().equals(Filters.UNFIT)) {
+        throw e;
+      }
+      return change -> queue.add(0, doubtful);
     }
     // Subscribers learn of a selection before it leaves anything out.
-    sink.describe(selected.layout());
-    return change -> selected.pass(change, sink::change);
+    describe(selected.layout());
+    return change -> selected.pass(change, queue, sink::change, doubtful);
   }
 }

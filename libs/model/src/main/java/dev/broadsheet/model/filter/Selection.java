@@ -1,9 +1,12 @@
 package dev.broadsheet.model.filter;
 
+import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +36,44 @@ public record Selection(
     return columns != null || filter != null || ignoresDeletes;
   }
 
-  /** Throws unless it fits a layout, and the log has the values that it needs. */
-  public void check(Table layout, String forOldValues) {
+  /**
+   * The indexes of the columns that it publishes. Throws if it names one that the layout lacks, or
+   * leaves its key out.
+   */
+  public int[] kept(Table layout) {
+    List<String> names = layout.columnNames();
+    List<String> listed = columns == null ? names : columns;
+    for (String name : listed) {
+      if (!names.contains(name)) {
+        throw unfit(
+            layout.name(),
+            "columns",
+            "name "
+                + name
+                + ", which is not one of the columns that can be read; names are case-sensitive");
+      }
+    }
+    for (int column : layout.key()) {
+      if (!listed.contains(names.get(column))) {
+        throw unfit(
+            layout.name(),
+            "columns",
+            "leave out " + names.get(column) + ", which is part of the key");
+      }
+    }
+    return IntStream.range(0, names.size()).filter(i -> listed.contains(names.get(i))).toArray();
+  }
+
+  /**
+   * Throws unless it fits a layout, the publisher takes its filter, and the log has the values that
+   * it needs.
+   */
+  public void check(Table layout, FilterServer server, String forOldValues) {
     if (equals(ALL)) {
       return;
     }
-    new Selected(this, layout)
+    new Filters(server)
+        .select(this, layout)
         .lackingOldValue()
         .ifPresent(
             column -> {
@@ -54,12 +89,11 @@ public record Selection(
             });
   }
 
-  /** What subscribers get of a definition. */
-  public TableDefinition of(TableDefinition definition) {
-    List<Table> parts =
-        definition.parts().stream().map(part -> new Selected(this, part).layout()).toList();
-    return columns != null
-        ? definition.outlined(definition.name(), parts)
-        : definition.withParts(parts);
+  static ReplicationException unfit(TableName table, String field, String clause) {
+    return Fault.stop(
+            Filters.UNFIT,
+            "The " + field + " of " + table + " " + clause + ".",
+            "Correct the article in spec.articles.")
+        .exception();
   }
 }

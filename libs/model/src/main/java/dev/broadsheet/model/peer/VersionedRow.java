@@ -59,11 +59,12 @@ public record VersionedRow(Row row, boolean exists, @Nullable Version version) {
     byte[][] values = new byte[wrapped.size() - 1][];
     Arrays.setAll(values, wrapped::get);
     byte[] text = wrapped.get(values.length);
-    Version version = text == null ? null : Version.parse(new String(text, US_ASCII));
+    if (text == null || text.length == 0) {
+      return new VersionedRow(new Row(values), text == null, null);
+    }
+    Version version = Version.parse(new String(text, US_ASCII));
     return new VersionedRow(
-        new Row(values),
-        version == null || version.kind().statement() != Version.Kind.Delete,
-        version);
+        new Row(values), version.kind().statement() != Version.Kind.Delete, version);
   }
 
   public Row wrapped() {
@@ -71,7 +72,9 @@ public record VersionedRow(Row row, boolean exists, @Nullable Version version) {
     for (int i = 0; i < row.size(); i++) {
       values[i] = row.get(i);
     }
-    values[row.size()] = version == null ? null : version.text().getBytes(US_ASCII);
+    // Without a version, empty text says that the row is not there.
+    values[row.size()] =
+        version != null ? version.text().getBytes(US_ASCII) : exists ? null : new byte[0];
     return new Row(values);
   }
 

@@ -82,6 +82,10 @@ public record Edition(
         table, next, storage, definition, slots, lastId, exact, keepsDeleted, oldRows);
   }
 
+  public Edition withDefinition(String next) {
+    return new Edition(table, tenure, storage, next, slots, lastId, exact, keepsDeleted, oldRows);
+  }
+
   public Edition withOldRows(boolean has) {
     return new Edition(table, tenure, storage, definition, slots, lastId, exact, keepsDeleted, has);
   }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
@@ -14,29 +13,47 @@ import dev.broadsheet.model.table.TypeKind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
+/**
+ * What is decided without the publisher, and what is not. WhereContract compares both with real
+ * servers.
+ */
 class FilterTest {
   private static final Table TABLE =
       new Table(
           "postgresql",
           new TableName("s", "t"),
           List.of(
-              column("Id", TypeKind.INTEGER, "int"),
-              column("name", TypeKind.TEXT, "text"),
-              column("code", TypeKind.TEXT, "char(4)"),
-              column("price", TypeKind.DECIMAL, "numeric"),
-              column("at", TypeKind.TIMESTAMP_WITH_OFFSET, "timestamptz"),
-              column("on", TypeKind.BOOLEAN, "bit"),
-              column("no value", TypeKind.INTEGER, "int"),
-              column("r", TypeKind.FLOAT, "real")),
+              column("Id", TypeKind.INTEGER, "int", 0),
+              column("name", TypeKind.TEXT, "text", 0),
+              column("guid", TypeKind.UUID, "uuid", 0),
+              column("price", TypeKind.DECIMAL, "numeric(9,2)", 2),
+              column("at", TypeKind.TIMESTAMP_WITH_OFFSET, "timestamptz", 6),
+              column("on", TypeKind.BOOLEAN, "bit", 0),
+              column("no value", TypeKind.INTEGER, "int", 0),
+              column("r", TypeKind.FLOAT, "real", 0),
+              column("bytes", TypeKind.BINARY, "bytea", 0)),
           List.of(0),
           List.of(),
           List.of());
   private static final Row ROW =
-      row("10", "Größe's 😀", "ab  ", "1.50", "2031-01-01 01:00:00+02", "t", null, "0.1");
+      row(
+          "10",
+          "Größe's 😀",
+          "0a000000-0000-0000-0000-00000000000b",
+          "1.50",
+          "2031-01-01 01:00:00+02",
+          "t",
+          null,
+          "0.1",
+          "x");
+
+  private final ScriptedServer server = new ScriptedServer();
 
   @ParameterizedTest
   @CsvSource(
@@ -49,24 +66,47 @@ class FilterTest {
       id % 4 = 2 AND 5 <= id AND id != 3            | true
       id = 10 OR id = 1 AND id = 2                  | true
       NOT id = 10 OR price <> 1.5                   | false
-      name = N'Größe''s 😀'                          | true
-      name = 'größe''s 😀'                           | false
-      lower(name) = 'größe''s 😀'                    | true
-      name < 'a' AND name LIKE 'Gr__e%s _'          | true
-      name LIKE '%!_%' ESCAPE '!'                   | false
-      name NOT LIKE '%x%'                           | true
-      code = 'ab' AND code = 'ab ' AND code LIKE 'ab' | true
+      name = 'Größe''s 😀'                           | true
+      name IN ('größe''s 😀', 'Größe''s 😀 ')          | false
+      guid = '0A000000-0000-0000-0000-00000000000B' | true
       at < '2031-01-01' AND at = '2030-12-31T23:00Z' | true
-      at < 'infinity' AND at > '0044-03-15 BC'      | true
-      on AND on = 1 AND on <> FALSE AND r = 0.1     | true
-      [no value] = 1 OR [no value] <> 1             | false
+      at > '0044-03-15 BC' AND bytes IS NOT NULL    | true
+      on AND on = 1 AND on <> FALSE                 | true
+      [no value] = 1 OR [no value] <> id            | false
       NOT ([no value] = 1 AND id = 10)              | false
       NOT ([no value] = 1 AND id = 11)              | true
       [no value] NOT IN (1) OR [no value] IS NOT NULL | false
       [no value] IS NULL                            | true
+      id = 10 OR name LIKE 'x%'                     | true
+      r > 0 AND id = 11                             | false
       """)
-  void selectsAsSqlDoes(String filter, boolean selected) {
-    assertThat(new Evaluator(Filter.parse(filter), TABLE).selects(ROW)).isEqualTo(selected);
+  void whatIsCertainIsDecidedWithoutAsking(String filter, boolean selected) {
+    server.equalAsBytes = true;
+
+    assertThat(selects(filter)).isEqualTo(selected);
+    assertThat(server.queries).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "name < 'a'",
+        "name = N'a'",
+        "lower(name) = 'a'",
+        "name LIKE 'a'",
+        "name = name",
+        "r = 0.1",
+        "price = '1.505'",
+        "guid > '0a000000-0000-0000-0000-00000000000b'",
+        "at < '2031-01-01 00:00:00.001'",
+        "on = 2"
+      })
+  void whatServersMayDifferOnIsAsked(String filter) {
+    server.equalAsBytes = true;
+
+    selects(filter);
+
+    assertThat(server.queries).hasSize(1);
   }
 
   @ParameterizedTest
@@ -82,18 +122,18 @@ class FilterTest {
       name = 'open             | a column or a value
       (id = 1                  | needs ) at its end
       at > now()               | only functions
-      name LIKE '[a-c]%'       | no character classes
       "id" = 1                 | uses id
-      id = 'ten'               | compares 'ten' with the type int
       at > '2031-02-30'        | with the type timestamptz
+      at > 'now'               | ISO 8601
+      at > '01/02/2031'        | ISO 8601
       id = name                | compares the types
+      bytes = 'x'              | cannot use = on the type bytea
+      id LIKE '1%'             | cannot use LIKE
       id                       | where a condition belongs
       1 = 1                    | no column
       """)
   void saysWhatIsWrong(String filter, String said) {
-    assertThatThrownBy(() -> new Evaluator(Filter.parse(filter), TABLE))
-        .isInstanceOf(IllegalArgumentException.class)
-        .hasMessageContaining(said);
+    assertThatThrownBy(() -> select(filter)).hasMessageContaining(said);
   }
 
   @Test
@@ -103,27 +143,42 @@ class FilterTest {
   }
 
   @Test
-  void changeThatLacksAValueIsNotGuessedAt() {
-    Selected byKey = new Selected(new Selection(null, Filter.parse("id = 10"), false), TABLE);
-    Row moved =
-        new Row(new byte[][] {ROW.get(0), Row.UNCHANGED, null, null, null, null, null, null});
-    Row before = row("9", null, null, null, null, null, null, null);
-    List<Change> passed = new ArrayList<>();
+  void tenureOfTheFirstReleaseGoesOnOnlyWhereTheSameRowsAreSelected() {
+    String filter = "name = 'EU'";
+    String released =
+        "/"
+            + UUID.nameUUIDFromBytes(
+                ("[, " + filter + ", [Optional.emptytext], false]").getBytes(UTF_8));
+    String asked = tenure(filter);
 
-    assertThat(byKey.pass(new Change.Update(TABLE, before, moved), passed::add)).isFalse();
-    assertThat(
-            new Selected(new Selection(null, Filter.parse("on"), false), TABLE)
-                .pass(new Change.Delete(TABLE, before), passed::add))
-        .isFalse();
-    assertThat(byKey.pass(new Change.Update(TABLE, before, ROW), passed::add)).isTrue();
-    assertThat(passed).containsExactly(new Change.Insert(byKey.layout(), ROW));
+    assertThat(asked).isNotEqualTo(released).isEqualTo(tenure(filter));
+    server.collation = "another";
+    assertThat(tenure(filter)).isNotIn(released, asked);
+    server.equalAsBytes = true;
+    assertThat(tenure(filter)).isEqualTo(released);
   }
 
-  private static Column column(String name, TypeKind kind, String declaration) {
-    return new Column(name, new ColumnType(kind, declaration, 32, 0));
+  private String tenure(String filter) {
+    return select(filter).layout().edition().tenure();
   }
 
-  private static Row row(String... values) {
+  private Selected select(String filter) {
+    return new Filters(server).select(new Selection(null, Filter.parse(filter), false), TABLE);
+  }
+
+  private boolean selects(String filter) {
+    List<Boolean> results = new ArrayList<>();
+    FilterQueue queue = new FilterQueue();
+    select(filter).judge(ROW, queue, results::add);
+    queue.flush();
+    return results.get(0);
+  }
+
+  static Column column(String name, TypeKind kind, String declaration, int scale) {
+    return new Column(name, new ColumnType(kind, declaration, 32, scale));
+  }
+
+  static Row row(String... values) {
     return new Row(
         Arrays.stream(values)
             .map(it -> it == null ? null : it.getBytes(UTF_8))

@@ -4,7 +4,6 @@ import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.postgres.catalog.ColumnTypes;
 import dev.broadsheet.postgres.session.Session;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * What decides how a column's values compare: its type, or for a domain the type beneath it.
@@ -36,21 +35,39 @@ record BaseType(
       WHERE t.typtype <> 'd'
       """;
 
-  /** Empty if the database has no type of that name. */
-  static Optional<BaseType> of(Session session, ColumnType declared) {
-    return session.first(
-        QUERY,
-        row ->
-            new BaseType(
-                ColumnTypes.of(row.getLong(1), -1, row.getString(2)),
-                row.getString(3),
-                row.getString(4),
-                List.of((String[]) row.getArray(5).getArray()),
-                row.getBoolean(6)),
-        declared.declaration());
+  /** Throws {@link IllegalArgumentException} if the database has no type of that name. */
+  static BaseType of(Session session, ColumnType declared) {
+    // That is what the catalog calls a type that has been dropped, and it is no name to look up.
+    if (declared.declaration().equals("???")) {
+      throw new IllegalArgumentException("reads a type that is gone");
+    }
+    return session
+        .first(
+            QUERY,
+            row ->
+                new BaseType(
+                    ColumnTypes.of(row.getLong(1), -1, row.getString(2)),
+                    row.getString(3),
+                    row.getString(4),
+                    List.of((String[]) row.getArray(5).getArray()),
+                    row.getBoolean(6)),
+            declared.declaration())
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "reads the type " + declared.declaration() + ", which is gone"));
   }
 
   boolean isString() {
     return category.equals("S");
+  }
+
+  boolean isComposite() {
+    return category.equals("C");
+  }
+
+  /** Whether it is for dates and times, or for ranges, which may be of them. */
+  boolean mayReadTheClock() {
+    return category.equals("D") || category.equals("R");
   }
 }

@@ -6,6 +6,7 @@ import dev.broadsheet.jdbc.filter.ConditionWriter;
 import dev.broadsheet.jdbc.filter.SqlValue;
 import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.filter.Filter.Literal.Form;
+import dev.broadsheet.model.filter.Moment;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.TypeKind;
@@ -17,6 +18,7 @@ import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.postgresql.core.Oid;
 
 /**
@@ -27,6 +29,9 @@ import org.postgresql.core.Oid;
  */
 public final class PostgresCondition extends ConditionWriter {
   private static final ColumnType TEXT = ColumnTypes.of(Oid.TEXT, -1, "text");
+
+  private static final Pattern RELATIVE =
+      Pattern.compile("(?i)\\b(?:now|today|tomorrow|yesterday)\\b");
 
   private final Session session;
   private final Map<ColumnType, BaseType> bases = new HashMap<>();
@@ -90,14 +95,7 @@ public final class PostgresCondition extends ConditionWriter {
 
   /** Throws {@link IllegalArgumentException} if the type is gone. */
   BaseType base(ColumnType declared) {
-    return bases.computeIfAbsent(
-        declared,
-        unused ->
-            BaseType.of(session, declared)
-                .orElseThrow(
-                    () ->
-                        new IllegalArgumentException(
-                            "reads the type " + declared.declaration() + ", which is gone")));
+    return bases.computeIfAbsent(declared, unused -> BaseType.of(session, declared));
   }
 
   private BaseType base(SqlValue value) {
@@ -141,7 +139,19 @@ public final class PostgresCondition extends ConditionWriter {
   /** A string in quotes takes the other side's type, so it serves where no other form does. */
   private static String literal(Filter.Literal literal, BaseType other) {
     TypeKind kind = other.type().kind();
+    if (literal.text().indexOf(0) >= 0) {
+      throw new IllegalArgumentException(
+          "has the character NUL, which PostgreSQL's text cannot hold");
+    }
+    if (other.mayReadTheClock() && RELATIVE.matcher(literal.text()).find()) {
+      throw new IllegalArgumentException(
+          "has '" + literal.text() + "', which means another time whenever it is read");
+    }
+    Moment.requireIso(literal, other.type());
     String quoted = Sql.literal(literal.text());
+    if (other.isComposite()) {
+      return "CAST(" + quoted + " AS " + other.type().declaration() + ")";
+    }
     if (kind == TypeKind.INTEGER || kind == TypeKind.DECIMAL) {
       // As an integer's own type, '1.5' and '99999999999' would be errors.
       return literal

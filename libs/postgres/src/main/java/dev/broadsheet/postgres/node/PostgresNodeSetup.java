@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.broadsheet.jdbc.node.NodeSetup;
 import dev.broadsheet.jdbc.node.NodeSql;
 import dev.broadsheet.jdbc.node.Tracked;
+import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.peer.Dot;
@@ -13,6 +14,7 @@ import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.postgres.catalog.ObjectNames;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.catalog.TableDefinitions;
+import dev.broadsheet.postgres.filter.PostgresFilters;
 import dev.broadsheet.postgres.publisher.Article;
 import dev.broadsheet.postgres.publisher.Preflight;
 import dev.broadsheet.postgres.session.Session;
@@ -88,6 +90,11 @@ public final class PostgresNodeSetup implements NodeSetup {
         "SET default_transaction_isolation = 'repeatable read'; SET random_page_cost = 1.1; SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'");
     reader.run(connection -> connection.setAutoCommit(false));
     return new PostgresNodeSql(reader, plan.uid());
+  }
+
+  @Override
+  public FilterServer filters() {
+    return new PostgresFilters(session);
   }
 
   @Override

@@ -14,6 +14,7 @@ import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Editions;
 import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.filter.PostgresFilters;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
 import java.util.ArrayDeque;
@@ -136,6 +137,7 @@ public record Article(List<Relation> tree, boolean named) {
       for (Relation leaf : leaves()) {
         plan.check(
             layout(session, leaf, edition),
+            new PostgresFilters(session),
             "Run "
                 + leaves().stream()
                     .map(it -> "ALTER TABLE " + Sql.name(it.name()) + " REPLICA IDENTITY FULL;")

@@ -16,6 +16,7 @@ import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.Editions;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.catalog.TableDefinitions;
+import dev.broadsheet.postgres.filter.PostgresFilters;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sessions;
 import dev.broadsheet.postgres.value.CopyCursor;
@@ -47,7 +48,9 @@ public final class PostgresTables implements TableSource {
             List<Article> articles = Article.resolve(session, plan);
             for (Article article : articles) {
               Finding.collect(findings, () -> Preflight.checkGranted(session, article.root()));
-              Finding.collect(findings, () -> plan.check(layout(session, article), ""));
+              Finding.collect(
+                  findings,
+                  () -> plan.check(layout(session, article), new PostgresFilters(session), ""));
             }
             findings.add(Preflight.size(session, articles));
           });

@@ -15,6 +15,7 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.ColumnTypes;
 import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.filter.PostgresFilters;
 import dev.broadsheet.postgres.publisher.Article;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.value.CopyCursor;
@@ -30,6 +31,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.annotations.State;
 import org.postgresql.core.Oid;
 
 /** Reads a publication's queue, for as long as its tables stay as they were at the start. */
@@ -89,7 +91,7 @@ final class PostgresQueue implements TriggerQueue {
       List<String> names = image.stream().map(Column::name).toList();
       for (Relation leaf : article.leaves()) {
         Table layout = article.layout(session, leaf, edition);
-        watchlist.plan().check(layout, "");
+        watchlist.plan().check(layout, new PostgresFilters(session), "");
         sources.put(
             leaf.oid(),
             new Source(

@@ -9,6 +9,7 @@ import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.postgres.catalog.Editions;
 import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.filter.PostgresFilters;
 import dev.broadsheet.postgres.publisher.Article;
 import dev.broadsheet.postgres.publisher.Preflight;
 import dev.broadsheet.postgres.session.Session;
@@ -154,7 +155,12 @@ record Watchlist(QueueSchema schema, PublicationPlan plan) {
         () ->
             article
                 .leaves()
-                .forEach(leaf -> plan.check(article.layout(session, leaf, edition), "")));
+                .forEach(
+                    leaf ->
+                        plan.check(
+                            article.layout(session, leaf, edition),
+                            new PostgresFilters(session),
+                            "")));
     return findings;
   }
 

@@ -14,20 +14,26 @@ import org.jspecify.annotations.Nullable;
  * @param tables null for every article
  * @param generation of the publication when it was asked for
  * @param versions of a node, only the rows that have a version
+ * @param withdrawals of a node, also the keys of the rows that its filters leave out
  */
 public record SnapshotOrder(
     String id,
     long commandsOffset,
     @Nullable List<TableName> tables,
     long generation,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean versions) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean versions,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean withdrawals) {
   public SnapshotOrder(
       String id, long commandsOffset, @Nullable List<TableName> tables, long generation) {
-    this(id, commandsOffset, tables, generation, false);
+    this(id, commandsOffset, tables, generation, false, false);
   }
 
   public SnapshotOrder ofVersions() {
-    return new SnapshotOrder(id, commandsOffset, tables, generation, true);
+    return new SnapshotOrder(id, commandsOffset, tables, generation, true, false);
+  }
+
+  public SnapshotOrder withWithdrawals() {
+    return new SnapshotOrder(id, commandsOffset, tables, generation, false, true);
   }
 
   public SnapshotOrder(String id, long commandsOffset) {
@@ -40,7 +46,7 @@ public record SnapshotOrder(
   }
 
   public SnapshotOrder placedAt(long offset) {
-    return new SnapshotOrder(id, offset, tables, generation, versions);
+    return new SnapshotOrder(id, offset, tables, generation, versions, withdrawals);
   }
 
   public boolean covers(TableName article) {

@@ -12,6 +12,7 @@ import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
+import dev.broadsheet.sqlserver.filter.SqlServerFilters;
 import dev.broadsheet.sqlserver.script.Token;
 import dev.broadsheet.sqlserver.session.Session;
 import java.util.ArrayList;
@@ -231,7 +232,7 @@ public final class Articles {
             shape.layout(
                 "since " + table.since().text(),
                 field -> method.hasOldValue(field) && !isDoubted(shape, field)));
-    plan.check(layout, method.forOldValues());
+    plan.check(layout, new SqlServerFilters(session), method.forOldValues());
     Article article =
         new Article(
             table, shape, known != null && known.layout().equals(layout) ? known.layout() : layout);

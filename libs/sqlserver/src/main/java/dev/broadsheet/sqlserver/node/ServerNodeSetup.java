@@ -6,6 +6,7 @@ import dev.broadsheet.jdbc.node.NodeSetup;
 import dev.broadsheet.jdbc.node.NodeSql;
 import dev.broadsheet.jdbc.node.NodeState;
 import dev.broadsheet.jdbc.node.Tracked;
+import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.peer.NodePlan;
@@ -15,6 +16,7 @@ import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.catalog.TableDefinitions;
+import dev.broadsheet.sqlserver.filter.SqlServerFilters;
 import dev.broadsheet.sqlserver.publisher.Preflight;
 import dev.broadsheet.sqlserver.publisher.ReadChecks;
 import dev.broadsheet.sqlserver.session.OwnSchema;
@@ -64,6 +66,11 @@ public final class ServerNodeSetup implements NodeSetup {
   }
 
   /** The last list stands while a table that an open transaction has created blocks a new one. */
+  @Override
+  public FilterServer filters() {
+    return new SqlServerFilters(session);
+  }
+
   @Override
   public List<Tracked> articles() {
     relations =

@@ -12,6 +12,7 @@ import dev.broadsheet.sqlserver.capture.SetupStep;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
+import dev.broadsheet.sqlserver.filter.SqlServerFilters;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;
 import java.util.ArrayList;
@@ -87,7 +88,12 @@ public final class Preflight {
     for (Shape table : tables) {
       findings.addAll(reads.of(table));
       Finding.collect(
-          findings, () -> plan.check(table.layout("", method::hasOldValue), method.forOldValues()));
+          findings,
+          () ->
+              plan.check(
+                  table.layout("", method::hasOldValue),
+                  new SqlServerFilters(session),
+                  method.forOldValues()));
     }
     findings.addAll(method.check(tables));
     // What a login cannot see looks as if it had yet to be created.

@@ -16,6 +16,7 @@ import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.catalog.TableDefinitions;
+import dev.broadsheet.sqlserver.filter.SqlServerFilters;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
 import java.util.ArrayList;
@@ -48,7 +49,8 @@ public final class SqlServerTables implements TableSource {
           () -> {
             for (Shape table : shapes(session, views(session))) {
               findings.addAll(new ReadChecks(session, platform).of(table));
-              Finding.collect(findings, () -> plan.check(layout(table), ""));
+              Finding.collect(
+                  findings, () -> plan.check(layout(table), new SqlServerFilters(session), ""));
             }
           });
     }

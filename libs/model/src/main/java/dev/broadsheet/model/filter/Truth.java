@@ -1,0 +1,16 @@
+package dev.broadsheet.model.filter;
+
+/** SQL's three values. Only TRUE selects a row. */
+public enum Truth {
+  FALSE,
+  UNKNOWN,
+  TRUE;
+
+  public static Truth of(boolean value) {
+    return value ? TRUE : FALSE;
+  }
+
+  Truth not() {
+    return this == UNKNOWN ? this : of(this == FALSE);
+  }
+}
