@@ -50,7 +50,10 @@ final class MemorySubscriber implements Subscriber, TableWriter {
     return conflicts.committed;
   }
 
-  /** Has a row refused, as by a unique index other than the key. */
+  /**
+   * Has a row refused, as by a unique index other than the key, and each change written as it
+   * comes.
+   */
   void clashWith(Row row) {
     clashing.add(row);
   }
@@ -85,7 +88,7 @@ final class MemorySubscriber implements Subscriber, TableWriter {
 
   @Override
   public Order order() {
-    return Order.ANY;
+    return clashing.isEmpty() ? Order.ANY : Order.EVERY_CHANGE;
   }
 
   @Override
