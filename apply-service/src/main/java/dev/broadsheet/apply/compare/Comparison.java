@@ -48,6 +48,7 @@ final class Comparison {
     final SubscriberView.Stored stored;
     final Share share;
     final Fingerprints prints;
+    final int[] earlierColumns;
     long total;
     long rows;
     final Map<TableName, Long> started = new HashMap<>();
@@ -55,6 +56,7 @@ final class Comparison {
 
     Sums(int index, Subject subject, SubscriberView view, Share share) {
       this.share = share;
+      this.earlierColumns = subject.earlierColumns();
       this.index = index;
       this.subject = subject;
       this.stored = view.table(subject.target());
@@ -81,6 +83,11 @@ final class Comparison {
       long key = prints.ofKey(row);
       if (ranges.differsAt(key)) {
         entries.add(new Spill.Entry(index, side, key, prints.ofValues(row), row));
+        if (side == Spill.Side.PUBLISHER && earlierColumns.length < row.size()) {
+          long unfilled = prints.ofValues(row.only(earlierColumns));
+          entries.add(
+              new Spill.Entry(index, Spill.Side.UNFILLED, key, unfilled, new Row(new byte[0][])));
+        }
       }
     }
   }

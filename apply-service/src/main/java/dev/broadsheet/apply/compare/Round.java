@@ -15,6 +15,7 @@ import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.SubscriberView;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.Validation;
 import dev.broadsheet.runtime.Threads;
@@ -203,9 +204,10 @@ public final class Round {
             }
           },
           mends ? Optional.of(this::report) : Optional.empty());
-      List<Subject> subjects = wanted.stream().filter(this::prepare).toList();
+      List<Subject> subjects = wanted.stream().flatMap(it -> prepare(it).stream()).toList();
       destination.commit();
-      int[] places = wanted.stream().mapToInt(subjects::indexOf).toArray();
+      int[] places =
+          names.stream().mapToInt(subjects.stream().map(Subject::name).toList()::indexOf).toArray();
       unsorted.forEach(
           it -> {
             if (places[it.subject()] >= 0) {
@@ -224,26 +226,33 @@ public final class Round {
     return check != null && check.covers(table);
   }
 
-  /**
-   * Brings a table to the snapshot's layout, and returns whether it can be compared in this round.
-   */
-  private boolean prepare(Subject subject) {
+  /** Brings a table to the snapshot's layout, if it can be compared in this round. */
+  private Optional<Subject> prepare(Subject subject) {
     Schemas schemas = destination.schemas();
     TableName name = subject.name();
     if (!mends) {
-      return schemas.admit(subject.layout(), () -> {});
+      return schemas.admit(subject.layout(), () -> {}) ? Optional.of(subject) : Optional.empty();
     }
     if (!destination.schema().exists(subject.target().name())
         || (schemas.knowsRoster() && !schemas.owns(name))) {
       agenda.load(name);
     }
     if (agenda.frozen().toLoad().contains(name)) {
-      return false;
+      return Optional.empty();
     }
     // Its layout is about to say that it is up to date.
     agenda.mend(List.of(name));
+    List<String> before = storedColumns(subject);
     schemas.align(subject.layout());
-    return true;
+    return Optional.of(
+        subject.withAdded(
+            storedColumns(subject).stream().filter(it -> !before.contains(it)).toList()));
+  }
+
+  private List<String> storedColumns(Subject subject) {
+    return destination.schema().describe(subject.target().name()).stream()
+        .map(Column::name)
+        .toList();
   }
 
   /**

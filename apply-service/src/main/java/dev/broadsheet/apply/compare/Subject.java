@@ -7,6 +7,7 @@ import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * One article in a comparison. Its partitions count as one table, since the subscriber may divide
@@ -14,8 +15,10 @@ import java.util.function.UnaryOperator;
  *
  * @param layout under the publisher's name
  * @param counted whether its differences go into a validation's result
+ * @param added the columns that the subscriber's table has just been given, and that have no values
+ *     yet
  */
-record Subject(Table layout, Table target, List<Table> parts, boolean counted) {
+record Subject(Table layout, Table target, List<Table> parts, boolean counted, List<String> added) {
   static Subject of(TableDefinition article, Mapping mapping, boolean counted) {
     Table first = article.parts().get(0);
     boolean oneKey = article.parts().stream().map(Table::keyNames).distinct().count() == 1;
@@ -28,7 +31,19 @@ record Subject(Table layout, Table target, List<Table> parts, boolean counted) {
             first.computed(),
             List.of(),
             first.edition());
-    return new Subject(layout, mapping.renamed(layout), article.parts(), counted);
+    return new Subject(layout, mapping.renamed(layout), article.parts(), counted, List.of());
+  }
+
+  Subject withAdded(List<String> columns) {
+    return new Subject(layout, target, parts, counted, columns);
+  }
+
+  /** The indexes of the columns other than the added ones. */
+  int[] earlierColumns() {
+    List<String> names = layout.columnNames();
+    return IntStream.range(0, names.size())
+        .filter(i -> added.stream().noneMatch(names.get(i)::equalsIgnoreCase))
+        .toArray();
   }
 
   TableName name() {

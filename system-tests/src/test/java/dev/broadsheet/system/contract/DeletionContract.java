@@ -52,6 +52,21 @@ public abstract class DeletionContract extends Contract {
   }
 
   @Test
+  void fillingANewColumnIsRecordedOnlyWhereItOverwritesSomething() {
+    Replica replica = pipeline.article("t", Map.of("columns", List.of("id"))).subscribe(subscriber);
+    subscriber.run("INSERT INTO t VALUES (9)");
+
+    pipeline.tables("t").save();
+
+    replica
+        .awaitSame()
+        .awaitRows("SELECT operation, row_key FROM broadsheet.conflict", "DELETE,(id = 9)");
+    subscriber.run("UPDATE t SET v = NULL WHERE id = 1");
+    replica.check("repair", "1");
+    awaitCounts(replica, 1, 1);
+  }
+
+  @Test
   void keptRowsOutliveAReloadARepairAndEveryEdit() {
     Replica replica = pipeline.article("t", Map.of("ignoreDeletes", true)).subscribe(subscriber);
     publisher.run("DELETE FROM t WHERE id = 1", "UPDATE t SET v = 'new' WHERE id = 2");

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the rows that differ among both sides' rows. Too many for memory are first divided by their
@@ -20,7 +21,10 @@ public record Sieve(List<Table> layouts, int mostInMemory, Sieve.Sink sink) {
 
   private static final int BITS = 6;
 
-  /** Takes each row that has no equal on the other side. A different row comes once from each. */
+  /**
+   * Takes each row that has no equal on the other side. A different row comes once from each,
+   * unless the stored one only lacks the values of new columns.
+   */
   @FunctionalInterface
   public interface Sink {
     void accept(Validation.Kind kind, Spill.Entry entry, boolean inFlight);
@@ -32,6 +36,7 @@ public record Sieve(List<Table> layouts, int mostInMemory, Sieve.Sink sink) {
     long sum;
     boolean inFlight;
     boolean isProtected;
+    @Nullable Long unfilled;
   }
 
   public void sift(Spill entries, ByteBudget.Lease lease) {
@@ -74,12 +79,14 @@ public record Sieve(List<Table> layouts, int mostInMemory, Sieve.Sink sink) {
               tally.sum -= entry.values();
             }
             case IN_FLIGHT -> tally.inFlight = true;
+            case UNFILLED -> tally.unfilled = entry.values();
           }
         });
     entries.forEach(
         entry -> {
           Tally tally = Objects.requireNonNull(tallies.get(entry.key()));
           if (entry.side() != Spill.Side.IN_FLIGHT
+              && entry.side() != Spill.Side.UNFILLED
               && (tally.given != tally.stored || tally.sum != 0)) {
             judge(entry, tally).ifPresent(kind -> sink.accept(kind, entry, tally.inFlight));
           }
@@ -93,7 +100,9 @@ public record Sieve(List<Table> layouts, int mostInMemory, Sieve.Sink sink) {
     Table layout = layouts.get(entry.subject());
     boolean keyless = layout.key().isEmpty();
     if (!keyless && tally.given == 1 && tally.stored == 1) {
-      return Optional.of(Validation.Kind.Different);
+      boolean losesNothing =
+          entry.side() != Spill.Side.PUBLISHER && Objects.equals(tally.unfilled, entry.values());
+      return losesNothing ? Optional.empty() : Optional.of(Validation.Kind.Different);
     }
     if (!keyless && tally.isProtected && tally.stored > 1) {
       // Nothing tells which of the rows with this key is the copy.

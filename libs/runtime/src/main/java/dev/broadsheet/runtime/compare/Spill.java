@@ -30,7 +30,11 @@ public final class Spill implements AutoCloseable {
      */
     PROTECTED,
     /** Only its key counts: net changes to it are on their way. */
-    IN_FLIGHT
+    IN_FLIGHT,
+    /**
+     * Only its hashes count: a publisher's row with NULL in the columns that have just been added.
+     */
+    UNFILLED
   }
 
   /** Takes the index of the row's table, and the hashes of its key and its values. */
