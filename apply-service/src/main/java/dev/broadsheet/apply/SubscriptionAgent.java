@@ -11,6 +11,7 @@ import dev.broadsheet.apply.snapshot.Initialization;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.apply.snapshot.SnapshotLoader;
 import dev.broadsheet.apply.state.Agenda;
+import dev.broadsheet.apply.state.HaltRecord;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.Bookmark;
@@ -35,6 +36,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 
 /**
  * One attempt at a subscription: it applies commands, and leaves them for whatever comes on the
@@ -98,6 +100,12 @@ final class SubscriptionAgent implements Round.Commands {
             it -> {
               throw Standing.otherForm(it.form());
             });
+    HaltRecord halt =
+        new HaltRecord(
+            destination.ledger(),
+            subscription.requests(),
+            source.publication().spec().deliveries());
+    halt.enforce();
     beginnings.keepForm(destination, first);
     register();
     beginnings.takeRequests(destination, first);
@@ -114,6 +122,9 @@ final class SubscriptionAgent implements Round.Commands {
     try {
       work();
     } catch (ReplicationException e) {
+      if (e.fault().severity() == Fault.Severity.FINAL) {
+        keep(halt, e.fault());
+      }
       throw REFUSED.contains(e.fault().reason()) ? givingWay(e) : e;
     }
   }
@@ -132,6 +143,19 @@ final class SubscriptionAgent implements Round.Commands {
         .filter(it -> it.edition().keepsDeleted())
         .map(KnownTable::name)
         .forEach(destination.claims()::keptRows);
+  }
+
+  /** A failure to store it must not turn it into a fault that is retried. */
+  private void keep(HaltRecord halt, Fault fault) {
+    try {
+      destination.rollback();
+      halt.store(fault);
+      destination.commit();
+    } catch (ReplicationException e) {
+      run.log(
+          Logger.Level.WARN,
+          "could not store its fault, so a restart will try again. " + e.fault().cause());
+    }
   }
 
   private ReplicationException givingWay(ReplicationException refusal) {

@@ -124,7 +124,7 @@ final class CapturePlanner implements Planner {
                   new Task(
                       Agent.SNAPSHOT,
                       asker,
-                      List.of(secret, order, meta),
+                      List.of(secret, order, meta, publication.requests().skippedRows()),
                       run -> copy(publication, order, publisher, filters.apply(run), run)));
       if (!meta.deleting() && !spec.paused()) {
         Optional.ofNullable(publication.snapshot()).ifPresent(order -> copy.accept(meta, order));

@@ -6,7 +6,6 @@ import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.table.Table;
 import java.util.List;
-import org.junit.jupiter.api.Order;
 
 /**
  * Adds a mapping's constants to each row, so that it finds and changes only rows that have them.

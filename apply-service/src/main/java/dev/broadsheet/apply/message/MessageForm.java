@@ -130,11 +130,22 @@ final class MessageForm {
     out.writeObjectFieldStart(field);
     for (int i = 0; i < row.size(); i++) {
       if (!row.isUnchanged(i)) {
+        requireText(table, row, i);
         out.writeFieldName(table.columns().get(i).name());
         value(table.columns().get(i).type(), row.get(i), out);
       }
     }
     out.writeEndObject();
+  }
+
+  /** SQL Server's text may have half of a surrogate pair, which JSON can carry. */
+  private static void requireText(Table table, Row row, int column) {
+    byte[] value = row.get(column);
+    if (value != null
+        && table.columns().get(column).type().kind() != TypeKind.BINARY
+        && !RowText.isText(value)) {
+      throw RowText.notUtf8(table, row, column).exception();
+    }
   }
 
   /**

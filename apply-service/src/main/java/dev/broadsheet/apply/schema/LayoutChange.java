@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.schema;
 
+import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Edition;
@@ -51,7 +52,9 @@ record LayoutChange(
   static boolean continues(Edition was, Edition now) {
     boolean rewritten =
         !was.storage().equals(now.storage()) && !was.definition().equals(now.definition());
-    return !rewritten && was.table().equals(now.table()) && was.tenure().equals(now.tenure());
+    return !rewritten
+        && was.table().equals(now.table())
+        && SkippedRows.continues(was.tenure(), now.tenure());
   }
 
   /**

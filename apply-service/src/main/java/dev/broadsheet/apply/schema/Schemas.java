@@ -254,6 +254,7 @@ public final class Schemas {
     // Partitions and the table above them describe one layout in several ways.
     Edition next = change.edition();
     if (!change.isEmpty()
+        || !next.tenure().equals(known.edition().tenure())
         || !next.storage().equals(known.edition().storage())
         || !next.definition().equals(known.edition().definition())) {
       remember(name, layout.columns(), next);
@@ -277,6 +278,7 @@ public final class Schemas {
       return false;
     }
     if (was.equals(Edition.UNKNOWN)
+        || !was.tenure().equals(now.tenure())
         || !was.storage().equals(now.storage())
         || !was.definition().equals(now.definition())) {
       remember(layout.name(), layout.columns(), now);

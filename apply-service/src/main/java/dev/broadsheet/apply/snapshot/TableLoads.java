@@ -139,7 +139,7 @@ final class TableLoads {
               (destination.messenger().isPresent()
                       ? fault.remedy()
                       : "Change the subscriber's table.")
-                  + " Or change the row on the publisher, and annotate the Subscription with a new value of broadsheet.dev/reinitialize.")
+                  + " Or change the row on the publisher, or name it in the Publication's broadsheet.dev/skip, and annotate the Subscription with a new value of broadsheet.dev/reinitialize.")
           .exception(e);
     }
   }

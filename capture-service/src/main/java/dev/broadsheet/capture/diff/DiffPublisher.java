@@ -22,9 +22,12 @@ import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +83,8 @@ public final class DiffPublisher implements Publisher {
         new Reading.Tools(
             publication.plan(),
             filters,
+            // Every reading meets a skipped row again.
+            publication.screen(once(run::warn)),
             topic,
             run.own(topic.openWriter()),
             new Throttle(spec.snapshot().maxRowsPerSecond()),
@@ -131,5 +136,14 @@ public final class DiffPublisher implements Publisher {
   @Override
   public void close() {
     source.close();
+  }
+
+  private static Consumer<String> once(Consumer<String> log) {
+    Set<String> said = new HashSet<>();
+    return line -> {
+      if (said.add(line)) {
+        log.accept(line);
+      }
+    };
   }
 }

@@ -9,11 +9,11 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.WholeRows;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.filter.FilterQueue;
 import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.filter.Selected;
 import dev.broadsheet.model.filter.Selection;
+import dev.broadsheet.model.skip.RowScreen;
 import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -69,6 +69,7 @@ final class Reading implements AutoCloseable {
   record Tools(
       PublicationPlan plan,
       Filters filters,
+      RowScreen screen,
       BaselineTopic topic,
       FencedWriter writer,
       Throttle throttle,
@@ -167,19 +168,23 @@ final class Reading implements AutoCloseable {
     source.read(
         row -> {
           tools.throttle().pass(1);
-          selected.pass(
-              row,
-              queue,
-              kept -> {
-                if (kept.weight() > Row.MAX_BYTES) {
-                  throw Fault.rowTooLarge("of " + whole.name(), false).exception();
-                }
-                Spill.Entry entry =
-                    new Spill.Entry(
-                        0, Spill.Side.PUBLISHER, prints.ofKey(kept), prints.ofValues(kept), kept);
-                checksum[0] += entry.values();
-                rows.add(entry);
-              });
+          tools
+              .screen()
+              .pass(
+                  selected,
+                  row,
+                  queue,
+                  kept -> {
+                    Spill.Entry entry =
+                        new Spill.Entry(
+                            0,
+                            Spill.Side.PUBLISHER,
+                            prints.ofKey(kept),
+                            prints.ofValues(kept),
+                            kept);
+                    checksum[0] += entry.values();
+                    rows.add(entry);
+                  });
         });
     queue.flush();
     boolean changed = old == null || old.checksum() != checksum[0] || old.rows() != rows.count();

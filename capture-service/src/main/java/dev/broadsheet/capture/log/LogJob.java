@@ -3,8 +3,13 @@ package dev.broadsheet.capture.log;
 import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.capture.snapshot.SnapshotTopic;
+import dev.broadsheet.model.change.Checkpoint;
+import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.StreamOutdated;
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.frame.FrameHeader;
 import dev.broadsheet.model.object.ObjectPlan;
@@ -17,6 +22,7 @@ import dev.broadsheet.runtime.kafka.FencedWriter;
 import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.secret.Secret;
 import dev.broadsheet.runtime.work.ByteBudget;
+import dev.broadsheet.runtime.work.Halt;
 import dev.broadsheet.runtime.work.Job;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Instant;
@@ -45,8 +51,9 @@ public record LogJob(
     while (true) {
       if (atTimes && audience().orders().isEmpty()) {
         Instant due =
-            LogTopic.last(topics, publication)
-                .map(last -> publication.dueAfter(last.asOf()))
+            LogTopic.end(topics, publication)
+                .filter(it -> it.halt().isEmpty())
+                .map(it -> publication.dueAfter(it.header().asOf()))
                 .orElse(Instant.EPOCH);
         if (due.isAfter(Instant.now())) {
           run.waitUntil(due);
@@ -54,20 +61,7 @@ public record LogJob(
         }
       }
       try {
-        ObjectPlan objects = publication.spec().objects();
-        LogReader reader =
-            open(
-                objects.isEmpty()
-                    ? ObjectWatch.none()
-                    : new ObjectWatch(
-                        objects,
-                        run.connect(secret.engine().objects(secret.endpoint(), objects, run))),
-                run);
-        if (atTimes) {
-          reader.catchUp();
-        } else {
-          reader.read();
-        }
+        read(atTimes, run);
         run.closeAll();
       } catch (StreamOutdated e) {
         run.log(Logger.Level.INFO, "reading again, since " + e.getMessage());
@@ -77,11 +71,67 @@ public record LogJob(
     }
   }
 
-  private LogReader open(ObjectWatch objects, Run run) {
-    Publisher publisher = run.connect(connect.apply(run));
+  /**
+   * A lasting fault inside a transaction is stored in the log topic. If it is final, it then stands
+   * until the publication or the service's memory changes. Any later attempt first makes sure that
+   * it will get past.
+   */
+  private void read(boolean atTimes, Run run) throws InterruptedException {
     // Fence first: only then is the last frame really the last.
     FencedWriter writer = run.own(topics.fencedWriter(topics.log(publication)));
-    Optional<FrameHeader> last = LogTopic.last(topics, publication);
+    Optional<LogTopic.End> end = LogTopic.end(topics, publication);
+    Optional<FrameHeader> last = end.map(LogTopic.End::header);
+    Optional<Halt> halt = end.flatMap(LogTopic.End::halt);
+    halt.ifPresent(it -> it.enforce(attempt()));
+    LogReader reader = null;
+    try {
+      if (halt.isPresent()) {
+        rehearse(last.orElseThrow().checkpoint(), run);
+      }
+      reader = open(writer, last, run);
+      if (atTimes) {
+        reader.catchUp();
+      } else {
+        reader.read();
+      }
+    } catch (ReplicationException e) {
+      if (e.fault().severity() != Fault.Severity.TRANSIENT) {
+        if (reader != null) {
+          reader.salvage();
+        }
+        LogTopic.last(topics, publication)
+            .filter(it -> !it.endsWhole() || e.fault().severity() == Fault.Severity.FINAL)
+            .ifPresent(it -> LogTopic.halt(writer, it, new Halt(attempt(), e.fault())));
+      }
+      throw e;
+    }
+  }
+
+  private UUID attempt() {
+    return Halt.attempt(publication.meta().generation(), publication.requests(), Row.MAX_BYTES);
+  }
+
+  private void rehearse(Checkpoint from, Run run) throws InterruptedException {
+    Publisher publisher = run.connect(connect.apply(run));
+    try (ChangeStream stream = publisher.stream(from)) {
+      stream.readBy(audience().readers());
+      Rehearsal.run(
+          stream,
+          publication.plan().remaining(),
+          filters.apply(run),
+          publication.remainingScreen(unused -> {}));
+    }
+    run.disconnect(publisher);
+  }
+
+  private LogReader open(FencedWriter writer, Optional<FrameHeader> last, Run run) {
+    ObjectPlan plan = publication.spec().objects();
+    ObjectWatch objects =
+        plan.isEmpty()
+            ? ObjectWatch.none()
+            : new ObjectWatch(
+                plan, run.connect(secret.engine().objects(secret.endpoint(), plan, run)));
+    Publisher publisher = run.connect(connect.apply(run));
     Supplier<LogReader.Audience> audience = this::audience;
     // A snapshot may be ahead of the log. Had its changes been lost, others would take their
     // positions.
@@ -97,6 +147,7 @@ public record LogJob(
         run.own(publisher.stream(last.map(FrameHeader::checkpoint).orElse(null))),
         publication.plan().remaining(),
         filters.apply(run),
+        publication.remainingScreen(run::warn),
         last.map(FrameHeader::asOf).orElse(null),
         writer,
         run.own(budget.lease()),

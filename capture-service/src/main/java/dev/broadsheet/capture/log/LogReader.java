@@ -2,6 +2,7 @@ package dev.broadsheet.capture.log;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.ChangeStream;
@@ -10,6 +11,8 @@ import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.filter.SelectingSink;
 import dev.broadsheet.model.frame.Envelope;
 import dev.broadsheet.model.frame.FrameEncoder;
+import dev.broadsheet.model.skip.RowScreen;
+import dev.broadsheet.model.skip.ScreeningSink;
 import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import dev.broadsheet.runtime.kafka.FencedWriter;
@@ -93,6 +96,7 @@ public final class LogReader {
       ChangeStream stream,
       PublicationPlan plan,
       Filters filters,
+      RowScreen screen,
       @Nullable Instant lastAsOf,
       FencedWriter writer,
       ByteBudget.Lease lease,
@@ -118,16 +122,28 @@ public final class LogReader {
               writer.send(null, frame);
               run.meters().count(header.commands(), frame.length);
             });
-    this.selecting = new SelectingSink(plan, filters, encoder);
-    this.sink = new MeteredSink(plan.selections().isEmpty() ? encoder : selecting, lease);
+    ChangeSink screened = new ScreeningSink(screen, encoder);
+    this.selecting = new SelectingSink(plan, filters, screened);
+    this.sink = new MeteredSink(plan.selections().isEmpty() ? screened : selecting, lease);
     this.herald =
         new Herald(
             stream,
-            layout -> filters.select(plan.selection(layout.name()), layout).layout(),
+            layout ->
+                screen
+                    .skipped()
+                    .mark(filters.select(plan.selection(layout.name()), layout).layout()),
             encoder,
             objects);
     if (first) {
       heartbeat(start.position(), Instant.now());
+    }
+  }
+
+  /** After a fault of the stream, stores the transactions that came before it. */
+  void salvage() {
+    encoder.flush();
+    if (writer.uncommitted() > 0) {
+      run.commit(writer::commit);
     }
   }
 

@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * Measures the log that a publisher holds. It is apart from the reader, since it matters most when
- * that has stopped.
+ * Measures the log that a publisher holds, and keeps its writers from harm. It is apart from the
+ * reader, since both matter most when that has stopped.
  */
 public record LogWatch(Function<Run, Publisher> connect) implements Job {
   private static final Duration INTERVAL = Duration.ofSeconds(15);
@@ -25,7 +25,7 @@ public record LogWatch(Function<Run, Publisher> connect) implements Job {
       try {
         Publisher publisher = run.connect(connect.apply(run));
         while (true) {
-          run.meters().show(publisher.heldLog().map(LogWatch::levels).orElse(Map.of()));
+          look(publisher, run);
           Thread.sleep(INTERVAL.toMillis());
         }
       } catch (ReplicationException e) {
@@ -41,14 +41,18 @@ public record LogWatch(Function<Run, Publisher> connect) implements Job {
   public void glance(Run run) throws InterruptedException {
     while (true) {
       try {
-        run.meters()
-            .show(run.connect(connect.apply(run)).heldLog().map(LogWatch::levels).orElse(Map.of()));
+        look(run.connect(connect.apply(run)), run);
       } catch (ReplicationException e) {
         run.meters().show(Map.of());
       }
       run.closeAll();
       Thread.sleep(SELDOM.toMillis());
     }
+  }
+
+  private static void look(Publisher publisher, Run run) {
+    run.meters().show(publisher.heldLog().map(LogWatch::levels).orElse(Map.of()));
+    publisher.spareWriters();
   }
 
   private static Map<Level, Double> levels(HeldLog held) {

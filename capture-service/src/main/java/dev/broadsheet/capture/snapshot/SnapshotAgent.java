@@ -2,11 +2,15 @@ package dev.broadsheet.capture.snapshot;
 
 import dev.broadsheet.capture.log.LogTopic;
 import dev.broadsheet.model.change.Checkpoint;
+import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.filter.FilterQueue;
 import dev.broadsheet.model.filter.Filters;
+import dev.broadsheet.model.filter.Selected;
+import dev.broadsheet.model.skip.RowScreen;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
@@ -18,6 +22,8 @@ import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -32,6 +38,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Copies a publication's tables into a snapshot topic, several ranges at once.
@@ -40,10 +47,13 @@ import java.util.function.Predicate;
  * position, and the others are copied again at a new one.
  */
 public final class SnapshotAgent {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
   private final Topics topics;
   private final ByteBudget budget;
   private final PublicationEntry publication;
   private final PublicationPlan plan;
+  private final RowScreen screen;
   private final SnapshotOrder order;
   private final Filters filters;
   private final String topic;
@@ -61,6 +71,7 @@ public final class SnapshotAgent {
     this.budget = budget;
     this.publication = publication;
     this.plan = publication.plan().remaining();
+    this.screen = publication.remainingScreen(run::warn);
     this.order = order;
     this.topic = topics.snapshot(publication, order);
     this.run = run;
@@ -83,15 +94,13 @@ public final class SnapshotAgent {
       Set<TableName> finished =
           new HashSet<>(standing.map(SnapshotMessage.Standing::finished).orElse(List.of()));
       Throttle throttle = new Throttle(settings.maxRowsPerSecond());
+      standing
+          .map(SnapshotMessage.Standing::stoppedIn)
+          .ifPresent(it -> rehearse(publisher, it, finished, throttle));
       boolean defined = standing.isPresent();
       for (boolean done = false; !done; defined = true) {
         Predicate<TableName> wanted = table -> !finished.contains(table) && order.covers(table);
-        Snapshot snapshot =
-            order.versions()
-                ? publisher.versions(wanted)
-                : order.withdrawals()
-                    ? publisher.withWithdrawals(wanted)
-                    : publisher.snapshot(readers, wanted);
+        Snapshot snapshot = takeBehindLog(() -> take(publisher, readers, wanted));
         SnapshotWriter writer =
             new SnapshotWriter(fenced, List.copyOf(finished), snapshot.checkpoint(), run);
         if (!defined) {
@@ -99,6 +108,10 @@ public final class SnapshotAgent {
               new SnapshotMessage.Definitions(
                   ordered(snapshot).stream()
                       .map(it -> filters.select(plan.selection(it.name()), it))
+                      .map(
+                          it ->
+                              it.withParts(
+                                  it.parts().stream().map(screen.skipped()::mark).toList()))
                       .map(publication.spec().objects()::completing)
                       .toList()));
           writer.commit();
@@ -111,6 +124,62 @@ public final class SnapshotAgent {
       }
     }
     run.running();
+  }
+
+  private Snapshot take(Publisher publisher, int readers, Predicate<TableName> wanted) {
+    return order.versions()
+        ? publisher.versions(wanted)
+        : order.withdrawals()
+            ? publisher.withWithdrawals(wanted)
+            : publisher.snapshot(readers, wanted);
+  }
+
+  /**
+   * Takes a snapshot that the log topic has reached, if it needs that. While capture is far behind,
+   * none is held open, since that burdens the publisher.
+   */
+  private Snapshot takeBehindLog(Supplier<Snapshot> take) throws InterruptedException {
+    for (Duration patience = PATIENCE; ; patience = patience.multipliedBy(2)) {
+      Snapshot snapshot = take.get();
+      Position position = snapshot.checkpoint().position();
+      if (!snapshot.awaitsLog()
+          || LogTopic.awaitPosition(topics, publication, position, Instant.now().plus(patience))) {
+        return snapshot;
+      }
+      snapshot.close();
+      run.initializing("Waiting for capture to catch up.");
+      LogTopic.awaitPosition(topics, publication, position, Instant.MAX);
+    }
+  }
+
+  /**
+   * Reads the article that the last attempt stopped in without storing it, and throws if it would
+   * stop there again. Otherwise each attempt would add its first rows to Kafka once more.
+   */
+  private void rehearse(
+      Publisher publisher, TableName article, Set<TableName> finished, Throttle throttle) {
+    if (!plan.matches(article)) {
+      return;
+    }
+    RowScreen quiet = publication.remainingScreen(unused -> {});
+    try (Snapshot snapshot = take(publisher, 1, article::equals)) {
+      for (TableDefinition definition : snapshot.definitions()) {
+        for (Table part : definition.parts()) {
+          if (part.name().equals(article) && !finished.contains(part.storage())) {
+            Selected selected = filters.select(plan.selection(article), part);
+            FilterQueue queue = new FilterQueue();
+            for (Snapshot.Range range : snapshot.ranges(part)) {
+              range.read(
+                  row -> {
+                    throttle.pass(1);
+                    quiet.pass(selected, row, queue, unused -> {});
+                  });
+            }
+            queue.flush();
+          }
+        }
+      }
+    }
   }
 
   /** A snapshot from before the log's start would leave a hole between the two. */
@@ -146,6 +215,7 @@ public final class SnapshotAgent {
           TableCopy copy =
               new TableCopy(
                   filters.select(plan.selection(part.name()), part),
+                  screen,
                   snapshot.checkpoint().position(),
                   all.size(),
                   writer,

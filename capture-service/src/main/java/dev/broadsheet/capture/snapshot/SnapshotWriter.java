@@ -1,6 +1,7 @@
 package dev.broadsheet.capture.snapshot;
 
 import dev.broadsheet.model.change.Checkpoint;
+import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.runtime.kafka.FencedWriter;
@@ -11,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the messages of many threads into one order, and ends each commit with the standing. */
 final class SnapshotWriter {
@@ -21,8 +23,10 @@ final class SnapshotWriter {
   private final Checkpoint latest;
   private final Run run;
 
-  /** Stays set if a send fails, so that no other thread commits half a message. */
+  /** Stays set if a send fails or the copy stops, so that no other thread adds to the topic. */
   private boolean torn;
+
+  private @Nullable ReplicationException stopped;
 
   SnapshotWriter(FencedWriter writer, List<TableName> finished, Checkpoint latest, Run run) {
     this.writer = writer;
@@ -63,9 +67,21 @@ final class SnapshotWriter {
     run.commit(writer::commit);
   }
 
+  /** Stores that a lasting fault has stopped the reading of an article. Nothing follows that. */
+  synchronized void stop(TableName article, ReplicationException fault) {
+    if (!torn) {
+      stopped = fault;
+      send(SnapshotCodec.encode(new SnapshotMessage.Standing(finished(), latest, false, article)));
+      torn = true;
+      run.commit(writer::commit);
+    }
+  }
+
   private void send(List<byte[]> records) {
     if (torn) {
-      throw new CancellationException("an earlier message was sent only in part");
+      throw stopped != null
+          ? stopped
+          : new CancellationException("an earlier message was sent only in part");
     }
     torn = true;
     records.forEach(record -> writer.send(null, record));

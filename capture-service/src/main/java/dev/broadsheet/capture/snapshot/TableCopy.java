@@ -4,8 +4,10 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.filter.FilterQueue;
 import dev.broadsheet.model.filter.Selected;
+import dev.broadsheet.model.skip.RowScreen;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
@@ -22,6 +24,7 @@ final class TableCopy {
   private static final int VALUE_OVERHEAD = 8;
 
   private final Selected selected;
+  private final RowScreen screen;
   private final Table table;
   private final Position position;
   private final SnapshotWriter writer;
@@ -33,13 +36,15 @@ final class TableCopy {
 
   TableCopy(
       Selected selected,
+      RowScreen screen,
       Position position,
       int ranges,
       SnapshotWriter writer,
       Throttle throttle,
       ByteBudget budget) {
     this.selected = selected;
-    this.table = selected.layout();
+    this.screen = screen;
+    this.table = screen.skipped().mark(selected.layout());
     this.position = position;
     this.unread = new AtomicInteger(ranges);
     this.writer = writer;
@@ -50,8 +55,16 @@ final class TableCopy {
   void read(Snapshot.Range range) {
     start();
     Chunk chunk = new Chunk();
-    range.read(chunk::read);
-    chunk.queue.flush();
+    try {
+      range.read(chunk::read);
+      chunk.queue.flush();
+    } catch (ReplicationException e) {
+      if (e.fault().severity() != Fault.Severity.TRANSIENT
+          && !e.fault().reason().equals(Fault.OUT_OF_MEMORY)) {
+        writer.stop(table.name(), e);
+      }
+      throw e;
+    }
     chunk.send();
     if (unread.decrementAndGet() == 0) {
       writer.finish(table, rows.get());
@@ -73,17 +86,15 @@ final class TableCopy {
 
     /** The cap is on the publisher's work, so rows that the filter leaves out count too. */
     void read(Row row) {
-      selected.pass(row, queue, this::add);
+      screen.pass(selected, row, queue, this::add);
       if (++read >= throttle.burst() || bytes >= CHUNK_BYTES) {
         send();
       }
     }
 
     private void add(Row row) {
+
       long weight = row.weight();
-      if (weight > Row.MAX_BYTES) {
-        throw Fault.rowTooLarge("of " + table.name(), false).exception();
-      }
       held.add(row);
       bytes += weight + (long) VALUE_OVERHEAD * row.size();
     }

@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,7 +112,10 @@ public record Statuses(
             .map(Progress::retainedUntil)
             .map(until -> Math.max(0, Duration.between(now, until).toSeconds()))
             .orElse(null),
-        capture.map(Report::notices).orElse(List.of()));
+        Stream.concat(
+                entry.requests().skippedRows().notices().stream(),
+                capture.map(Report::notices).orElse(List.of()).stream())
+            .toList());
   }
 
   private SubscriptionStatus status(SubscriptionEntry entry) {
@@ -126,6 +130,9 @@ public record Statuses(
     Optional<Instant> expires =
         Optional.ofNullable(entry.expiry().at()).map(it -> it.truncatedTo(ChronoUnit.SECONDS));
     List<String> notices = new ArrayList<>(apply.map(Report::notices).orElse(List.of()));
+    catalog
+        .publicationOf(entry)
+        .ifPresent(it -> notices.addAll(it.requests().skippedRows().notices()));
     expires
         .filter(unused -> !entry.expiry().passed())
         .ifPresent(

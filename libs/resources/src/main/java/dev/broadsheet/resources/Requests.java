@@ -1,10 +1,12 @@
 package dev.broadsheet.resources;
 
 import dev.broadsheet.model.change.CommandName;
+import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.model.table.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The values of a resource's one-off annotations. Each is acted on once for each new value. */
@@ -36,8 +38,19 @@ public record Requests(
     this(reinitialize, validate, repair, skip, retry, null);
   }
 
-  /** Throws {@link IllegalArgumentException} for a value that cannot be acted on. */
+  /**
+   * A Subscription's. Throws {@link IllegalArgumentException} for a value that cannot be acted on.
+   */
   public static Requests of(Map<String, String> annotations) {
+    return of(annotations, CommandName::parseAll);
+  }
+
+  /** The same for a Publication, which skips rows rather than commands. */
+  public static Requests ofPublication(Map<String, String> annotations) {
+    return of(annotations, SkippedRows::parse);
+  }
+
+  private static Requests of(Map<String, String> annotations, Function<String, Object> skips) {
     for (String name : NAMES) {
       String value = annotations.get(name);
       if (value != null && (value.isBlank() || value.length() > LONGEST)) {
@@ -45,8 +58,7 @@ public record Requests(
             name + " must have from 1 to " + LONGEST + " characters");
       }
       if (value != null && !name.equals(RETRY) && !name.equals(SYNC)) {
-        Fields.<Object>parsed(
-            value, name.equals(SKIP) ? CommandName::parseAll : Requests::table, name);
+        Fields.<Object>parsed(value, name.equals(SKIP) ? skips : Requests::table, name);
       }
     }
     return new Requests(
@@ -76,5 +88,10 @@ public record Requests(
 
   public List<CommandName> skipped() {
     return skip == null ? List.of() : CommandName.parseAll(skip);
+  }
+
+  /** What a Publication's skip names. */
+  public SkippedRows skippedRows() {
+    return skip == null ? SkippedRows.NONE : SkippedRows.parse(skip);
   }
 }

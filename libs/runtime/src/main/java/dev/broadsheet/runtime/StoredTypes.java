@@ -5,6 +5,7 @@ import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.progress.AgentRun;
 import dev.broadsheet.runtime.progress.Report;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
+import dev.broadsheet.runtime.work.Halt;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
 /**
@@ -16,6 +17,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
       SubscriptionEntry.class,
       Report.class,
       AgentRun.class,
+      Halt.class,
       SnapshotMessage.Definitions.class,
       SnapshotMessage.Standing.class,
       SnapshotMessage.Baseline.class

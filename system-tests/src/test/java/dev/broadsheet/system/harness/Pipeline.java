@@ -119,9 +119,9 @@ public final class Pipeline implements AutoCloseable {
     return this;
   }
 
-  /** Sets one of the annotations that start with broadsheet.dev. */
+  /** Sets one of the annotations that start with broadsheet.dev, or removes it. */
   public Pipeline annotate(String request, String value) {
-    annotations.put("broadsheet.dev/" + request, value);
+    annotations.compute("broadsheet.dev/" + request, (unused, old) -> value);
     return save();
   }
 

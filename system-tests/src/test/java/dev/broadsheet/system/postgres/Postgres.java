@@ -40,6 +40,17 @@ public final class Postgres implements TestEngine {
     this.publishers = publishers;
   }
 
+  /** Names a parameterized test. */
+  @Override
+  public String toString() {
+    return capture.getOrDefault("method", "Log");
+  }
+
+  /** One for each capture method. */
+  static List<Postgres> methods() {
+    return List.of(ENGINE, TRIGGER, DIFF);
+  }
+
   /** The same capture method, with its publishers on a server that is not the shared one. */
   Postgres publishingOn(PostgresServer server) {
     return new Postgres(capture, () -> server);
@@ -62,6 +73,20 @@ public final class Postgres implements TestEngine {
                 "bytea_output = escape",
                 "TimeZone = 'Asia/Kathmandu'",
                 "quote_all_identifiers = on");
+    return new Database(this, database.secret(), database.connector());
+  }
+
+  /** A publisher with a server encoding. */
+  Database newPublisherIn(String encoding) {
+    return capturing(publishers.get().newDatabaseIn(encoding));
+  }
+
+  Database newSubscriberIn(String encoding) {
+    return Servers.SUBSCRIBER.newDatabaseIn(encoding);
+  }
+
+  /** The same database, published by this capture method. */
+  Database capturing(Database database) {
     return new Database(this, database.secret(), database.connector());
   }
 

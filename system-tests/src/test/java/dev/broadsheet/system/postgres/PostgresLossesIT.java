@@ -11,6 +11,7 @@ import dev.broadsheet.system.harness.Relay;
 import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.Scratch;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -95,6 +96,56 @@ class PostgresLossesIT extends Contract {
 
     assertThat(pipeline.awaitReason("PublisherRewound").message()).contains("copy of its files");
     assertThat(subscriber.rows("SELECT id FROM t")).containsExactly("1");
+  }
+
+  @Test
+  void snapshotIsNotUsedAheadOfTheLogSoARestoreCannotChangeWhatItHeld() throws IOException {
+    PostgresServer server = Scratch.keep(() -> new PostgresServer(Map.of()));
+    Database own = server.newDatabase().run(TABLE);
+    pipeline.through(own).tables("t").save().awaitReady();
+    // Capture stops at this for as long as it lasts, and a snapshot does not.
+    server.restart(
+        Map.of("synchronous_standby_names", "*", "synchronous_commit", "local"),
+        "cp -a . ../backup");
+    pipeline.awaitReason("WouldDelayCommits");
+    own.run("INSERT INTO t VALUES (1)");
+    Replica replica = pipeline.replica(subscriber).save();
+    Await.until(
+        () ->
+            assertThat(
+                    own.rows(
+                        "SELECT pid FROM pg_stat_activity WHERE state = 'idle in transaction' AND backend_xmin IS NOT NULL AND application_name LIKE 'broadsheet%'"))
+                .isNotEmpty());
+
+    pipeline.whileCutOff(
+        () -> {
+          try {
+            server.restart(Map.of(), "rm -r ./* && cp -a ../backup/. .");
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+          own.run("INSERT INTO t SELECT generate_series(2, 20000)");
+        });
+
+    replica.awaitReady().awaitSame();
+  }
+
+  @Test
+  void restoreToBeforeAnArticleWasAddedIsRefused() throws IOException {
+    PostgresServer server = Scratch.keep(() -> new PostgresServer(Map.of()));
+    Database own = server.newDatabase().run(TABLE, "CREATE TABLE u (id int PRIMARY KEY)");
+    Replica replica = pipeline.through(own).tables("t").subscribe(subscriber);
+    server.restart(Map.of(), "cp -a . ../backup");
+    own.run("INSERT INTO u VALUES (1)");
+    pipeline.tables("t", "u").save();
+    replica.awaitSame();
+    pipeline.through(own.with("port", Ports.free())).save().awaitReason("Unreachable");
+
+    server.restart(Map.of(), "rm -r ./* && cp -a ../backup/. .");
+    own.run("INSERT INTO u SELECT generate_series(2, 20000)");
+    pipeline.through(own).save();
+
+    assertThat(pipeline.awaitReason("PublisherRewound").message()).contains("copy of its files");
   }
 
   @ParameterizedTest

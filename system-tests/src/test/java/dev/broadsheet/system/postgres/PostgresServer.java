@@ -1,6 +1,7 @@
 package dev.broadsheet.system.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.broadsheet.cli.demo.EmbeddedDatabase;
 import dev.broadsheet.cli.local.Ports;
@@ -150,5 +151,38 @@ public final class PostgresServer implements AutoCloseable {
   @Override
   public void close() throws IOException {
     server.close();
+  }
+
+  /** Creates a database with a server encoding. */
+  Database newDatabaseIn(String encoding) {
+    String name = "db" + DATABASES.incrementAndGet();
+    database("postgres")
+        .run("CREATE DATABASE " + name + " TEMPLATE template0 ENCODING " + encoding);
+    return database(name);
+  }
+
+  /**
+   * Builds locales from the C library's sources, and restarts the server where it finds them. Skips
+   * the test if they cannot be built.
+   */
+  void addLocales(String... names) throws IOException, InterruptedException {
+    Path locales = Files.createDirectory(folder.resolveSibling("locales"));
+    for (String name : names) {
+      assumeTrue(
+          new ProcessBuilder(
+                      "sh", "-c", "localedef -i ${0%.*} -f UTF-8 $1/$0", name, locales.toString())
+                  .start()
+                  .waitFor()
+              == 0,
+          "needs localedef and the locales' sources");
+    }
+    // The server refuses to run as root.
+    String restart =
+        "$([ $(id -u) = 0 ] && echo unshare -U) $0 restart -w -m fast -D . -l ../restarted.log";
+    Path control = Path.of(process().info().command().orElseThrow()).resolveSibling("pg_ctl");
+    ProcessBuilder builder =
+        new ProcessBuilder("sh", "-c", restart, control.toString()).directory(folder.toFile());
+    builder.environment().put("LOCPATH", locales.toString());
+    assertThat(builder.start().waitFor()).isZero();
   }
 }

@@ -2,6 +2,7 @@ package dev.broadsheet.system.postgres;
 
 import dev.broadsheet.system.contract.DeletionContract;
 import dev.broadsheet.system.contract.LifecycleContract;
+import dev.broadsheet.system.contract.LimitsContract;
 import dev.broadsheet.system.contract.RepairContract;
 import dev.broadsheet.system.contract.RowsContract;
 import dev.broadsheet.system.contract.SchemaContract;
@@ -57,6 +58,13 @@ class PostgresTriggerContractsIT {
   @Nested
   class Deletions extends DeletionContract {
     Deletions() {
+      super(Postgres.TRIGGER);
+    }
+  }
+
+  @Nested
+  class Limits extends LimitsContract {
+    Limits() {
       super(Postgres.TRIGGER);
     }
   }

@@ -205,7 +205,7 @@ class PostgresTypesIT extends Contract {
   }
 
   @Test
-  void rowsLargerThanAFrameArriveAndOnePastTheLimitStopsTheStream() {
+  void rowsLargerThanAFrameArrive() {
     publisher.run("CREATE TABLE big (id int PRIMARY KEY, b bytea, t text)");
     Replica replica = pipeline.tables("big").subscribe(subscriber);
     String noise =
@@ -215,9 +215,6 @@ class PostgresTypesIT extends Contract {
     replica.awaitSame();
     publisher.run("UPDATE big SET t = t || 'x'");
     awaitSameBothWays(replica);
-
-    publisher.run("INSERT INTO big VALUES (2, NULL, repeat('x', 34000000))");
-    assertThat(pipeline.awaitReason("RowTooLarge").message()).contains("public.big", "32 MiB");
   }
 
   private void forEachRow(BiFunction<String, Integer, String> statement) {

@@ -3,10 +3,13 @@ package dev.broadsheet.system.sqlserver;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.broadsheet.cli.local.Service;
 import dev.broadsheet.system.contract.DeliveryContract;
 import dev.broadsheet.system.contract.MessageContract;
 import dev.broadsheet.system.contract.ObjectContract;
+import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Replica;
+import java.util.Collections;
 import java.util.Map;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -43,7 +46,7 @@ class SqlServerArticlesIT {
     }
 
     @Test
-    void procedureThatEndsTheTransactionStopsTheSubscription() {
+    void procedureThatEndsTheTransactionStopsTheSubscriptionEvenAcrossARestart() {
       publisher.run("CREATE TABLE t (id int PRIMARY KEY)");
       subscriber.run("CREATE PROCEDURE rash @id int AS BEGIN COMMIT; BEGIN TRANSACTION; END");
       Replica replica =
@@ -54,6 +57,24 @@ class SqlServerArticlesIT {
       publisher.run("INSERT INTO t VALUES (1)");
 
       replica.awaitReason("ProcedureEndedTransaction");
+      subscriber.run(
+          "DROP PROCEDURE rash", "CREATE PROCEDURE rash @id int AS INSERT INTO t VALUES (@id)");
+      int stops = stops(replica);
+
+      stack.kill(Service.APPLY);
+
+      Await.until(() -> assertThat(stops(replica)).isGreaterThan(stops));
+      assertThat(subscriber.rows("SELECT id FROM t")).isEmpty();
+      replica.annotate("retry", "1").awaitSame();
+    }
+
+    private int stops(Replica replica) {
+      return Collections.frequency(
+          stack
+              .api()
+              .history("subscriptions", "default", replica.name())
+              .findValuesAsText("reason"),
+          "ProcedureEndedTransaction");
     }
   }
 

@@ -16,6 +16,20 @@ public sealed interface Change {
   /** The bytes that the change's values take. */
   long weight();
 
+  /** The same change under a layout with the same columns. */
+  default Change to(Table layout) {
+    if (this instanceof Update update) {
+      return new Update(layout, update.before(), update.after());
+    }
+    Row row = subject();
+    if (row == null) {
+      return new Truncate(layout);
+    }
+    return this instanceof Insert
+        ? new Insert(layout, row)
+        : this instanceof Delete ? new Delete(layout, row) : new Discard(layout, row);
+  }
+
   /** Such as {@code UPDATE}. */
   default String operation() {
     return this instanceof Discard ? "DELETE" : getClass().getSimpleName().toUpperCase(Locale.ROOT);

@@ -12,11 +12,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Row {
   /** The most that the values of one change may take, its old and new rows together. */
-  public static final int MAX_BYTES = 32 << 20;
+  public static final int MAX_BYTES = RowLimit.forHeap(Runtime.getRuntime().maxMemory());
 
   /** Recognised by identity: it is not the empty value. */
   @SuppressWarnings("MutablePublicArray")
   public static final byte[] UNCHANGED = new byte[0];
+
+  /** Stands for a value that a reader stepped over for its size. Recognised by identity too. */
+  @SuppressWarnings("MutablePublicArray")
+  public static final byte[] TOO_LARGE = {-1, 0, 1};
+
+  /** Stands for text that its database cannot convert to Unicode. */
+  @SuppressWarnings("MutablePublicArray")
+  public static final byte[] NOT_TEXT = {-1, 0, 2};
 
   private final byte[] @Nullable [] values;
 
@@ -35,6 +43,45 @@ public final class Row {
 
   public boolean isUnchanged(int column) {
     return values[column] == UNCHANGED;
+  }
+
+  /** Whether a value is {@link #TOO_LARGE} or {@link #NOT_TEXT}. Such a row is never stored. */
+  public boolean isUnread(int column) {
+    return isUnread(values[column]);
+  }
+
+  public static boolean isUnread(byte @Nullable [] value) {
+    return value == TOO_LARGE || value == NOT_TEXT;
+  }
+
+  /** Throws if a value was not read. */
+  public void requireRead() {
+    for (byte[] value : values) {
+      requireRead(value);
+    }
+  }
+
+  public static void requireRead(byte @Nullable [] value) {
+    if (value != null && isUnread(value)) {
+      throw RowLimit.unread(value).exception();
+    }
+  }
+
+  /** The first column whose value was not read, or -1. */
+  public int firstUnread() {
+    for (int i = 0; i < values.length; i++) {
+      if (isUnread(i)) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  /** This row with another value in one column. */
+  public Row with(int column, byte[] value) {
+    byte[][] changed = values.clone();
+    changed[column] = value;
+    return new Row(changed);
   }
 
   /** Whether no value is left out. */

@@ -11,6 +11,9 @@ import java.util.HexFormat;
 
 /** Rows and values as text. */
 public final class RowText {
+  /** Completes a sentence that starts with a value. */
+  public static final String NOT_UTF8 = "has bytes that are not UTF-8";
+
   private static final int LONGEST_VALUE = 60;
   private static final int MOST_COLUMNS = 8;
 
@@ -30,10 +33,30 @@ public final class RowText {
    * @param why completes a sentence that starts with the value
    */
   public static Fault uncarriable(Table table, Row row, int column, String why) {
+    return uncarriable(
+        table,
+        row,
+        column,
+        why,
+        "Give the subscriber's column a type that holds it; docs/types.md has the rules. If none does, change the value on the publisher and reinitialize the table.");
+  }
+
+  /** The same for text of a database that does not check its encoding. */
+  public static Fault notUtf8(Table table, Row row, int column) {
+    return uncarriable(
+        table,
+        row,
+        column,
+        NOT_UTF8,
+        "Only a PostgreSQL database with the encoding SQL_ASCII can hold it. Otherwise correct the value on the publisher and repair the table; or leave the row out, with broadsheet.dev/skip.");
+  }
+
+  /** The same with a remedy of its own. */
+  public static Fault uncarriable(Table table, Row row, int column, String why, String remedy) {
     String where = "column " + table.columns().get(column).name() + " of " + table.name();
     return new Fault(
         Fault.Severity.ROW,
-        "ValueNotCarried",
+        Fault.VALUE_NOT_CARRIED,
         "The value "
             + value(table, row, column)
             + " in "
@@ -44,7 +67,7 @@ public final class RowText {
             + why
             + ".",
         "A value in " + where + " " + why + ".",
-        "Give the subscriber's column a type that holds it; docs/types.md has the rules. If none does, change the value on the publisher and reinitialize the table.");
+        remedy);
   }
 
   private static String value(Table table, Row row, int column) {
@@ -57,12 +80,49 @@ public final class RowText {
     if (value == null) {
       return "NULL";
     }
+    if (Row.isUnread(value)) {
+      return "...";
+    }
     int length = Math.min(value.length, longest);
     String text =
         table.columns().get(column).type().kind() == TypeKind.BINARY
             ? "0x" + HexFormat.of().formatHex(value, 0, length)
             : new String(value, 0, length, UTF_8);
     return length < value.length ? text + "..." : text;
+  }
+
+  /** Whether bytes are well-formed UTF-8, which has no halves of surrogate pairs. */
+  public static boolean isUtf8(byte[] bytes) {
+    return isWellFormed(bytes, 0x9F);
+  }
+
+  /** The same, but with those halves, so that {@link #exact} changes nothing. */
+  public static boolean isText(byte[] bytes) {
+    return isWellFormed(bytes, 0xBF);
+  }
+
+  private static boolean isWellFormed(byte[] bytes, int highestAfterEd) {
+    for (int at = 0; at < bytes.length; ) {
+      int first = bytes[at++] & 0xFF;
+      if (first < 0x80) {
+        continue;
+      }
+      int more = first < 0xE0 ? 1 : first < 0xF0 ? 2 : 3;
+      if (first < 0xC2 || first > 0xF4 || at + more > bytes.length) {
+        return false;
+      }
+      int lowest = first == 0xE0 ? 0xA0 : first == 0xF0 ? 0x90 : 0x80;
+      int highest = first == 0xED ? highestAfterEd : first == 0xF4 ? 0x8F : 0xBF;
+      if ((bytes[at] & 0xFF) < lowest || (bytes[at] & 0xFF) > highest) {
+        return false;
+      }
+      while (more-- > 0) {
+        if ((bytes[at++] & 0xC0) != 0x80) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   /** A text value, with any half of a surrogate pair that it has. */

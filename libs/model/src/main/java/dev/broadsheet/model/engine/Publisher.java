@@ -29,6 +29,12 @@ public interface Publisher extends Installed {
   /** Empty if the publication holds none yet, or the login may not know. */
   Optional<HeldLog> heldLog();
 
+  /**
+   * Mends what has the publication get in the application's way. It is called even while capture is
+   * stopped.
+   */
+  default void spareWriters() {}
+
   /** Throws {@link #REPLACED} unless this is the database that a checkpoint was read from. */
   void identify(Checkpoint checkpoint);
 

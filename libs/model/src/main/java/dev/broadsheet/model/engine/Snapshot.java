@@ -15,6 +15,15 @@ public interface Snapshot extends AutoCloseable {
    */
   Checkpoint checkpoint();
 
+  /**
+   * Whether only the log can prove its history, so that it may not be used before capture has
+   * passed its position. A restored publisher would otherwise put other transactions in the place
+   * of some that it holds.
+   */
+  default boolean awaitsLog() {
+    return false;
+  }
+
   /** Of every article, whether the snapshot holds it or not. */
   List<TableDefinition> definitions();
 

@@ -1,7 +1,5 @@
 package dev.broadsheet.model.fault;
 
-import dev.broadsheet.model.change.Row;
-
 /**
  * Why a stream is not running, and what a person can do about it.
  *
@@ -13,6 +11,8 @@ public record Fault(
     Severity severity, String reason, String cause, String causeWithoutValues, String remedy) {
 
   public static final String OUT_OF_MEMORY = "OutOfMemory";
+  public static final String ROW_TOO_LARGE = "RowTooLarge";
+  public static final String VALUE_NOT_CARRIED = "ValueNotCarried";
 
   /** What it takes for the fault to pass. */
   public enum Severity {
@@ -36,28 +36,12 @@ public record Fault(
     return new Fault(Severity.PERMANENT, reason, cause, cause, remedy);
   }
 
-  /**
-   * A row that is past {@link Row#MAX_BYTES}, in a snapshot or, which cannot be mended, the log.
-   */
-  public static Fault rowTooLarge(String where, boolean logged) {
-    String cause =
-        "A row " + where + " is larger than the limit of " + (Row.MAX_BYTES >> 20) + " MiB.";
-    String remedy =
-        logged
-            ? "Shrink the row, then delete the Publication and create it again, then annotate its Subscriptions with broadsheet.dev/repair."
-            : "Shrink the row; the snapshot then goes on.";
-    return new Fault(
-        logged ? Severity.FINAL : Severity.PERMANENT, "RowTooLarge", cause, cause, remedy);
-  }
-
   /** The heap ran out while a row was read, before its size could be known. */
   public static Fault outOfMemory(String where) {
     return stop(
         OUT_OF_MEMORY,
         "Memory ran out while reading a row " + where + ".",
-        "It will be tried again. If this lasts, the row is past the limit of "
-            + (Row.MAX_BYTES >> 20)
-            + " MiB: shrink it, then delete the Publication and create it again, then annotate its Subscriptions with broadsheet.dev/repair.");
+        "It will be tried again. If this lasts, give the service more memory, with --memory or the JVM's -Xmx.");
   }
 
   /** This fault as the cause of a lasting one, with a sentence before it. */

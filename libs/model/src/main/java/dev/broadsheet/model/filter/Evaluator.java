@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.FilterServer;
+import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ final class Evaluator {
   private final Answers answers;
   private final FilterColumns columns;
   private final List<Integer> read;
+  private final List<Integer> compared;
   private final Map<Filter.Predicate, Function<Row, Truth>> local = new HashMap<>();
   private final List<Question> questions = new ArrayList<>();
   private final Set<Integer> asked = new TreeSet<>();
@@ -50,6 +52,14 @@ final class Evaluator {
     this.answers = answers;
     this.columns = new FilterColumns(layout, server);
     this.read = columns.indexes(filter.condition());
+    this.compared =
+        filter
+            .condition()
+            .predicates()
+            .filter(it -> !(it instanceof Filter.IsNull))
+            .flatMap(it -> columns.indexes(it).stream())
+            .distinct()
+            .toList();
     filter.condition().predicates().forEach(new TypeRules(columns)::check);
     LocalPredicates certain = new LocalPredicates(columns);
     filter
@@ -82,13 +92,30 @@ final class Evaluator {
         .toList();
   }
 
+  /** Of a value that was not read, it is known only that it is not NULL. */
+  boolean canJudge(Row row) {
+    return row.firstUnread() < 0 || compared.stream().noneMatch(row::isUnread);
+  }
+
   /** Whether it selects a row, if that can be said without asking. */
   Optional<Boolean> known(Row row) {
+    if (!canJudge(row)) {
+      return Optional.empty();
+    }
     return Optional.ofNullable(whole.on(row, answers::get)).map(it -> it == Truth.TRUE);
   }
 
   /** Whether it selects each of some rows. It asks each question at most once. */
   List<Boolean> selects(List<Row> rows) {
+    if (!rows.stream().allMatch(this::canJudge)) {
+      throw Fault.stop(
+              Filters.FAILED,
+              "The filter of "
+                  + table
+                  + " compares a value that is past the size limit, or has no Unicode form.",
+              "Change the value, or filter by other columns.")
+          .exception();
+    }
     // The shared answers may be pushed out meanwhile, so these rows keep their own.
     Map<Answers.Key, Truth> own = new HashMap<>();
     Function<Answers.Key, @Nullable Truth> known = key -> own.computeIfAbsent(key, answers::get);

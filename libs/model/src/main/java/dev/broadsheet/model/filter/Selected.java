@@ -54,6 +54,16 @@ public final class Selected {
             : published;
   }
 
+  /** The layout of the rows that it is given. */
+  public Table source() {
+    return source;
+  }
+
+  /** Whether capture has read the values that the filter compares. */
+  public boolean canJudge(Row row) {
+    return filter == null || filter.canJudge(row);
+  }
+
   /** The layout that subscribers get. */
   public Table layout() {
     return layout;

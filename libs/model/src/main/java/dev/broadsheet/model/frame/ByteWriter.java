@@ -96,6 +96,7 @@ public final class ByteWriter {
 
   /** Each value as 0 for NULL, 1 for unchanged, or its length plus 2 and its bytes. */
   public ByteWriter putRow(Row row) {
+    row.requireRead();
     for (int i = 0; i < row.size(); i++) {
       byte[] value = row.get(i);
       if (value == null) {

@@ -14,7 +14,7 @@ public final class Frame {
     return new Frame(Envelope.open(record));
   }
 
-  static byte[] seal(FrameHeader header, ByteWriter body) {
+  public static byte[] seal(FrameHeader header, ByteWriter body) {
     ByteWriter head = new ByteWriter();
     header.write(head);
     return Envelope.seal(head, body.array(), 0, body.size());

@@ -4,6 +4,7 @@ import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.table.Table;
 import java.util.HashMap;
@@ -107,8 +108,11 @@ public final class FrameDecoder {
 
   private static int entrySize(byte[] bytes, int at) {
     int length = new ByteReader(bytes, at, bytes.length).getInt();
-    if (length <= 0 || length > MAX_ENTRY) {
+    if (length <= 0) {
       throw Envelope.damaged("an entry has an impossible length");
+    }
+    if (length > MAX_ENTRY) {
+      throw RowLimit.stored(length).exception();
     }
     return Integer.BYTES + length;
   }

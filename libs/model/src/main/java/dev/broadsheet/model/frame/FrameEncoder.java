@@ -7,6 +7,7 @@ import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Remedies;
@@ -100,8 +101,7 @@ public final class FrameEncoder implements ChangeSink {
   public void change(Change change) {
     long weight = change.weight();
     if (weight > Row.MAX_BYTES) {
-      throw Fault.rowTooLarge("of " + change.table().name() + " at " + current().position(), true)
-          .exception();
+      throw RowLimit.exceeded().exception();
     }
     held.reserve((int) weight);
     int start;

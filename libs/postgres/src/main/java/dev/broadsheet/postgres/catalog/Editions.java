@@ -1,12 +1,22 @@
 package dev.broadsheet.postgres.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowText;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Edition;
+import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.postgres.session.Session;
+import dev.broadsheet.postgres.value.RowForms;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what the log does not say of a table: which column is which, and what old rows were given.
@@ -30,8 +40,9 @@ public final class Editions {
 
   private static final String COLUMNS =
       """
-      SELECT attnum, attname, attnotnull, attgenerated = '', atttypid = 'bytea'::regtype,
-        CASE WHEN atthasmissing THEN array_to_string(attmissingval, '') END
+      SELECT attnum, attname, attnotnull, attgenerated = '',
+        CASE WHEN atthasmissing THEN convert_to(array_to_string(attmissingval, ''), getdatabaseencoding()) END,
+        atttypid, atttypmod, format_type(atttypid, atttypmod)
       FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped
         AND (attgenerated = '' OR (attgenerated = 's' AND ?)) ORDER BY attnum
       """;
@@ -62,12 +73,17 @@ public final class Editions {
     if (stamp == null) {
       return Edition.UNKNOWN;
     }
-    List<Edition.Slot> slots =
-        session.query(COLUMNS, row -> slot(row, logsOldRows), article, session.version() >= 18);
+    List<Stored> stored = session.query(COLUMNS, Stored::read, article, session.version() >= 18);
+    List<Edition.Slot> slots = stored.stream().map(it -> slot(session, it, logsOldRows)).toList();
+    // The same stored money is another amount under another lc_monetary.
+    String currency =
+        RowForms.of(session, stored.stream().map(Stored::column).toList()).hasMoney()
+            ? " money " + session.currency().digits()
+            : "";
     return stamp.equals(stamps(session, new long[] {article}).get(article))
         ? new Edition(
             Long.toString(article),
-            tenure,
+            tenure + currency,
             stamp.storage(),
             stamp.definition(),
             slots,
@@ -80,15 +96,44 @@ public final class Editions {
   /**
    * Unless the table was rewritten, rows older than a column have its missing value, or else NULL.
    */
-  private static Edition.Slot slot(ResultSet row, boolean logsOldRows) throws SQLException {
-    String missing = row.getString(6);
-    boolean known = row.getBoolean(4) && (missing == null || missing.length() <= LONGEST_FILL);
-    String fill = missing != null && row.getBoolean(5) ? missing.substring(2) : missing;
+  private static Edition.Slot slot(Session session, Stored stored, boolean logsOldRows) {
+    byte[] missing = stored.missing();
+    Optional<Edition.Fill> fill =
+        missing == null
+            ? Optional.of(new Edition.Fill(null))
+            : fill(session, stored.column(), missing);
     return new Edition.Slot(
-        row.getInt(1),
-        row.getString(2),
-        row.getBoolean(3),
+        stored.id(),
+        stored.column().name(),
+        stored.required(),
         logsOldRows,
-        known ? new Edition.Fill(fill) : null);
+        stored.written() ? fill.orElse(null) : null);
+  }
+
+  private static Optional<Edition.Fill> fill(Session session, Column column, byte[] missing) {
+    Row row = RowForms.of(session, List.of(column)).fromStored(new byte[][] {missing});
+    return Optional.ofNullable(row.get(0))
+        .filter(RowText::isUtf8)
+        .map(it -> new String(it, UTF_8))
+        .filter(it -> it.length() <= LONGEST_FILL)
+        .map(
+            it -> new Edition.Fill(column.type().kind() == TypeKind.BINARY ? it.substring(2) : it));
+  }
+
+  /**
+   * Takes whether it is not generated, and its missing value as text in the database's encoding.
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Stored(
+      int id, Column column, boolean required, boolean written, byte @Nullable [] missing) {
+    static Stored read(ResultSet row) throws SQLException {
+      ColumnType type = ColumnTypes.of(row.getLong(6), row.getInt(7), row.getString(8));
+      return new Stored(
+          row.getInt(1),
+          new Column(row.getString(2), type),
+          row.getBoolean(3),
+          row.getBoolean(4),
+          row.getBytes(5));
+    }
   }
 }

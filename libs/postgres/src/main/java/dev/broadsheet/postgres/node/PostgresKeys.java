@@ -11,6 +11,7 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
 import dev.broadsheet.postgres.value.ArrayParameter;
+import dev.broadsheet.postgres.value.RowForms;
 import dev.broadsheet.postgres.value.TextValues;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,10 +30,12 @@ public record PostgresKeys(PostgresNodeSql sql) implements JdbcNode.Keys {
     boolean[] binaryKey = TextValues.binaryColumns(key);
     int[] places = table.keyIn(layout);
     Object[] arrays = new Object[places.length];
+    RowForms forms = RowForms.of(session, layout.columns());
+    List<Row> keys = rows.stream().map(row -> forms.toServer(layout, row.only(places))).toList();
     List<String> values = new ArrayList<>();
     for (int i = 0; i < places.length; i++) {
       List<byte @Nullable []> column = new ArrayList<>();
-      for (Row row : rows) {
+      for (Row row : keys) {
         column.add(row.get(places[i]));
       }
       arrays[i] = new ArrayParameter(column, binaryKey[i]);
@@ -68,6 +71,7 @@ public record PostgresKeys(PostgresNodeSql sql) implements JdbcNode.Keys {
           arrays);
     }
     boolean[] binary = TextValues.binaryColumns(PostgresNodeSql.columns(parts));
+    RowForms results = RowForms.of(session, PostgresNodeSql.columns(parts));
     return session.query(
         "SELECT "
             + texts(parts)
@@ -80,7 +84,7 @@ public record PostgresKeys(PostgresNodeSql sql) implements JdbcNode.Keys {
             + " LEFT JOIN "
             + user
             + " ORDER BY s.n",
-        found -> TextValues.row(found, binary),
+        found -> results.fromServer(TextValues.row(found, binary)),
         arrays);
   }
 

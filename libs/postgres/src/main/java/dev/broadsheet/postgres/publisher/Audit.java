@@ -35,6 +35,7 @@ final class Audit {
 
   /** Returns notices. */
   List<String> run() {
+    publication.guard().enforce(plan.setup());
     ServerPublication.Contents contents = publication.contents();
     List<String> notices =
         new ArrayList<>(new Membership(session, plan, publication).audit(contents));

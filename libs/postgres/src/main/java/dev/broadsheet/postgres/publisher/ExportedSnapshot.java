@@ -118,6 +118,11 @@ public final class ExportedSnapshot implements Snapshot {
   }
 
   @Override
+  public boolean awaitsLog() {
+    return true;
+  }
+
+  @Override
   public List<TableDefinition> definitions() {
     return definitions;
   }

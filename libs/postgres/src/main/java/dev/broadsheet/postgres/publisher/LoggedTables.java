@@ -1,5 +1,7 @@
 package dev.broadsheet.postgres.publisher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.table.Column;
@@ -11,6 +13,7 @@ import dev.broadsheet.postgres.catalog.Editions;
 import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
+import dev.broadsheet.postgres.value.RowForms;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,6 +38,20 @@ final class LoggedTables {
     this.plan = plan;
     this.publication = publication;
     this.contents = contents;
+  }
+
+  /** Whether a logical message's prefix is that of {@link ServerPublication#witness}. */
+  boolean isOwnMessage(String prefix) {
+    return prefix.equals(publication.name());
+  }
+
+  RowForms forms(List<Column> columns) {
+    return RowForms.of(catalog, columns);
+  }
+
+  /** A name that the log has in the database's encoding. */
+  String name(byte[] stored) {
+    return new String(catalog.encoding().toUtf8(stored), UTF_8);
   }
 
   ColumnType type(long oid, int modifier) {

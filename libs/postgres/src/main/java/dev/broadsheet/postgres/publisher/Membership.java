@@ -104,6 +104,9 @@ final class Membership {
         }
       }
     }
+    if (!changes.added().isEmpty()) {
+      publication.witness().ifPresent(changes.statements()::add);
+    }
     return changes;
   }
 

@@ -1,7 +1,5 @@
 package dev.broadsheet.postgres.publisher;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Position;
@@ -12,16 +10,19 @@ import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.postgres.session.CopyInput;
+import dev.broadsheet.postgres.value.RowBuffer;
+import dev.broadsheet.postgres.value.RowForms;
 import dev.broadsheet.postgres.value.TextValues;
-import java.nio.ByteBuffer;
+import java.io.ByteArrayOutputStream;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Function;
 
 /** Turns the messages of pgoutput's protocol version 1 into changes. */
 final class PgOutputDecoder {
@@ -37,8 +38,10 @@ final class PgOutputDecoder {
     final boolean[] binary;
     final int[] identity;
     final boolean published;
+    final RowForms forms;
 
-    Source(Table table, boolean published) {
+    Source(Table table, boolean published, RowForms forms) {
+      this.forms = forms;
       this.table = table;
       this.published = published;
       this.binary = TextValues.binaryColumns(table.columns());
@@ -62,26 +65,29 @@ final class PgOutputDecoder {
     return "in the transaction at " + position;
   }
 
-  /** The position of the transaction that a message begins, if it does. */
-  static Optional<Position> begins(ByteBuffer in) {
-    return in.get(in.position()) == 'B'
-        ? Optional.of(Lsn.position(in.getLong(in.position() + 1) + 1))
-        : Optional.empty();
-  }
-
-  void decode(ByteBuffer in, ChangeSink sink) {
+  /** Takes where the transaction at a position is to go. */
+  void decode(CopyInput in, Function<Position, ChangeSink> sinks) {
     byte kind = in.get();
+    if (kind == 'B') {
+      position = Lsn.position(in.getLong() + 1);
+    }
+    ChangeSink sink = sinks.apply(position);
     switch (kind) {
-      case 'B' -> {
-        position = Lsn.position(in.getLong() + 1);
-        sink.begin(new Transaction(position, EPOCH.plus(in.getLong(), ChronoUnit.MICROS)));
-      }
+      case 'B' ->
+          sink.begin(new Transaction(position, EPOCH.plus(in.getLong(), ChronoUnit.MICROS)));
       case 'C' -> sink.commit();
       case 'R' -> relation(in);
+      case 'M' -> {
+        boolean transactional = (in.get() & 1) != 0;
+        in.getLong();
+        if (transactional && catalog.isOwnMessage(text(in))) {
+          sink.omitted();
+        }
+      }
       case 'I' -> {
         Source source = source(in.getInt());
         in.get();
-        source.pass(new Change.Insert(source.table, new Row(values(in, source))), sink);
+        source.pass(new Change.Insert(source.table, row(in, source)), sink);
       }
       case 'U' -> {
         Source source = source(in.getInt());
@@ -90,7 +96,7 @@ final class PgOutputDecoder {
       case 'D' -> {
         Source source = source(in.getInt());
         in.get();
-        source.pass(new Change.Delete(source.table, new Row(values(in, source))), sink);
+        source.pass(new Change.Delete(source.table, row(in, source)), sink);
       }
       case 'T' -> {
         int count = in.getInt();
@@ -107,49 +113,59 @@ final class PgOutputDecoder {
     }
   }
 
-  private Change update(ByteBuffer in, Source source) {
+  private Change update(CopyInput in, Source source) {
     if (in.get() == 'N') {
-      return new Change.Update(source.table, null, new Row(values(in, source)));
+      return new Change.Update(source.table, null, row(in, source));
     }
-    byte[][] before = values(in, source);
+    Row before = row(in, source);
     in.get();
-    byte[][] after = values(in, source);
+    Row after = row(in, source);
     // A large identity value that did not change is in the old row only.
-    for (int column : source.identity) {
-      after[column] = after[column] == Row.UNCHANGED ? before[column] : after[column];
-    }
-    return new Change.Update(source.table, new Row(before), new Row(after));
+    return new Change.Update(
+        source.table,
+        before,
+        after.isWhole() ? after : after.over(before.knowing(source.identity)));
   }
 
-  private byte[][] values(ByteBuffer in, Source source) {
+  private Row row(CopyInput in, Source source) {
     byte[][] values = new byte[in.getShort()][];
     if (values.length != source.binary.length) {
       throw unreadable("a row of " + source.table.name() + " with " + values.length + " columns");
     }
+    long kept = 0;
     for (int i = 0; i < values.length; i++) {
       byte form = in.get();
       if (form == 't') {
-        int length = in.getInt();
-        if ((source.binary[i] ? length / 2 - 1 : length) > Row.MAX_BYTES) {
-          throw Fault.rowTooLarge("of " + source.table.name() + " at " + position, true)
-              .exception();
-        }
-        int from = in.arrayOffset() + in.position();
-        values[i] =
-            source.binary[i]
-                ? TextValues.unhex(in.array(), from + 2, from + length)
-                : Arrays.copyOfRange(in.array(), from, from + length);
-        in.position(in.position() + length);
+        values[i] = value(in, source.binary[i], kept);
+        kept += values[i].length;
       } else if (form == 'u') {
         values[i] = Row.UNCHANGED;
       } else if (form != 'n') {
         throw unreadable("a value of form " + form);
       }
     }
-    return values;
+    return source.forms.fromStored(values);
   }
 
-  private void relation(ByteBuffer in) {
+  /** A binary value's text is a backslash, an x, and digits. */
+  private static byte[] value(CopyInput in, boolean binary, long others) {
+    int length = in.getInt();
+    if (!RowBuffer.keeps(binary ? length / 2 - 1 : length, others)) {
+      in.skip(length);
+      return Row.TOO_LARGE;
+    }
+    if (!binary) {
+      return in.get(length);
+    }
+    in.skip(2);
+    byte[] bytes = new byte[length / 2 - 1];
+    for (int i = 0; i < bytes.length; i++) {
+      bytes[i] = (byte) (HexFormat.fromHexDigit(in.get()) << 4 | HexFormat.fromHexDigit(in.get()));
+    }
+    return bytes;
+  }
+
+  private void relation(CopyInput in) {
     int oid = in.getInt();
     TableName name = new TableName(text(in), text(in));
     boolean full = in.get() == 'f';
@@ -172,7 +188,7 @@ final class PgOutputDecoder {
         (unused, old) ->
             old != null && old.table.equals(logged.layout())
                 ? old
-                : new Source(logged.layout(), logged.published()));
+                : new Source(logged.layout(), logged.published(), catalog.forms(columns)));
   }
 
   private Source source(int oid) {
@@ -183,15 +199,12 @@ final class PgOutputDecoder {
     return source;
   }
 
-  private static String text(ByteBuffer in) {
-    int from = in.position();
-    int end = from;
-    while (in.get(end) != 0) {
-      end++;
+  private String text(CopyInput in) {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    for (byte next = in.get(); next != 0; next = in.get()) {
+      text.write(next);
     }
-    in.position(end + 1);
-    int offset = in.arrayOffset();
-    return new String(in.array(), offset + from, end - from, UTF_8);
+    return catalog.name(text.toByteArray());
   }
 
   private ReplicationException unreadable(String what) {

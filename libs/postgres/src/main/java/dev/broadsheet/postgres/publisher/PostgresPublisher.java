@@ -24,7 +24,7 @@ public final class PostgresPublisher implements Publisher {
   private final Sessions sessions;
   private final PublicationPlan plan;
   private final String name;
-  private @Nullable Session measuring;
+  private @Nullable Session watching;
 
   public PostgresPublisher(Sessions sessions, PublicationPlan plan) {
     this.sessions = sessions;
@@ -45,7 +45,7 @@ public final class PostgresPublisher implements Publisher {
       ServerPublication publication = ServerPublication.manual(catalog, plan);
       return publication.exists()
           ? new Membership(catalog, plan, publication).script()
-          : publication.script();
+          : publication.script() + publication.guard().script();
     }
   }
 
@@ -71,6 +71,10 @@ public final class PostgresPublisher implements Publisher {
     ServerPublication publication = ServerPublication.started(catalog, plan);
     Position start = from == null ? slot.confirmed() : from.position();
     Position confirmed = slot.proveHolds(start);
+    if (plan.setup() == PublicationPlan.Setup.Automatic) {
+      publication.guard().install();
+    }
+    publication.guard().enforce(plan.setup());
     new Membership(catalog, plan, publication).reconcile();
     ServerPublication.Contents contents = publication.contents();
     Audit audit = new Audit(catalog, plan, publication, contents.tenures());
@@ -97,10 +101,19 @@ public final class PostgresPublisher implements Publisher {
 
   @Override
   public Optional<HeldLog> heldLog() {
-    if (measuring == null) {
-      measuring = sessions.open();
+    return new Slot(watching(), name).held();
+  }
+
+  @Override
+  public void spareWriters() {
+    ServerPublication.automatic(watching(), plan).guard().mend(plan.setup());
+  }
+
+  private Session watching() {
+    if (watching == null) {
+      watching = sessions.open();
     }
-    return new Slot(measuring, name).held();
+    return watching;
   }
 
   @Override
@@ -132,6 +145,7 @@ public final class PostgresPublisher implements Publisher {
     new Slot(session, name).drop();
     session.execute(dropQueue(name));
     if (plan.setup() == PublicationPlan.Setup.Automatic) {
+      session.execute(IdentityGuard.removalScript(name));
       session.execute("DROP PUBLICATION IF EXISTS " + name);
     }
   }
@@ -142,6 +156,8 @@ public final class PostgresPublisher implements Publisher {
         + "; DROP PUBLICATION IF EXISTS "
         + name
         + "; "
+        + IdentityGuard.removalScript(name)
+        + " "
         + dropQueue(name);
   }
 

@@ -8,11 +8,13 @@ import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.postgres.catalog.ObjectNames;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
+import dev.broadsheet.postgres.session.Sql;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -83,6 +85,22 @@ final class ServerPublication {
 
   String name() {
     return name;
+  }
+
+  /**
+   * A statement that makes its transaction one that capture reads, so that {@link Overlap} misses
+   * it on a server that is restored to before it. Empty if the user may not run it.
+   */
+  Optional<String> witness() {
+    return session.test(
+            "EXISTS (SELECT FROM pg_proc WHERE proname = 'pg_logical_emit_message' AND has_function_privilege(oid, 'EXECUTE'))")
+        ? Optional.of(
+            "SELECT pg_logical_emit_message(true, " + Sql.literal(name) + ", 'tables added');")
+        : Optional.empty();
+  }
+
+  IdentityGuard guard() {
+    return new IdentityGuard(session, name);
   }
 
   KnownTables known() {

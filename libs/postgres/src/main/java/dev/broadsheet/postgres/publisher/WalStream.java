@@ -6,6 +6,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.postgres.session.CopyInput;
 import dev.broadsheet.postgres.session.Session;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
@@ -29,7 +30,7 @@ final class WalStream implements ChangeStream {
   private static final long STATUS_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final Duration SILENCE = Duration.ofMinutes(2);
   private static final int MESSAGES_PER_READ = 256;
-  private static final int DATA_HEADER = 1 + 3 * Long.BYTES;
+  private static final int DATA_HEADER = 3 * Long.BYTES;
 
   /**
    * Where the flushed log ends. The server flushes whole pages by itself, so that may be inside a
@@ -49,6 +50,7 @@ final class WalStream implements ChangeStream {
   private final PgOutputDecoder decoder;
   private final Audit audit;
   private final CopyDual copy;
+  private final CopyInput in;
   private final Overlap overlap;
 
   private long released;
@@ -80,12 +82,13 @@ final class WalStream implements ChangeStream {
             + name
             + " LOGICAL "
             + slot.text()
-            + " (proto_version '1', publication_names '"
+            + " (proto_version '1', messages 'true', publication_names '"
             + publication
             + "')";
     session.run(
         connection -> connection.setNetworkTimeout(Runnable::run, (int) SILENCE.toMillis()));
     this.copy = session.call(() -> session.copy().copyDual(command));
+    this.in = session.input(copy);
   }
 
   @Override
@@ -103,12 +106,8 @@ final class WalStream implements ChangeStream {
         sendStatus(false);
       }
       int count = 0;
-      for (; count < MESSAGES_PER_READ; count++) {
-        byte[] message = next(count == 0 ? wait : Duration.ZERO);
-        if (message == null) {
-          break;
-        }
-        handle(message, sink);
+      for (; count < MESSAGES_PER_READ && next(count == 0 ? wait : Duration.ZERO); count++) {
+        handle(sink);
       }
       if (count > 0) {
         lastHeard = System.nanoTime();
@@ -120,7 +119,7 @@ final class WalStream implements ChangeStream {
     } catch (SQLException e) {
       throw session.fault(e);
     } catch (OutOfMemoryError e) {
-      // The driver allocates a whole message before its size can be looked at.
+      // Several streams may meet large rows at once, before the budget can count them.
       throw Fault.outOfMemory(decoder.whereabouts()).exception(e);
     }
   }
@@ -130,32 +129,34 @@ final class WalStream implements ChangeStream {
     return Duration.ofSeconds(1);
   }
 
-  private byte @Nullable [] next(Duration wait) throws SQLException {
-    byte[] message = copy.readFromCopy(false);
-    if (message == null && session.awaitInput(wait)) {
-      message = copy.readFromCopy(true);
-      if (message == null) {
-        throw new SQLException("it ended the replication stream", "08006");
-      }
+  private boolean next(Duration wait) throws SQLException {
+    if (!in.isPending() && !session.awaitInput(wait)) {
+      return false;
     }
-    return message;
+    if (!in.next()) {
+      throw new SQLException("it ended the replication stream", "08006");
+    }
+    return true;
   }
 
-  private void handle(byte[] message, ChangeSink sink) throws SQLException {
-    ByteBuffer in = ByteBuffer.wrap(message);
-    if (message[0] == 'w') {
-      in.position(DATA_HEADER);
-      if (!overlap.isProved()) {
-        PgOutputDecoder.begins(in)
-            .filter(next -> next.isAfter(start.position()))
-            .ifPresent(overlap::reach);
-      }
-      decoder.decode(in, overlap.isProved() ? sink : overlap);
-    } else if (message[0] == 'k') {
+  private void handle(ChangeSink sink) throws SQLException {
+    byte kind = in.get();
+    if (kind == 'w') {
+      in.skip(DATA_HEADER);
+      decoder.decode(
+          in,
+          transaction -> {
+            if (!overlap.isProved() && transaction.isAfter(start.position())) {
+              overlap.reach(transaction);
+            }
+            return overlap.isProved() ? sink : overlap;
+          });
+    } else if (kind == 'k') {
       // The server has sent every transaction that committed below this point.
-      sent = Math.max(sent, in.getLong(1));
+      sent = Math.max(sent, in.getLong());
       overlap.reach(Lsn.position(sent));
-      if (in.get(1 + 2 * Long.BYTES) != 0) {
+      in.skip(Long.BYTES);
+      if (in.get() != 0) {
         // A server that is shutting down asks like this, and waits for as long as we stay. It has
         // ended the catalog session by then, so this throws and we go.
         catalog.execute("SELECT");

@@ -16,25 +16,62 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
+import org.postgresql.copy.CopyOut;
+import org.postgresql.core.Encoding;
 
 /** One connection to PostgreSQL. */
 public final class Session extends JdbcSession {
   private final WaitableSocket socket;
   private final Endpoint endpoint;
   private final int version;
+  private final ServerEncoding encoding;
+  private final Currency currency;
 
   Session(
-      Connection connection, WaitableSocket socket, Endpoint endpoint, int version, LockWatch watch)
+      Connection connection,
+      WaitableSocket socket,
+      Endpoint endpoint,
+      int version,
+      ServerEncoding encoding,
+      LockWatch watch)
       throws SQLException {
     super(connection, connection.unwrap(PGConnection.class).getBackendPID(), watch);
     this.socket = socket;
     this.endpoint = endpoint;
     this.version = version;
+    this.encoding = encoding;
+    this.currency = Currency.of(connection);
   }
 
   /** The server's major version. */
   public int version() {
     return version;
+  }
+
+  public ServerEncoding encoding() {
+    return encoding;
+  }
+
+  public Currency currency() {
+    return currency;
+  }
+
+  /**
+   * Has the server neither convert nor check text, in either direction. The driver goes on writing
+   * and reading strings as UTF-8.
+   */
+  void passBytes() {
+    execute("SET client_encoding = 'SQL_ASCII'");
+    try {
+      call(() -> CopyInput.streamOf(connection)).setEncoding(Encoding.getDatabaseEncoding("UTF8"));
+    } catch (IOException e) {
+      throw fault(new SQLException(e.getMessage(), "08006", e));
+    }
+  }
+
+  /** What the server sends in an operation that has just been started. */
+  public CopyInput input(CopyOut operation) {
+    return new CopyInput(this, call(() -> CopyInput.streamOf(connection)), operation);
   }
 
   /** Runs statements that have no parameters, in which {@code ?} and braces mean nothing. */

@@ -1,5 +1,6 @@
 package dev.broadsheet.postgres.session;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.broadsheet.jdbc.LockWatch;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.postgresql.PGConnection;
 import org.postgresql.PGProperty;
 
 /** Opens the connections of one publisher or subscriber, and cuts them all when it closes. */
@@ -49,6 +51,7 @@ public final class Sessions implements AutoCloseable {
   private final StallWatch stalls = new StallWatch(this::openImpatient);
   private final Set<WaitableSocket> sockets = ConcurrentHashMap.newKeySet();
   private final Map<WaitableSocket, Connection> connections = new ConcurrentHashMap<>();
+  private final Map<String, ServerEncoding> encodings = new ConcurrentHashMap<>();
   private final Thread owner = Thread.currentThread();
   private volatile boolean closed;
 
@@ -66,12 +69,32 @@ public final class Sessions implements AutoCloseable {
     return connect(properties(), true);
   }
 
-  /** A session that also takes the commands of the replication protocol, and no parameters. */
+  /** A session that can write whatever bytes the database can hold as text. */
+  public Session openForWriting() {
+    Session usual = open();
+    if (!usual.encoding().holdsAnyBytes()) {
+      return usual;
+    }
+    usual.close();
+    return passingBytes(properties());
+  }
+
+  /**
+   * A session that also takes the commands of the replication protocol, and no parameters. It gets
+   * text in the database's own encoding.
+   */
   public Session openReplication() {
     Properties properties = properties();
     PGProperty.REPLICATION.set(properties, "database");
     PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
-    return connect(properties, true);
+    return passingBytes(properties);
+  }
+
+  private Session passingBytes(Properties properties) {
+    PGProperty.ALLOW_ENCODING_CHANGES.set(properties, true);
+    Session session = connect(properties, true);
+    session.passBytes();
+    return session;
   }
 
   /** For the watches, which nothing watches: it times out by itself. */
@@ -91,7 +114,7 @@ public final class Sessions implements AutoCloseable {
               () -> new org.postgresql.Driver().connect("jdbc:postgresql://", properties));
       int version = connection.getMetaData().getDatabaseMajorVersion();
       WaitableSocket socket = List.copyOf(made).get(made.size() - 1);
-      Session session = new Session(connection, socket, endpoint, version, watch);
+
       if (version < OLDEST_VERSION) {
         throw Fault.stop(
                 "UnsupportedVersion",
@@ -99,6 +122,12 @@ public final class Sessions implements AutoCloseable {
                 "Upgrade it to version " + OLDEST_VERSION + " or later.")
             .exception();
       }
+      ServerEncoding encoding =
+          encodings.computeIfAbsent(
+              requireNonNull(
+                  connection.unwrap(PGConnection.class).getParameterStatus("server_encoding")),
+              name -> new ServerEncoding(name, this::open));
+      Session session = new Session(connection, socket, endpoint, version, encoding, watch);
       session.execute(SETTINGS + (version >= 17 ? "; SET transaction_timeout = 0" : ""));
       if (patient) {
         stalls.add(socket, session);

@@ -3,6 +3,7 @@ package dev.broadsheet.postgres.subscriber;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.jdbc.CommonFaults;
+import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.SubscriberColumns;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
@@ -12,6 +13,7 @@ import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
+import dev.broadsheet.postgres.value.RowForms;
 import java.util.HexFormat;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -38,12 +40,18 @@ final class PostgresColumns implements SubscriberColumns {
   public void add(int column, byte @Nullable [] fill) {
     Column added = layout.columns().get(column);
     String add = "ADD " + name(added.name()) + " " + added.type().declaration();
+    byte[][] values = new byte[layout.columns().size()][];
+    values[column] = fill;
+    byte[] own =
+        RowForms.forWriting(session, layout.columns())
+            .toServer(layout, new Row(values))
+            .get(column);
     String text =
-        fill == null
+        own == null
             ? null
             : added.type().kind() == TypeKind.BINARY
-                ? "\\x" + HexFormat.of().formatHex(fill)
-                : new String(fill, UTF_8);
+                ? "\\x" + HexFormat.of().formatHex(own)
+                : new String(own, UTF_8);
     alter(add + " DEFAULT " + (text == null ? "NULL" : Sql.literal(text)));
     alter("ALTER " + name(added.name()) + " DROP DEFAULT");
   }

@@ -79,6 +79,8 @@ final class PostgresProcedure implements Procedure {
     }
     this.faults = new ProcedureFaults(name, layout, call);
     Routine routine = fitting(routines(name));
+    String text =
+        session.encoding().holdsAnyBytes() ? "convert_from(?, 'SQL_ASCII')" : "CAST(? AS text)";
     this.sql =
         "SET LOCAL search_path TO DEFAULT; "
             + (routine.procedure() ? "CALL " : "SELECT ")
@@ -87,7 +89,7 @@ final class PostgresProcedure implements Procedure {
                 .map(
                     it ->
                         "CAST("
-                            + (it.kind() == TypeKind.BINARY ? "?" : "CAST(? AS text)")
+                            + (it.kind() == TypeKind.BINARY ? "?" : text)
                             + " AS "
                             + it.declaration()
                             + ")")
@@ -100,7 +102,9 @@ final class PostgresProcedure implements Procedure {
     for (Call.Parameter parameter : parameters) {
       byte[] value = arguments.row(parameter).get(parameter.column());
       values.add(
-          value == null || layout.columns().get(parameter.column()).type().kind() == TypeKind.BINARY
+          value == null
+                  || session.encoding().holdsAnyBytes()
+                  || layout.columns().get(parameter.column()).type().kind() == TypeKind.BINARY
               ? value
               : new String(value, UTF_8));
     }

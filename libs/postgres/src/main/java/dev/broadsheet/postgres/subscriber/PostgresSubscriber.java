@@ -21,6 +21,7 @@ import dev.broadsheet.postgres.node.PostgresNodeSql;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sessions;
 import dev.broadsheet.postgres.session.Sql;
+import dev.broadsheet.postgres.value.RowForms;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
@@ -51,7 +52,7 @@ public final class PostgresSubscriber extends JdbcSubscriber<Session> {
 
   @Override
   public Optional<Bookmark> claim(UUID publication) {
-    Session session = sessions.open();
+    Session session = sessions.openForWriting();
     session.execute(SETTINGS);
     session.run(connection -> connection.setAutoCommit(false));
     // Ordinary triggers and foreign keys do not fire for a replica.
@@ -113,9 +114,11 @@ public final class PostgresSubscriber extends JdbcSubscriber<Session> {
 
   @Override
   protected TableWriter newWriter(Session session, Table table) {
-    TableWriter writer =
-        new PostgresTableWriter(session, Target.find(session, ForeignTables.local(table), replica));
-    return ForeignTables.isForeign(table) ? new ForeignWriter(table, writer) : writer;
+    Table local = ForeignTables.local(table);
+    return new ConvertingWriter(
+        table,
+        RowForms.forWriting(session, local.columns()),
+        new PostgresTableWriter(session, Target.find(session, local, replica)));
   }
 
   @Override
@@ -123,14 +126,13 @@ public final class PostgresSubscriber extends JdbcSubscriber<Session> {
     Table local = ForeignTables.local(table);
     Procedure procedure =
         new PostgresProcedure(session, local, call, () -> Target.find(session, local, replica));
-    return ForeignTables.isForeign(table)
-        ? it ->
-            procedure.call(
-                new Arguments(
-                    ForeignWriter.fit(table, it.before()),
-                    ForeignWriter.fit(table, it.after()),
-                    it.changed()))
-        : procedure;
+    RowForms forms = RowForms.forWriting(session, local.columns());
+    return it ->
+        procedure.call(
+            new Arguments(
+                ConvertingWriter.fit(table, forms, it.before()),
+                ConvertingWriter.fit(table, forms, it.after()),
+                it.changed()));
   }
 
   @Override

@@ -15,7 +15,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import org.junit.jupiter.api.Order;
 
 /** Writes inserts with COPY, and updates and deletes with one statement over arrays. */
 final class PostgresTableWriter implements TableWriter {

@@ -1,11 +1,9 @@
 package dev.broadsheet.postgres.trigger;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.jdbc.queue.TriggerQueue;
 import dev.broadsheet.model.change.ChangeSink;
-import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.WholeRows;
 import dev.broadsheet.model.engine.StreamOutdated;
@@ -13,13 +11,13 @@ import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.postgres.catalog.Attribute;
-import dev.broadsheet.postgres.catalog.ColumnTypes;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.filter.PostgresFilters;
 import dev.broadsheet.postgres.publisher.Article;
 import dev.broadsheet.postgres.session.Session;
-import dev.broadsheet.postgres.value.CopyCursor;
+import dev.broadsheet.postgres.value.CopyLines;
 import dev.broadsheet.postgres.value.RecordText;
+import dev.broadsheet.postgres.value.RowForms;
 import dev.broadsheet.postgres.value.TextValues;
 import java.util.Collection;
 import java.util.HashMap;
@@ -29,22 +27,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
-import org.openjdk.jmh.annotations.State;
-import org.postgresql.core.Oid;
 
 /** Reads a publication's queue, for as long as its tables stay as they were at the start. */
 final class PostgresQueue implements TriggerQueue {
-  private static final List<Column> LINE =
-      Stream.of("article", "relation", "old", "last", "image")
-          .map(it -> new Column(it, ColumnTypes.of(Oid.TEXT, -1, "text")))
-          .toList();
 
-  /**
-   * A line for each image, so that only one is in memory as text. A truncation has one that is
-   * NULL.
-   */
+  /** A line for each image. A truncation has one that is NULL. */
   private static final String BATCH =
       """
       SELECT article, relation, i.old, NOT i.old OR new_row IS NULL, i.image
@@ -54,6 +43,7 @@ final class PostgresQueue implements TriggerQueue {
 
   private final QueueSchema schema;
   private final Session reader;
+  private final RecordText records = new RecordText();
   private final Watchlist watchlist;
   private final Map<Long, Watchlist.Watched> watched;
   private final Map<Long, Watchlist.Stamp> stamps;
@@ -66,14 +56,15 @@ final class PostgresQueue implements TriggerQueue {
    * @param fields for each of its columns, the place in an image, which has its article's columns
    */
   @SuppressWarnings("ArrayRecordComponent")
-  private record Source(Table layout, int[] fields, boolean[] binary, boolean filtered) {
-    Row row(byte[] image) {
-      List<byte @Nullable []> all = RecordText.fields(image, field -> binary[field]);
+  private record Source(
+      Table layout, int[] fields, boolean[] binary, boolean filtered, RowForms forms) {
+    Row row(RecordText records, IntSupplier image) {
+      List<byte @Nullable []> all = records.fields(image, field -> binary[field]);
       byte[][] values = new byte[fields.length][];
       for (int i = 0; i < values.length; i++) {
         values[i] = all.get(fields[i]);
       }
-      return new Row(values);
+      return forms.fromStored(values);
     }
   }
 
@@ -98,7 +89,8 @@ final class PostgresQueue implements TriggerQueue {
                 layout,
                 layout.columnNames().stream().mapToInt(names::indexOf).toArray(),
                 TextValues.binaryColumns(image),
-                watchlist.plan().selection(layout.name()).readsOldValues()));
+                watchlist.plan().selection(layout.name()).readsOldValues(),
+                RowForms.of(session, layout.columns())));
       }
       if (!article.leaves().isEmpty()) {
         articles.put(article.root().oid(), article.layout(session, article.root(), edition));
@@ -132,24 +124,18 @@ final class PostgresQueue implements TriggerQueue {
                 row -> row.getLong(1),
                 batch,
                 watched.keySet().stream().mapToLong(it -> it).toArray()));
-    CopyCursor lines =
-        new CopyCursor(
-            reader,
-            BATCH.formatted(schema.name(), batch),
-            LINE,
-            "in the batch at " + Position.of(batch));
+    CopyLines lines = new CopyLines(reader, BATCH.formatted(schema.name(), batch));
     Set<Long> broken = new HashSet<>();
     return new Batch() {
       private @Nullable Row before;
 
       @Override
       public boolean next(ChangeSink sink) {
-        Row line = lines.next();
-        if (line == null) {
+        if (!lines.next()) {
           return false;
         }
-        long article = number(line, 0);
-        Source source = sources.get(number(line, 1));
+        long article = Long.parseLong(lines.text());
+        Source source = sources.get(Long.parseLong(lines.text()));
         Table whole = articles.get(article);
         if (whole == null) {
           return true;
@@ -160,12 +146,13 @@ final class PostgresQueue implements TriggerQueue {
           }
           return true;
         }
-        byte[] image = line.get(4);
-        Row row = image == null ? null : source.row(image);
-        boolean old = isTrue(line, 2);
+        boolean old = lines.text().equals("t");
+        boolean last = lines.text().equals("t");
+        IntSupplier image = lines.field();
+        Row row = image == null ? null : source.row(records, image);
         before =
             old && row != null ? WholeRows.old(source.layout(), row, source.filtered()) : before;
-        if (isTrue(line, 3)) {
+        if (last) {
           sink.change(
               WholeRows.change(source.layout(), before, old ? null : row, source.filtered()));
           before = null;
@@ -206,13 +193,5 @@ final class PostgresQueue implements TriggerQueue {
             oid -> watched.containsKey(oid) && !Objects.equals(now.get(oid), stamps.get(oid)))) {
       throw new StreamOutdated("a published table has changed");
     }
-  }
-
-  private static long number(Row line, int column) {
-    return Long.parseLong(new String(requireNonNull(line.get(column)), US_ASCII));
-  }
-
-  private static boolean isTrue(Row line, int column) {
-    return requireNonNull(line.get(column))[0] == 't';
   }
 }

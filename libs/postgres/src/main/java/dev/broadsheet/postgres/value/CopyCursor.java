@@ -6,25 +6,24 @@ import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.copy.CopyOut;
 
 /**
- * A query's rows, fetched one at a time. The session can do nothing else until the last has come.
+ * A query's rows, fetched one at a time. The session can do nothing else until the last has come. A
+ * row may have values that were {@linkplain Row#isUnread(int) not read}.
  */
 public final class CopyCursor {
-  private final Session session;
-  private final CopyOut copy;
+  private final RowForms forms;
+  private final CopyLines lines;
   private final CopyReader reader;
   private final String where;
 
   /** Takes a phrase that says where the rows are, such as "of public.t". */
   public CopyCursor(Session session, String query, List<Column> columns, String where) {
-    this.session = session;
-    this.copy = session.call(() -> session.copy().copyOut("COPY (" + query + ") TO STDOUT"));
+    this.forms = RowForms.of(session, columns);
+    this.lines = new CopyLines(session, query);
     this.reader = new CopyReader(columns);
     this.where = where;
   }
@@ -45,12 +44,9 @@ public final class CopyCursor {
   /** The next row; or null, once. */
   public @Nullable Row next() {
     try {
-      byte[] line = copy.readFromCopy();
-      return line == null ? null : reader.parse(line);
-    } catch (SQLException e) {
-      throw session.fault(e);
+      return lines.next() ? forms.fromStored(reader.read(lines)) : null;
     } catch (OutOfMemoryError e) {
-      // The driver allocates a whole line before its size can be looked at.
+      // Several readers may meet large rows at once, before the budget can count them.
       throw Fault.outOfMemory(where).exception(e);
     }
   }

@@ -1,20 +1,43 @@
 package dev.broadsheet.postgres.value;
 
-import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntSupplier;
 
 /** Parses the lines that {@code COPY TO} writes in its text format. */
-public final class CopyReader {
+final class CopyReader {
   private final boolean[] binary;
+  private final RowBuffer buffer = new RowBuffer();
 
-  public CopyReader(List<Column> columns) {
+  CopyReader(List<Column> columns) {
     this.binary = TextValues.binaryColumns(columns);
   }
 
+  /** The values of the line that has just been moved to. */
+  byte[][] read(CopyLines lines) {
+    byte[] line = lines.whole();
+    return line == null ? readLong(lines) : parse(line);
+  }
+
+  private byte[][] readLong(CopyLines lines) {
+    byte[][] values = new byte[binary.length][];
+    buffer.startRow();
+    for (int column = 0; column < values.length; column++) {
+      IntSupplier field = lines.field();
+      if (field != null) {
+        buffer.startValue(binary[column]);
+        for (int next = field.getAsInt(); next != CopyLines.END; next = field.getAsInt()) {
+          buffer.put(next);
+        }
+        values[column] = buffer.endValue();
+      }
+    }
+    return values;
+  }
+
   /** Takes one line with its line feed, and may overwrite it. */
-  public Row parse(byte[] line) {
+  private byte[][] parse(byte[] line) {
     byte[][] values = new byte[binary.length][];
     int from = 0;
     for (int column = 0; column < values.length; column++) {
@@ -32,27 +55,27 @@ public final class CopyReader {
       }
       from = to + 1;
     }
-    return new Row(values);
+    return values;
   }
 
   private static byte[] unescape(byte[] line, int from, int to) {
     int end = from;
     for (int at = from; at < to; at++) {
-      byte next = line[at];
-      if (next == '\\') {
-        next =
-            switch (line[++at]) {
-              case 'b' -> '\b';
-              case 'f' -> '\f';
-              case 'n' -> '\n';
-              case 'r' -> '\r';
-              case 't' -> '\t';
-              case 'v' -> 0x0B;
-              default -> line[at];
-            };
-      }
-      line[end++] = next;
+      line[end++] = line[at] == '\\' ? unescape(line[++at]) : line[at];
     }
     return Arrays.copyOfRange(line, from, end);
+  }
+
+  /** What a backslash and a letter stand for. */
+  static byte unescape(byte letter) {
+    return switch (letter) {
+      case 'b' -> '\b';
+      case 'f' -> '\f';
+      case 'n' -> '\n';
+      case 'r' -> '\r';
+      case 't' -> '\t';
+      case 'v' -> 0x0B;
+      default -> letter;
+    };
   }
 }

@@ -1,37 +1,41 @@
 package dev.broadsheet.postgres.value;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Parses a row type's text form, such as {@code (1,"a ""b""",)}. */
 public final class RecordText {
-  private RecordText() {}
+  private final RowBuffer buffer = new RowBuffer();
 
-  /** Returns the fields, each null for NULL. It overwrites the text. */
-  public static List<byte @Nullable []> fields(byte[] text, IntPredicate binary) {
+  /** Returns the fields, each null for NULL. Takes the bytes of a {@link CopyLines#field}. */
+  public List<byte @Nullable []> fields(IntSupplier text, IntPredicate binary) {
     List<byte @Nullable []> fields = new ArrayList<>();
-    for (int at = 1; at < text.length; at++) {
-      int from = at;
-      int end = at;
-      boolean quoted = false;
-      for (; quoted || (text[at] != ',' && text[at] != ')'); at++) {
-        boolean doubled = text[at] == '\\' || (quoted && text[at] == '"' && text[at + 1] == '"');
-        if (doubled || text[at] != '"') {
-          at += doubled ? 1 : 0;
-          text[end++] = text[at];
+    buffer.startRow();
+    text.getAsInt();
+    for (int next = text.getAsInt(); next != CopyLines.END; next = text.getAsInt()) {
+      if (next == ',' || next == ')') {
+        fields.add(null);
+        continue;
+      }
+      buffer.startValue(binary.test(fields.size()));
+      for (boolean quoted = false; quoted || (next != ',' && next != ')'); ) {
+        if (next != '"') {
+          buffer.put(next == '\\' ? text.getAsInt() : next);
+          next = text.getAsInt();
+          continue;
+        }
+        next = text.getAsInt();
+        if (quoted && next == '"') {
+          buffer.put(next);
+          next = text.getAsInt();
         } else {
           quoted = !quoted;
         }
       }
-      fields.add(
-          at == from
-              ? null
-              : binary.test(fields.size())
-                  ? TextValues.unhex(text, from + 2, end)
-                  : Arrays.copyOfRange(text, from, end));
+      fields.add(buffer.endValue());
     }
     return fields;
   }

@@ -1,7 +1,5 @@
 package dev.broadsheet.postgres.value;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TypeKind;
@@ -46,8 +44,8 @@ public final class TextValues {
   public static Row row(ResultSet found, boolean[] binary) throws SQLException {
     byte[][] values = new byte[binary.length][];
     for (int i = 0; i < values.length; i++) {
-      String text = binary[i] ? null : found.getString(i + 1);
-      values[i] = text == null ? found.getBytes(i + 1) : text.getBytes(UTF_8);
+      // For text, the driver gives the bytes that the server sent.
+      values[i] = found.getBytes(i + 1);
     }
     return new Row(values);
   }

@@ -1,7 +1,10 @@
 package dev.broadsheet.runtime.catalog;
 
+import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.skip.RowScreen;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import java.time.Instant;
@@ -9,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -107,5 +111,17 @@ public record PublicationEntry(
   /** Whether it is such a one. */
   public boolean servesWriteBack() {
     return meta.name().endsWith(hubOf(""));
+  }
+
+  /** What judges the rows that capture reads. */
+  public RowScreen screen(Consumer<String> log) {
+    return new RowScreen(requests.skippedRows(), !spec.type().hasVersions(), Row.MAX_BYTES, log);
+  }
+
+  /** The same for what is still to be judged. A baseline has no skipped rows. */
+  public RowScreen remainingScreen(Consumer<String> log) {
+    return keepsBaseline()
+        ? new RowScreen(SkippedRows.NONE, true, Row.MAX_BYTES, log)
+        : screen(log);
   }
 }

@@ -1,11 +1,13 @@
 package dev.broadsheet.runtime.kafka;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +48,12 @@ public final class FencedWriter implements AutoCloseable {
     start(other, key, value);
   }
 
+  /** Sends a record with a header. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public void send(byte[] value, Header header) {
+    start(new ProducerRecord<>(topic, 0, (byte[]) null, value, List.of(header)));
+  }
+
   /** Waits until the broker has it, and throws if it does not take it. */
   public void sendNow(String other, byte[] key, byte[] value) {
     Topics.await(start(other, key, value));
@@ -53,10 +61,14 @@ public final class FencedWriter implements AutoCloseable {
 
   private Future<RecordMetadata> start(
       String other, byte @Nullable [] key, byte @Nullable [] value) {
+    return start(new ProducerRecord<>(other, 0, key, value));
+  }
+
+  private Future<RecordMetadata> start(ProducerRecord<byte[], byte[]> record) {
     if (uncommitted++ == 0) {
       producer.beginTransaction();
     }
-    return producer.send(new ProducerRecord<>(other, 0, key, value));
+    return producer.send(record);
   }
 
   /** How many records have been sent since the last commit. */

@@ -2,6 +2,7 @@ package dev.broadsheet.runtime.snapshot;
 
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.frame.ByteReader;
 import dev.broadsheet.model.frame.ByteWriter;
 import dev.broadsheet.model.frame.Envelope;
@@ -23,6 +24,9 @@ public final class SnapshotCodec {
   private static final int FINISHED = 'F';
   private static final int STANDING = 'P';
   private static final int BASELINE = 'B';
+
+  /** Room for a layout, and for the small rows that share a message with a large one. */
+  private static final int OTHER_BYTES = 2 << 20;
 
   private final ByteWriter partial = new ByteWriter();
 
@@ -58,8 +62,12 @@ public final class SnapshotCodec {
       throw Envelope.damaged("part of a snapshot message is missing");
     }
     int length = header.getCount();
+    byte[] body = envelope.body();
+    if (partial.size() == 0 && body[0] == ROWS && length > Row.MAX_BYTES + OTHER_BYTES) {
+      throw RowLimit.stored(length).exception();
+    }
     partial.reserve(length - partial.size());
-    partial.put(envelope.body());
+    partial.put(body);
     if (partial.size() < length) {
       return Optional.empty();
     }

@@ -1,5 +1,6 @@
 package dev.broadsheet.runtime.snapshot;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
@@ -9,6 +10,7 @@ import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One message of a snapshot. The definitions come first. Each table, or partition, then starts, has
@@ -68,7 +70,16 @@ public sealed interface SnapshotMessage {
    * Ends each Kafka transaction, so that a new writer needs to read only the last.
    *
    * @param latest the highest position that any of the rows are from
+   * @param stoppedIn the article whose reading has met a lasting fault
    */
-  record Standing(List<TableName> finished, Checkpoint latest, boolean complete)
-      implements SnapshotMessage {}
+  record Standing(
+      List<TableName> finished,
+      Checkpoint latest,
+      boolean complete,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable TableName stoppedIn)
+      implements SnapshotMessage {
+    public Standing(List<TableName> finished, Checkpoint latest, boolean complete) {
+      this(finished, latest, complete, null);
+    }
+  }
 }

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.resources.Api;
+import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.runtime.folder.Document;
 import java.lang.reflect.RecordComponent;
@@ -56,8 +57,9 @@ public final class SpecReader {
   public static <S> Declared<S> read(Document document, Class<S> type) {
     try {
       SpecReader reader = new SpecReader(document);
+      S spec = reader.spec(type);
       return new Declared<>(
-          document.namespace(), document.name(), reader.spec(type), null, null, reader.requests());
+          document.namespace(), document.name(), spec, null, null, reader.requests(spec));
     } catch (ReplicationException e) {
       return new Declared<>(document.namespace(), document.name(), null, e.fault());
     }
@@ -127,11 +129,13 @@ public final class SpecReader {
         .forEachRemaining(field -> known(field, METADATA, "metadata."));
   }
 
-  private Requests requests() {
+  private Requests requests(Object spec) {
     List<String> known =
-        document.kind().equals(Document.SUBSCRIPTION)
+        !(spec instanceof PublicationSpec publication)
             ? Requests.NAMES
-            : List.of(Requests.RETRY, Requests.SYNC);
+            : publication.type().hasVersions()
+                ? List.of(Requests.RETRY, Requests.SYNC)
+                : List.of(Requests.RETRY, Requests.SYNC, Requests.SKIP);
     Map<String, String> values = new HashMap<>();
     for (Map.Entry<String, JsonNode> annotation :
         document.body().path("metadata").path("annotations").properties()) {
@@ -151,7 +155,7 @@ public final class SpecReader {
       values.put(name, annotation.getValue().isNull() ? "" : annotation.getValue().asText());
     }
     try {
-      return Requests.of(values);
+      return spec instanceof PublicationSpec ? Requests.ofPublication(values) : Requests.of(values);
     } catch (IllegalArgumentException e) {
       throw invalid(ANNOTATIONS, "the annotation " + e.getMessage() + ".", "Correct it.");
     }

@@ -183,6 +183,10 @@ public final class Run implements LockListener {
     LOG.log(level, line.replaceAll("\\p{Cc}", " "));
   }
 
+  public void warn(String message) {
+    log(Logger.Level.WARN, message);
+  }
+
   /** The fault that ended the attempt before this one, if any did. */
   public synchronized Optional<Fault> lastFault() {
     return Optional.ofNullable(lastFault);

@@ -8,7 +8,6 @@ import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.session.Session;
 import java.util.List;
-import org.junit.jupiter.api.Order;
 
 /** Writes sets of rows to one table. */
 final class SqlServerTableWriter implements TableWriter {

@@ -3,6 +3,8 @@ package dev.broadsheet.sqlserver.type;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowText;
 import dev.broadsheet.model.table.TypeKind;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -44,9 +46,13 @@ public final class ValueParser {
   }
 
   public Object parse(byte[] value) {
+    Row.requireRead(value);
     return switch (kind) {
       case BINARY -> sized(value, value.length);
       case TEXT -> {
+        if (foreign && !RowText.isUtf8(value)) {
+          throw new Unfit(RowText.NOT_UTF8);
+        }
         String text = Utf16.fromUtf8(value);
         yield sized(text, text.length());
       }

@@ -6,17 +6,22 @@ import dev.broadsheet.model.change.RowText;
 import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.postgres.value.RowForms;
 import java.util.Arrays;
 import java.util.List;
-import org.junit.jupiter.api.Order;
 
-/** Applies docs/types.md's rules to another engine's values, on their way to a table's writer. */
-final class ForeignWriter implements TableWriter {
+/**
+ * Gives values the form that the subscriber has for them, on their way to a table's writer. Another
+ * engine's also get docs/types.md's rules.
+ */
+final class ConvertingWriter implements TableWriter {
   private final Table source;
+  private final RowForms forms;
   private final TableWriter writer;
 
-  ForeignWriter(Table source, TableWriter writer) {
+  ConvertingWriter(Table source, RowForms forms, TableWriter writer) {
     this.source = source;
+    this.forms = forms;
     this.writer = writer;
   }
 
@@ -45,7 +50,7 @@ final class ForeignWriter implements TableWriter {
 
   @Override
   public List<Row> find(Row row) {
-    return writer.find(fit(identity(row)));
+    return writer.find(fit(identity(row))).stream().map(forms::fromServer).toList();
   }
 
   @Override
@@ -63,10 +68,15 @@ final class ForeignWriter implements TableWriter {
   }
 
   private Row fit(Row row) {
-    return fit(source, row);
+    return fit(source, forms, row);
   }
 
-  static Row fit(Table source, Row row) {
+  static Row fit(Table source, RowForms forms, Row row) {
+    row.requireRead();
+    return forms.toServer(source, ForeignTables.isForeign(source) ? fitForeign(source, row) : row);
+  }
+
+  private static Row fitForeign(Table source, Row row) {
     byte[][] values = new byte[row.size()][];
     for (int i = 0; i < values.length; i++) {
       byte[] value = row.get(i);

@@ -1,0 +1,64 @@
+package dev.broadsheet.model.change;
+
+import dev.broadsheet.model.fault.Fault;
+
+/**
+ * How large a row may be, which follows from a service's heap.
+ *
+ * <p>A service holds a row several times over: as it arrives, as values, and as it is sent on. An
+ * eighth of the heap leaves room for that, and for the other streams.
+ */
+public final class RowLimit {
+  private static final int MIB = 1 << 20;
+  private static final int SHARE = 8;
+
+  /** The limit of the smallest service. */
+  public static final int LEAST = 32 * MIB;
+
+  /** PostgreSQL's messages end at 1 GiB, and a binary value takes twice its size in them. */
+  private static final int MOST_MIB = 512;
+
+  /** How to raise the limit, as part of a sentence. */
+  public static final String MORE_MEMORY =
+      "more memory (--memory, or the JVM's -Xmx); a row may take an eighth of it, up to "
+          + MOST_MIB
+          + " MiB";
+
+  private RowLimit() {}
+
+  /** Rounded up to 8 MiB, since the JVM reports a little less heap than it was given. */
+  public static int forHeap(long heapBytes) {
+    long steps = (heapBytes / SHARE + 8 * MIB - 1) / (8 * MIB);
+    return Math.max(LEAST, (int) Math.min(MOST_MIB, 8 * steps) * MIB);
+  }
+
+  /** For a row that a service with more memory has stored in Kafka. */
+  public static Fault stored(long bytes) {
+    return Fault.stop(
+        Fault.ROW_TOO_LARGE,
+        "Kafka holds a row of "
+            + bytes / MIB
+            + " MiB, and this service's memory allows rows of "
+            + Row.MAX_BYTES / MIB
+            + " MiB.",
+        "Give it as much memory as capture has, with --memory or the JVM's -Xmx. It then goes on.");
+  }
+
+  /** For a row that cannot be stored or written, where its table is not known. */
+  public static Fault exceeded() {
+    return Fault.stop(
+        Fault.ROW_TOO_LARGE,
+        "A row is larger than this service's limit of " + Row.MAX_BYTES / MIB + " MiB.",
+        "Shrink or delete the row, or give the service " + MORE_MEMORY + ".");
+  }
+
+  /** The same for a value that was not read. */
+  static Fault unread(byte[] marker) {
+    return marker == Row.NOT_TEXT
+        ? Fault.stop(
+            Fault.VALUE_NOT_CARRIED,
+            "A row has a character that its database cannot convert to Unicode.",
+            "Correct the value, or delete the row.")
+        : exceeded();
+  }
+}
