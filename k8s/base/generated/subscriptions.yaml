@@ -63,7 +63,7 @@ spec:
               existingTables:
                 default: "Fail"
                 description: "What a snapshot does with a table that has rows. Replace\
-                  \ deletes them."
+                  \ deletes those in its share."
                 enum:
                 - "Fail"
                 - "Replace"
@@ -88,9 +88,18 @@ spec:
                 minLength: 1
                 type: "string"
               mappings:
-                description: "Other names for schemas and tables on the subscriber."
+                description: "Other names for schemas and tables on the subscriber,\
+                  \ and constant columns."
                 items:
                   properties:
+                    constants:
+                      additionalProperties:
+                        type: "string"
+                      description: "Columns that the publisher lacks, with the value\
+                        \ that each of this subscription's rows gets. They join the\
+                        \ key, and tell its rows from other subscriptions' in the\
+                        \ same table."
+                      type: "object"
                     name:
                       description: "The publisher's table. Without it, every table\
                         \ of the schema."
@@ -247,6 +256,10 @@ spec:
                 description: "Commands that were skipped or that overwrote a row,\
                   \ and writes that lost to another node's. Each is in broadsheet.conflict."
                 type: "integer"
+              deletedRows:
+                description: "Rows that a repair, a reload or a truncation has deleted.\
+                  \ They are accounted for in broadsheet.conflict."
+                type: "integer"
               deliveredCommands:
                 description: "The number of the last command that the subscriber has\
                   \ committed."
@@ -264,6 +277,10 @@ spec:
                 type: "array"
               observedGeneration:
                 description: "The generation that the service is working to."
+                type: "integer"
+              overwrittenRows:
+                description: "Rows that a repair has overwritten. Their old values\
+                  \ are in broadsheet.conflict."
                 type: "integer"
               phase:
                 description: "Retrying may pass by itself; Stopped needs a person."

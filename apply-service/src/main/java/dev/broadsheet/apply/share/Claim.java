@@ -2,7 +2,9 @@ package dev.broadsheet.apply.share;
 
 import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TypeKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,16 +21,42 @@ import java.util.stream.Stream;
  * @param filters its article's filter, and any earlier ones whose rows may still be there. None if
  *     it has no filter, or one that reads a column which is not published
  * @param foreign whether the publisher is of another engine, or may be
+ * @param filtered the columns that its filters read, as the publisher has them
  */
 public record Claim(
     String subscription,
     TableName target,
     Map<String, String> constants,
     List<String> filters,
-    boolean foreign) {
+    boolean foreign,
+    List<Column> filtered) {
 
   Claim withFilters(List<String> next) {
-    return new Claim(subscription, target, constants, next, foreign);
+    return new Claim(subscription, target, constants, next, foreign, filtered);
+  }
+
+  /** The same, for a publisher's table that is now known. */
+  Claim from(Table layout, boolean otherEngine) {
+    return new Claim(
+        subscription, target, constants, filters, otherEngine, read(layout.columns()).toList());
+  }
+
+  /** Whether the subscriber takes the same texts for equal as the publisher does. */
+  boolean comparesTextAlike(List<Column> columns) {
+    return !foreign
+        && read(columns)
+            .filter(it -> it.type().kind() == TypeKind.TEXT || it.type().kind() == TypeKind.NATIVE)
+            .allMatch(filtered::contains);
+  }
+
+  /** Those of some columns that its filters read. */
+  private Stream<Column> read(List<Column> columns) {
+    List<String> names = columns.stream().map(Column::name).toList();
+    return filters.stream()
+        .flatMap(it -> Filter.parse(it).names().stream())
+        .flatMap(it -> it.among(names).stream())
+        .distinct()
+        .map(it -> columns.get(names.indexOf(it)));
   }
 
   /** Whether the two give one column different values. */
@@ -63,7 +91,8 @@ public record Claim(
     List<Filter.Condition> conditions =
         filters.stream().map(it -> Filter.parse(it).condition()).toList();
     return !conditions.isEmpty()
-            && conditions.stream().allMatch(new FilterCheck(columns, foreign)::isUsable)
+            && conditions.stream()
+                .allMatch(new FilterCheck(columns, foreign, comparesTextAlike(columns))::isUsable)
         ? Optional.of(new Filter.Junction(true, conditions))
         : Optional.empty();
   }

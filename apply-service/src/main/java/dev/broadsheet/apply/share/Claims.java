@@ -50,13 +50,11 @@ public final class Claims {
   public void register(Table layout) {
     if (subscriber.holdsRows()) {
       Registration now = current(layout.name());
-      Claim claim = now.claim();
+
       boolean foreign =
           !spoken.computeIfAbsent(layout.engine(), it -> subscriber.schema().speaks(it));
       store(
-          now.claiming(
-                  new Claim(
-                      subscription, claim.target(), claim.constants(), claim.filters(), foreign))
+          now.claiming(now.claim().from(layout, foreign))
               .keeping(now.keptRows() || layout.edition().keepsDeleted()));
     }
   }
@@ -103,7 +101,8 @@ public final class Claims {
             mapping.of(table),
             mapping.constants(table),
             filter(table).stream().toList(),
-            true);
+            true,
+            List.of());
     boolean published = articles.apply(table).isPresent();
     Registration was =
         stored(table)

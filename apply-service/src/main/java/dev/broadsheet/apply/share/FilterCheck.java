@@ -10,12 +10,13 @@ import java.util.UUID;
  * Decides whether a publisher's filter may be run on the subscriber, to tell whose rows are whose.
  *
  * <p>The two may order text differently, so that one publisher's row would fall into another's
- * range. Two engines also disagree on which texts are equal. Between them a filter may only ask for
- * equal text: a row that the subscriber then fails to match is in no share, and is left alone.
+ * range. Two engines, types or collations also disagree on which texts are equal. Between them a
+ * filter may only ask for equal text: a row that the subscriber then fails to match is in no share,
+ * and is left alone.
  *
  * @param columns the subscriber's
  */
-record FilterCheck(List<Column> columns, boolean foreign) {
+record FilterCheck(List<Column> columns, boolean foreign, boolean textAlike) {
   boolean isUsable(Filter.Condition condition) {
     return isUsable(condition, false);
   }
@@ -55,7 +56,7 @@ record FilterCheck(List<Column> columns, boolean foreign) {
       case FLOAT, BINARY -> !foreign;
       case UUID -> !foreign || operator.isEquality();
       case TEXT, NATIVE ->
-          operator.isEquality() && (!foreign || negated == (operator == Filter.Operator.UNEQUAL));
+          operator.isEquality() && (textAlike || negated == (operator == Filter.Operator.UNEQUAL));
     };
   }
 }

@@ -117,7 +117,8 @@ final class OtherSubscriptions {
                                     read(it, Layout.class).target(),
                                     Map.of(),
                                     List.of(),
-                                    true))))
+                                    true,
+                                    List.of()))))
         .toList();
   }
 

@@ -241,12 +241,18 @@ public final class Shares {
     if (left || whole) {
       compared(table, false, left);
     }
-    // Between two engines, a row that no filter selects here may be one that the publisher's did.
+    // Under other rules for text, a row that no filter selects here may be one that the publisher's
+    // did.
     return !left
         ? Left.NOTHING
         : !written.isKnown()
             ? Left.UNKNOWN_ROWS
-            : before.keptRows() || before.claim().foreign() ? Left.OWN_ROWS : Left.NOTHING;
+            : before.keptRows()
+                    || !before
+                        .claim()
+                        .comparesTextAlike(subscriber.schema().describe(mapping.of(table)))
+                ? Left.OWN_ROWS
+                : Left.NOTHING;
   }
 
   /** The share, whether or not its rows may be deleted. */

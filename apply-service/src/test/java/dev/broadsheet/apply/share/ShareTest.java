@@ -59,6 +59,18 @@ class ShareTest {
   }
 
   @Test
+  void unequalTextTellsNothingWhereTheSubscribersColumnHasAnotherCollation() {
+    List<Column> caseless =
+        List.of(new Column("site", new ColumnType(TypeKind.TEXT, "text COLLATE caseless", 9, 0)));
+    Claim first = filtered("site = 'a'", false);
+
+    assertThat(Share.of(first, false, List.of(filtered("site = 'b'", false)), caseless).isKnown())
+        .isTrue();
+    assertThat(Share.of(first, false, List.of(filtered("site <> 'a'", false)), caseless).isKnown())
+        .isFalse();
+  }
+
+  @Test
   void constantsTellRowsApartOnlyIfTheyDiffer() {
     Claim north = withConstants(Map.of("origin", "north"));
 
@@ -73,10 +85,15 @@ class ShareTest {
 
   private static Claim filtered(String filter, boolean foreign) {
     return new Claim(
-        "s", new TableName("s", "t"), Map.of(), Stream.ofNullable(filter).toList(), foreign);
+        "s",
+        new TableName("s", "t"),
+        Map.of(),
+        Stream.ofNullable(filter).toList(),
+        foreign,
+        COLUMNS);
   }
 
   private static Claim withConstants(Map<String, String> constants) {
-    return new Claim("s", new TableName("s", "t"), constants, List.of(), false);
+    return new Claim("s", new TableName("s", "t"), constants, List.of(), false, List.of());
   }
 }
