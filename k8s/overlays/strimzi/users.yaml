@@ -37,19 +37,21 @@ spec:
     type: simple
     acls:
       - resource: {type: topic, name: broadsheet.catalog}
-        operations: [Create, Read, Write]
+        operations: [AlterConfigs, Create, Read, Write]
       - resource: {type: topic, name: broadsheet.ownership}
-        operations: [Create, Read]
+        operations: [AlterConfigs, Create, Read]
       - resource: {type: topic, name: broadsheet.progress}
-        operations: [Create, Read, Write]
+        operations: [AlterConfigs, Create, Read, Write]
       - resource: {type: topic, name: broadsheet.log., patternType: prefix}
-        operations: [Create, Delete, Read]
+        operations: [AlterConfigs, Create, Delete, Read]
       - resource: {type: topic, name: broadsheet.commands., patternType: prefix}
-        operations: [Create, Delete, Read, Write]
+        operations: [AlterConfigs, Create, Delete, Read, Write]
       - resource: {type: topic, name: broadsheet.snapshot., patternType: prefix}
-        operations: [Create, Delete]
+        operations: [AlterConfigs, Create, Delete]
       - resource: {type: topic, name: broadsheet.site., patternType: prefix}
-        operations: [Create, Read, Write]
+        operations: [AlterConfigs, Create, Read, Write]
+      - resource: {type: topic, name: broadsheet.position., patternType: prefix}
+        operations: [AlterConfigs, Describe]
       - resource: {type: transactionalId, name: broadsheet.catalog}
         operations: [Write]
       - resource: {type: group, name: broadsheet.distribution}
@@ -78,11 +80,11 @@ spec:
       - resource: {type: topic, name: broadsheet.snapshot., patternType: prefix}
         operations: [Read]
       - resource: {type: topic, name: broadsheet.position., patternType: prefix}
-        operations: [Create, Delete, Read, Write]
+        operations: [Create, Delete, DescribeConfigs, Read, Write]
       - resource: {type: transactionalId, name: broadsheet.position., patternType: prefix}
         operations: [Write]
       # The topics that a subscription may send messages to.
       - resource: {type: topic, name: changes., patternType: prefix}
-        operations: [Create, Write]
+        operations: [Create, DescribeConfigs, Write]
       - resource: {type: group, name: broadsheet.apply}
         operations: [Read]

@@ -1,7 +1,6 @@
 package dev.broadsheet.apply;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.apply.message.Messenger;
@@ -39,7 +38,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * Each subscription that has a publication has one agent: in the shared service, or at its site.
@@ -76,10 +74,13 @@ final class ApplyPlanner implements Planner {
   }
 
   @Override
+  public List<String> notices(Task task) {
+    return secrets.notices(task.meta());
+  }
+
+  @Override
   public List<Task> tasks(CatalogView view) {
-    secrets.retain(
-        Stream.concat(view.subscriptions().keySet().stream(), view.publications().keySet().stream())
-            .collect(toSet()));
+    secrets.follow(view);
     return view.subscriptions().values().stream()
         .filter(it -> Optional.ofNullable(it.spec().site()).equals(site))
         .flatMap(it -> task(it, view.publicationOf(it)).stream())

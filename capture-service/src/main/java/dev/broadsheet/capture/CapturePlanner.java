@@ -67,8 +67,13 @@ final class CapturePlanner implements Planner {
   }
 
   @Override
+  public List<String> notices(Task task) {
+    return task.agent() == Agent.CAPTURE ? secrets.notices(task.meta()) : List.of();
+  }
+
+  @Override
   public List<Task> tasks(CatalogView view) {
-    secrets.retain(view.publications().keySet());
+    secrets.follow(view);
     List<Task> tasks = new ArrayList<>();
     for (PublicationEntry publication : view.publications().values()) {
       Meta meta = publication.meta();

@@ -38,6 +38,7 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       ValidateCommand.class,
       CommandsCommand.class,
+      DeleteCommand.class,
       LogCommand.class,
       CompletionCommand.class
     })

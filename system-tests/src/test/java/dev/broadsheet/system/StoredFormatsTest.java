@@ -44,6 +44,7 @@ import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.resources.Validation;
 import dev.broadsheet.runtime.Json;
+import dev.broadsheet.runtime.catalog.Absence;
 import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.catalog.SnapshotOrder;
@@ -149,6 +150,7 @@ class StoredFormatsTest {
           new SchemaObject.Uses(List.of(new TableName("dbo", "t")), List.of("v"), true));
   static final List<Object> STATE =
       List.of(
+          new Absence(TIME),
           new ObjectRecords.Kept(VIEW, TIME),
           new ObjectRecords.Order(List.of(UID)),
           new TopicOutlet.Place(new Bookmark(UID, 1, 2, END.position(), 3, TIME, "{}")),

@@ -3,8 +3,10 @@ package dev.broadsheet.cli.local;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.cli.UserError;
+import dev.broadsheet.runtime.DataDisk;
 import dev.broadsheet.runtime.PrivateFiles;
 import dev.broadsheet.runtime.http.ApiToken;
+import dev.broadsheet.runtime.secret.Secrets;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.channels.FileChannel;
@@ -25,7 +27,7 @@ public final class DataFolder implements AutoCloseable {
   private static final String FORMAT = "1";
   private static final String OUTSIDE_MARK = "outside-kafka";
 
-  private static final String KAFKA = "kafka";
+  private static final String KAFKA = DataDisk.KAFKA;
   private static final String SCRATCH = "scratch";
   private static final String TOKEN = "api-token";
   private static final String CLIENT = "kafka-client.properties";
@@ -36,7 +38,8 @@ public final class DataFolder implements AutoCloseable {
           TOKEN,
           CLIENT,
           OUTSIDE_MARK,
-          "secrets",
+          DataDisk.PROBE,
+          Secrets.COPIES,
           "lock",
           "installation.properties");
 
@@ -100,6 +103,10 @@ public final class DataFolder implements AutoCloseable {
   }
 
   private static UserError unusable(Path folder, IOException e) {
+    DataDisk disk = DataDisk.measure(folder);
+    if (disk.isLow() && disk.fault().isPresent()) {
+      throw disk.fault().get().exception(e);
+    }
     return new UserError(
         "cannot keep data in "
             + folder
@@ -125,6 +132,16 @@ public final class DataFolder implements AutoCloseable {
 
   ApiToken token() {
     return token;
+  }
+
+  /** The embedded broker would only fail, again and again. */
+  void requireRoom() {
+    DataDisk.measure(folder)
+        .fault()
+        .ifPresent(
+            fault -> {
+              throw fault.exception();
+            });
   }
 
   /** Leaves the embedded broker's address and login for the owner's other Kafka clients. */

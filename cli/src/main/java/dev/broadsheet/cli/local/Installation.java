@@ -173,6 +173,7 @@ public final class Installation implements AutoCloseable {
   }
 
   private void startBroker() throws IOException {
+    data.requireRoom();
     int clients = Ports.free();
     BrokerLogin required = new BrokerLogin(Passwords.generate());
     kafka = Ports.LOOPBACK + ":" + clients;

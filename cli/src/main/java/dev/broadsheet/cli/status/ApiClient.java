@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.broadsheet.cli.UserError;
 import dev.broadsheet.cli.local.Tokens;
+import dev.broadsheet.runtime.catalog.Kind;
 import dev.broadsheet.runtime.http.ApiToken;
 import java.io.IOException;
 import java.net.URI;
@@ -78,7 +79,7 @@ public final class ApiClient {
         exact.isEmpty()
             ? all.stream().filter(it -> it.name().endsWith("/" + name)).toList()
             : exact;
-    if (found.isEmpty() || (exact.isEmpty() && found.size() > 1)) {
+    if (found.isEmpty() || found.stream().map(ResourceView::name).distinct().count() > 1) {
       throw new UserError(
           "there is no one "
               + kind
@@ -116,6 +117,10 @@ public final class ApiClient {
               + ", which you may not write to. Run this as its owner.");
     }
     return Path.of(folder);
+  }
+
+  public List<ResourceView> resources(Kind kind) {
+    return kind == Kind.Publication ? publications() : subscriptions();
   }
 
   public List<ResourceView> publications() {

@@ -2,6 +2,8 @@ package dev.broadsheet.cli.status;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
 
 /** A publication or subscription as the API returns it. */
 public record ResourceView(JsonNode json) {
@@ -10,6 +12,15 @@ public record ResourceView(JsonNode json) {
     String namespace = json.at("/metadata/namespace").asText();
     return (namespace.equals("default") ? "" : namespace + "/")
         + json.at("/metadata/name").asText();
+  }
+
+  /** Empty for one in a folder that has not been accepted. */
+  public Optional<UUID> uid() {
+    return Optional.ofNullable(json.at("/metadata/uid").textValue()).map(UUID::fromString);
+  }
+
+  public boolean isBeingDeleted() {
+    return json.path("metadata").hasNonNull("deletionGracePeriodSeconds");
   }
 
   public String phase() {

@@ -4,12 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.broadsheet.resources.Requests;
+import dev.broadsheet.runtime.folder.RequestFile;
 import dev.broadsheet.runtime.folder.ValidationRequest;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -54,18 +53,16 @@ public final class Validating {
                 + " --request '"
                 + value
                 + "'.");
-    Path file = new ValidationRequest(namespace, own, value).writeTo(folder);
-    file.toFile().deleteOnExit();
-    int status = await(value, List.of(file));
-    Files.delete(file);
-    return status;
+    try (RequestFile request = new ValidationRequest(namespace, own, value).writeTo(folder)) {
+      return await(value, List.of(request));
+    }
   }
 
   /** Takes the files to keep fresh meanwhile. */
-  public int await(String value, List<Path> files) throws IOException, InterruptedException {
+  public int await(String value, List<RequestFile> files) throws IOException, InterruptedException {
     for (Instant deadline = Instant.now().plus(PATIENCE); ; Thread.sleep(500)) {
-      for (Path file : files) {
-        Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
+      for (RequestFile file : files) {
+        file.touch();
       }
       ResourceView now = api.subscription(name);
       JsonNode validation = now.status("validation");

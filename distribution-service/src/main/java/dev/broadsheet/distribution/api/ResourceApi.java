@@ -2,6 +2,7 @@ package dev.broadsheet.distribution.api;
 
 import dev.broadsheet.distribution.control.Controller;
 import dev.broadsheet.distribution.source.ResourceSource;
+import dev.broadsheet.distribution.status.DiskWatch;
 import dev.broadsheet.distribution.status.History;
 import dev.broadsheet.distribution.status.Overview;
 import dev.broadsheet.distribution.status.ProgressBoard;
@@ -29,10 +30,11 @@ import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
@@ -48,6 +50,7 @@ public final class ResourceApi {
   private final ProgressBoard board;
   private final Topics topics;
   private final Access access;
+  private final DiskWatch disk;
 
   ResourceApi(
       Catalog catalog,
@@ -55,7 +58,9 @@ public final class ResourceApi {
       Overview overview,
       ProgressBoard board,
       Topics topics,
-      Access access) {
+      Access access,
+      DiskWatch disk) {
+    this.disk = disk;
     this.catalog = catalog;
     this.source = source;
     this.overview = overview;
@@ -139,20 +144,29 @@ public final class ResourceApi {
   @Path("problems")
   @Operation(summary = "Faults that belong to no one resource")
   public List<String> problems() {
-    List<String> problems = new ArrayList<>(source.declarations().problems());
+    Set<String> problems = new LinkedHashSet<>();
+    disk.warning(access.showsValues()).ifPresent(problems::add);
+    problems.addAll(source.declarations().problems());
+    if (disk.outage().isPresent()) {
+      return List.copyOf(problems);
+    }
     if (!catalog.isLoaded()) {
       problems.add(
           "The catalog has not been read from Kafka yet. If this lasts, check the broker's address.");
     }
-    board
-        .latest(Agent.CONTROLLER, Controller.IDENTITY.uid())
+    Optional<Report> controller = board.latest(Agent.CONTROLLER, Controller.IDENTITY.uid());
+    controller
+        .filter(it -> it.isFresh(Instant.now()))
+        .map(Report::notices)
+        .ifPresent(problems::addAll);
+    controller
         .map(Report::fault)
         .ifPresent(
             fault ->
                 problems.add(
                     "Changes to resources are not being taken up. "
                         + fault.message(access.showsValues())));
-    return problems;
+    return List.copyOf(problems);
   }
 
   private List<History.Entry> history(Stream<Meta> resources, String namespace, String name) {

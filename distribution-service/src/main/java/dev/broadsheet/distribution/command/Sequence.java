@@ -2,6 +2,7 @@ package dev.broadsheet.distribution.command;
 
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.frame.FrameHeader;
 import dev.broadsheet.model.frame.Numbering;
@@ -62,9 +63,7 @@ record Sequence(Numbering numbers, @Nullable FrameHeader header) {
 
   private static ReplicationException broken(String cause) {
     return Fault.stop(
-            "LogGap",
-            cause + ".",
-            "Kafka lost or was given records. Delete the Publication and create it again, then annotate its Subscriptions with broadsheet.dev/repair.")
+            "LogGap", cause + ".", "Kafka lost or was given records. " + Remedies.START_AGAIN)
         .exception();
   }
 }

@@ -7,8 +7,11 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SubscriptionSpec;
+import dev.broadsheet.runtime.catalog.Absence;
+import dev.broadsheet.runtime.catalog.CatalogEntry;
 import dev.broadsheet.runtime.catalog.CatalogView;
 import dev.broadsheet.runtime.catalog.Expiry;
+import dev.broadsheet.runtime.catalog.Kind;
 import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
@@ -28,12 +31,11 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides the next catalog, from the last one, what is declared, and what agents report. */
 final class CatalogRules {
-  /** Editors remove a file for a moment as they save it. */
-  static final Duration GRACE = Duration.ofSeconds(3);
 
   /** Lets every worker of a removed publication stop before its topics go. */
   private static final Duration SETTLE = Duration.ofSeconds(1);
@@ -44,28 +46,54 @@ final class CatalogRules {
   private final Reports reports;
   private final SnapshotRules snapshots;
   private final Function<PublicationEntry, Long> commandsEnd;
-  private final Map<UUID, Instant> absentSince = new HashMap<>();
+  private final DeletionDelay delay;
+  private final Recovery recovery;
   private final Map<UUID, Instant> unboundSince = new HashMap<>();
   private final Map<UUID, Instant> deletingSince = new HashMap<>();
 
   /** Takes a way to find the end of an existing publication's commands topic. */
-  CatalogRules(Reports reports, Function<PublicationEntry, Long> commandsEnd) {
+  CatalogRules(
+      Reports reports,
+      Function<PublicationEntry, Long> commandsEnd,
+      DeletionDelay delay,
+      Recovery recovery) {
+    this.delay = delay;
+    this.recovery = recovery;
     this.reports = reports;
     this.snapshots = new SnapshotRules(reports, commandsEnd);
     this.commandsEnd = commandsEnd;
   }
 
-  CatalogView next(CatalogView catalog, Declarations written, Instant now) {
-    Declarations declared = Hubs.among(written, catalog);
-    if (!declared.problems().isEmpty()) {
-      absentSince.clear();
-    }
+  CatalogView next(CatalogView stored, Declarations written, Instant now) {
+    CatalogView mended = recovery.mend(stored, Hubs.among(written, stored));
+    Declarations declared = Hubs.among(written, mended);
+    CatalogView catalog = mended.withAbsences(delay.absences(mended, declared, now));
+
+    Map<UUID, PublicationEntry> publications = publications(catalog, declared, now);
+    Map<UUID, SubscriptionEntry> subscriptions = subscriptions(catalog, declared, now);
+    subscriptions.replaceAll((uid, entry) -> bind(entry, publications.values(), catalog, now));
+    deletingSince.keySet().retainAll(subscriptions.keySet());
+    unboundSince.keySet().retainAll(subscriptions.keySet());
+    subscriptions.values().forEach(entry -> call(entry, publications));
+
+    Map<UUID, Absence> absences = new HashMap<>(catalog.absences());
+    absences
+        .entrySet()
+        .removeIf(
+            it -> it.getValue().isOver(now) && !catalog.unreadable().containsKey(it.getKey()));
+    return catalog.withEntries(publications, subscriptions).withAbsences(absences);
+  }
+
+  private Map<UUID, PublicationEntry> publications(
+      CatalogView catalog, Declarations declared, Instant now) {
     Map<UUID, PublicationEntry> publications = new HashMap<>();
     for (PublicationEntry entry : catalog.publications().values()) {
-      if (!isRemoved(Agent.CAPTURE, entry.meta(), now)
+      if (catalog.unreadable().containsKey(entry.meta().uid())) {
+        publications.put(entry.meta().uid(), entry);
+      } else if (!isRemoved(Agent.CAPTURE, entry.meta(), now)
           || Hubs.of(entry.meta(), catalog).isPresent()) {
         Optional<Declared<PublicationSpec>> wanted = find(declared.publications(), entry.meta());
-        Meta meta = nextMeta(entry.meta(), wanted.orElse(null), entry.spec(), now);
+        Meta meta = nextMeta(catalog, entry, wanted.orElse(null), now);
         PublicationSpec spec = nextSpec(entry.meta(), meta, wanted).orElse(entry.spec());
         publications.put(
             meta.uid(),
@@ -81,6 +109,8 @@ final class CatalogRules {
     List<Meta> knownPublications =
         publications.values().stream().map(PublicationEntry::meta).toList();
     admit(
+        catalog,
+        Kind.Publication,
         declared.publications(),
         knownPublications,
         (meta, spec) ->
@@ -93,11 +123,18 @@ final class CatalogRules {
                     Map.of(),
                     nextRequests(find(declared.publications(), meta), Requests.NONE))));
 
+    return publications;
+  }
+
+  private Map<UUID, SubscriptionEntry> subscriptions(
+      CatalogView catalog, Declarations declared, Instant now) {
     Map<UUID, SubscriptionEntry> subscriptions = new HashMap<>();
     for (SubscriptionEntry entry : catalog.subscriptions().values()) {
-      if (!isRemoved(Agent.APPLY, entry.meta(), now) && !isOrphaned(entry, now)) {
+      if (catalog.unreadable().containsKey(entry.meta().uid())) {
+        subscriptions.put(entry.meta().uid(), entry);
+      } else if (!isRemoved(Agent.APPLY, entry.meta(), now) && !isOrphaned(entry, now)) {
         Optional<Declared<SubscriptionSpec>> wanted = find(declared.subscriptions(), entry.meta());
-        Meta meta = nextMeta(entry.meta(), wanted.orElse(null), entry.spec(), now);
+        Meta meta = nextMeta(catalog, entry, wanted.orElse(null), now);
         SubscriptionSpec spec = nextSpec(entry.meta(), meta, wanted).orElse(entry.spec());
         Requests requests = nextRequests(wanted, entry.requests());
         subscriptions.put(
@@ -116,6 +153,8 @@ final class CatalogRules {
     List<Meta> knownSubscriptions =
         subscriptions.values().stream().map(SubscriptionEntry::meta).toList();
     admit(
+        catalog,
+        Kind.Subscription,
         declared.subscriptions(),
         knownSubscriptions,
         (meta, spec) ->
@@ -129,19 +168,20 @@ final class CatalogRules {
                     null,
                     nextRequests(find(declared.subscriptions(), meta), Requests.NONE),
                     Expiry.NONE)));
-    subscriptions.replaceAll((uid, entry) -> bind(entry, publications.values(), catalog, now));
-    deletingSince.keySet().retainAll(subscriptions.keySet());
-    unboundSince.keySet().retainAll(subscriptions.keySet());
-    subscriptions.values().forEach(entry -> call(entry, publications));
-    return new CatalogView(publications, subscriptions);
+    return subscriptions;
   }
 
   private static <S> Optional<Declared<S>> find(List<Declared<S>> declared, Meta meta) {
     return declared.stream().filter(it -> it.is(meta)).findFirst();
   }
 
-  private static <S> void admit(
-      List<Declared<S>> declared, List<Meta> known, BiConsumer<Meta, S> add) {
+  /** A declaration waits while it may be another name for a resource that is there already. */
+  private <S> void admit(
+      CatalogView catalog,
+      Kind kind,
+      List<Declared<S>> declared,
+      List<Meta> known,
+      BiConsumer<Meta, S> add) {
     for (Declared<S> resource : declared) {
       S spec = resource.spec();
       Declared.Stored stored =
@@ -150,7 +190,9 @@ final class CatalogRules {
               () -> new Declared.Stored(UUID.randomUUID(), 1, Declared.Stage.GUARDED));
       if (spec != null
           && stored.stage() == Declared.Stage.GUARDED
-          && known.stream().noneMatch(resource::is)) {
+          && known.stream().noneMatch(resource::is)
+          && catalog.absentWith(kind, resource.namespace(), spec).isEmpty()
+          && !recovery.mayBeUnidentified(catalog, kind, resource)) {
         add.accept(
             new Meta(
                 stored.uid(), resource.namespace(), resource.name(), stored.generation(), false),
@@ -159,19 +201,16 @@ final class CatalogRules {
     }
   }
 
-  private <S> Meta nextMeta(Meta meta, @Nullable Declared<S> declared, S accepted, Instant now) {
-    if (declared == null && !meta.deleting()) {
-      return absentSince.computeIfAbsent(meta.uid(), unused -> now).plus(GRACE).isAfter(now)
-          ? meta
-          : meta.deleted(false);
-    }
-    absentSince.remove(meta.uid());
+  private static Meta nextMeta(
+      CatalogView catalog, CatalogEntry entry, @Nullable Declared<?> declared, Instant now) {
+    Meta meta = entry.meta();
     if (declared == null) {
-      return meta;
+      Absence absence = catalog.absences().get(meta.uid());
+      return absence != null && absence.isOver(now) ? meta.deleted(false) : meta;
     }
     Declared.Stored stored = declared.stored();
     if (stored == null) {
-      return declared.spec() == null || accepted.equals(declared.spec())
+      return declared.spec() == null || entry.spec().equals(declared.spec())
           ? meta
           : meta.atGeneration(meta.generation() + 1);
     }
@@ -230,7 +269,10 @@ final class CatalogRules {
                             && it.meta().name().equals(entry.source())))
             .findFirst();
     UUID uid = named.map(it -> it.meta().uid()).orElse(null);
-    if (Objects.equals(uid, entry.publication())) {
+    if (Objects.equals(uid, entry.publication())
+        || Stream.of(entry.meta().uid(), entry.publication())
+            .filter(Objects::nonNull)
+            .anyMatch(before.unreadable()::containsKey)) {
       return entry;
     }
     Optional<PublicationEntry> running =

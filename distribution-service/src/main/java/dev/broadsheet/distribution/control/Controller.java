@@ -10,6 +10,7 @@ import dev.broadsheet.runtime.catalog.Catalog;
 import dev.broadsheet.runtime.catalog.CatalogView;
 import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
+import dev.broadsheet.runtime.catalog.UnreadableEntry;
 import dev.broadsheet.runtime.kafka.FencedWriter;
 import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.kafka.Topics;
@@ -21,11 +22,14 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The catalog's only writer. It also creates and deletes topics and trims commands, all on one
@@ -47,6 +51,7 @@ public final class Controller implements Job {
   private final ProgressChannel channel;
   private final Trimming trimming;
   private final Catalog followed;
+  private final Duration deletionDelay;
 
   Controller(
       Topics topics,
@@ -56,6 +61,7 @@ public final class Controller implements Job {
       Catalog followed,
       Settings settings) {
     this.followed = followed;
+    this.deletionDelay = settings.deletionDelay();
     this.topics = topics;
     this.source = source;
     this.board = board;
@@ -67,8 +73,10 @@ public final class Controller implements Job {
   public void run(Run run) throws InterruptedException {
     FencedWriter writer = run.own(topics.fencedWriter(topics.catalog()));
     CatalogView catalog;
+    long checked;
     try (TopicReader reader = topics.reader(topics.catalog())) {
-      catalog = CatalogView.load(reader, reader.end());
+      checked = reader.end();
+      catalog = CatalogView.load(reader, checked);
     }
     if (catalog.isForeignTo(followed.installation())) {
       throw Fault.retry(
@@ -77,18 +85,24 @@ public final class Controller implements Job {
               "Give each its own topic prefix.")
           .exception();
     }
-    catalog.publications().values().forEach(this::deleteOldSnapshots);
+    readable(catalog).forEach(this::deleteOldSnapshots);
     SiteCatalogs sites = new SiteCatalogs(topics, writer);
     sites.store(catalog);
     writer.commit();
-    CatalogRules rules = new CatalogRules(board, trimming::commandsEnd);
+    CatalogLog.change(catalog.withAbsences(Map.of()), catalog);
+    List<String> unsafeTopics = topics.requireCopies();
+
+    Recovery recovery = new Recovery(board, topics::publicationName);
+    CatalogRules rules =
+        new CatalogRules(board, trimming::commandsEnd, new DeletionDelay(deletionDelay), recovery);
     Duration trimEvery = trimming.period();
     Instant nextTrim = Instant.now().plus(trimEvery);
     List<Object> seen = List.of();
     Instant restUntil = Instant.EPOCH;
     while (true) {
       Declarations declared = source.confirmed(catalog);
-      run.notices(declared.problems());
+      run.notices(Stream.concat(unsafeTopics.stream(), declared.problems().stream()).toList());
+      checked = overwriteStrays(catalog, checked, writer, run);
       List<Object> inputs = List.of(catalog, declared, board.turns());
       if (!inputs.equals(seen) || Instant.now().isAfter(restUntil)) {
         seen = inputs;
@@ -106,13 +120,47 @@ public final class Controller implements Job {
           change(catalog, next, writer, sites, run);
           catalog = next;
         }
-        trimming.trim(catalog);
+        for (PublicationEntry publication : readable(catalog)) {
+          if (!recovery.mayHaveUnidentifiedReader(catalog, declared, publication.meta())) {
+            trimming.trim(catalog, publication);
+          }
+        }
+        sites.mend(catalog);
+        writer.commit();
+        unsafeTopics = topics.requireCopies();
         forgetDeleted(catalog);
         nextTrim = Instant.now().plus(trimEvery);
       }
       run.running();
       Thread.sleep(TICK.toMillis());
     }
+  }
+
+  /** The last readable entry of any other may be out of date, so its topics are left alone. */
+  private static List<PublicationEntry> readable(CatalogView catalog) {
+    return catalog.publications().values().stream()
+        .filter(it -> !catalog.unreadable().containsKey(it.meta().uid()))
+        .toList();
+  }
+
+  /**
+   * Writes again the entries that something else has overwritten with unreadable records. No later
+   * release can have, or it would have fenced this writer.
+   *
+   * @param checked the offset before which that has been done; the next is returned
+   */
+  private long overwriteStrays(CatalogView catalog, long checked, FencedWriter writer, Run run) {
+    Map<UUID, UnreadableEntry> strays = new HashMap<>(followed.view().unreadable());
+    strays.values().removeIf(it -> it.offset() < checked);
+    strays.keySet().removeAll(catalog.unreadable().keySet());
+    if (strays.isEmpty()) {
+      return checked;
+    }
+    CatalogView stored = catalog.withUnreadable(strays);
+    catalog.store(stored, writer);
+    run.commit(writer::commit);
+    CatalogLog.change(stored, catalog);
+    return strays.values().stream().mapToLong(UnreadableEntry::offset).max().orElseThrow() + 1;
   }
 
   /** No entry ever names a topic that does not exist yet, or outlives the need to delete one. */
@@ -127,6 +175,9 @@ public final class Controller implements Job {
       if (old == null) {
         topics.createData(topics.log(entry));
         topics.createData(topics.commands(entry));
+      } else if (before.unreadable().containsKey(entry.meta().uid())) {
+        // The entry before an unreadable one may name a snapshot that has since been deleted.
+        entry.orders().forEach(order -> topics.createData(topics.snapshot(entry, order)));
       } else {
         entry.orders().stream()
             .filter(order -> !old.orders().contains(order))
@@ -141,9 +192,13 @@ public final class Controller implements Job {
         topics.deleteExcept(entry, Set.of());
       }
     }
+    before.unidentified().keySet().stream()
+        .filter(uid -> !after.has(uid))
+        .forEach(topics::deletePublication);
     sites.store(after);
     after.store(before, writer);
     run.commit(writer::commit);
+    CatalogLog.change(before, after);
     withdrawn.forEach(this::deleteOldSnapshots);
   }
 

@@ -35,28 +35,69 @@ final class Hubs {
 
     for (PublicationEntry entry : catalog.publications().values()) {
       Meta meta = entry.meta();
-      String name = PublicationEntry.hubOf(meta.name());
-      if (meta.abandoned()) {
-        of(meta, catalog)
-            .ifPresent(
-                hub ->
-                    all.add(
-                        new Declared<>(
-                            hub.namespace(),
-                            name,
-                            null,
-                            null,
-                            new Declared.Stored(
-                                hub.uid(), hub.generation(), Declared.Stage.ABANDONED))));
-      } else if (!meta.deleting()
-          && entry.spec().type() == PublicationSpec.Type.Transactional
-          && catalog.subscriptions().values().stream()
-              .anyMatch(
-                  it ->
-                      it.meta().namespace().equals(meta.namespace()) && it.source().equals(name))) {
-        all.add(new Declared<>(meta.namespace(), name, new NodeSpec(entry.spec()).hub(), null));
+      if (isCalledFor(entry, catalog)) {
+        all.add(
+            new Declared<>(
+                meta.namespace(),
+                PublicationEntry.hubOf(meta.name()),
+                new NodeSpec(entry.spec()).hub(),
+                null));
+      } else if (entry.servesWriteBack()) {
+        fate(meta, catalog).ifPresent(all::add);
       }
     }
     return new Declarations(all, declared.subscriptions(), declared.problems());
+  }
+
+  private static boolean isCalledFor(PublicationEntry publication, CatalogView catalog) {
+    Meta meta = publication.meta();
+    return !meta.deleting()
+        && publication.spec().type() == PublicationSpec.Type.Transactional
+        && catalog.subscriptions().values().stream()
+            .anyMatch(
+                it ->
+                    it.meta().namespace().equals(meta.namespace())
+                        && it.source().equals(PublicationEntry.hubOf(meta.name())));
+  }
+
+  /**
+   * What becomes of a hub that is not called for. Nobody can put one back, so it has no deletion
+   * delay.
+   */
+  private static Optional<Declared<PublicationSpec>> fate(Meta hub, CatalogView catalog) {
+    List<PublicationEntry> owners =
+        catalog.publications().values().stream()
+            .filter(
+                it ->
+                    it.meta().namespace().equals(hub.namespace())
+                        && PublicationEntry.hubOf(it.meta().name()).equals(hub.name()))
+            .toList();
+    if (owners.stream().anyMatch(it -> it.meta().abandoned())) {
+      return Optional.of(Declared.deletion(hub.uid(), true));
+    }
+    if (hub.deleting() || owners.stream().anyMatch(it -> isCalledFor(it, catalog))) {
+      return Optional.empty();
+    }
+    boolean stays =
+        owners.stream().noneMatch(it -> it.meta().deleting()) && mayHaveWriter(hub, catalog);
+    return Optional.of(
+        stays
+            ? new Declared<>(hub.namespace(), hub.name(), null, null)
+            : Declared.deletion(hub.uid(), false));
+  }
+
+  /**
+   * A subscription that has misspelt its publication, or whose record cannot be read, may come back
+   * to it.
+   */
+  private static boolean mayHaveWriter(Meta hub, CatalogView catalog) {
+    return !catalog.unidentified().isEmpty()
+        || catalog.subscriptions().values().stream()
+            .anyMatch(
+                it ->
+                    it.meta().namespace().equals(hub.namespace())
+                        && it.writes()
+                        && it.publication() == null
+                        && it.spec().writeBack() != null);
   }
 }

@@ -68,7 +68,7 @@ record Retention(
         }
       }
     }
-    return new CatalogView(catalog.publications(), subscriptions, catalog.installation());
+    return catalog.withEntries(catalog.publications(), subscriptions);
   }
 
   private Optional<Instant> behindSince(

@@ -74,19 +74,16 @@ final class Trimming {
     }
   }
 
-  void trim(CatalogView catalog) {
-    for (PublicationEntry publication : catalog.publications().values()) {
-      trimBaseline(publication);
-      // The last record stays, since numbering goes on from it.
-      long before =
-          Math.min(retention.neededFrom(catalog, publication), commandsEnd(publication) - 1);
-      if (before > 0) {
-        String topic = topics.commands(publication);
-        topics.trimBefore(
-            topic,
-            Math.min(
-                before, topics.firstSince(topic, Instant.now().minus(minimum)).orElse(before)));
-      }
+  void trim(CatalogView catalog, PublicationEntry publication) {
+    trimBaseline(publication);
+    // The last record stays, since numbering goes on from it.
+    long before =
+        Math.min(retention.neededFrom(catalog, publication), commandsEnd(publication) - 1);
+    if (before > 0) {
+      String topic = topics.commands(publication);
+      topics.trimBefore(
+          topic,
+          Math.min(before, topics.firstSince(topic, Instant.now().minus(minimum)).orElse(before)));
     }
   }
 }

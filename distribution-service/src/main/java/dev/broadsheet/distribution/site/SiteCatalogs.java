@@ -6,6 +6,7 @@ import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.kafka.Topics;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Gives each site a catalog of its own, in the transaction that changes the whole one. */
@@ -13,6 +14,9 @@ public final class SiteCatalogs {
   private final Topics topics;
   private final FencedWriter writer;
   private final Map<String, CatalogView> stored = new HashMap<>();
+
+  /** Where each site's topic ended when it was last read. */
+  private final Map<String, Long> ends = new HashMap<>();
 
   /** Takes the catalog's writer, which has settled whatever the one before it left open. */
   public SiteCatalogs(Topics topics, FencedWriter writer) {
@@ -37,10 +41,25 @@ public final class SiteCatalogs {
         });
   }
 
+  /**
+   * The same, after reading again the topics that have grown, as by a record that a site cannot
+   * read.
+   */
+  public void mend(CatalogView catalog) {
+    stored.replaceAll(
+        (site, known) ->
+            Objects.equals(ends.get(site), topics.end(topics.catalog(Optional.of(site))))
+                ? known
+                : load(site));
+    store(catalog);
+  }
+
   private CatalogView load(String site) {
     topics.createSite(site);
     try (TopicReader reader = topics.reader(topics.catalog(Optional.of(site)))) {
-      return CatalogView.load(reader, reader.end());
+      long end = reader.end();
+      ends.put(site, end);
+      return CatalogView.load(reader, end);
     }
   }
 }

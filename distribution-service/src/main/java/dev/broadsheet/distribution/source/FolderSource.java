@@ -2,12 +2,11 @@ package dev.broadsheet.distribution.source;
 
 import dev.broadsheet.runtime.folder.ResourceFolder;
 import dev.broadsheet.runtime.spec.Declarations;
-import java.util.List;
 
 /** A folder's resources, checked again only when it has changed. */
 final class FolderSource implements ResourceSource {
   private final ResourceFolder folder;
-  private ResourceFolder.Contents contents = new ResourceFolder.Contents(List.of(), List.of());
+  private ResourceFolder.Contents contents = ResourceFolder.Contents.NONE;
   private Declarations declared = Declarations.of(contents);
 
   FolderSource(ResourceFolder folder) {

@@ -82,6 +82,15 @@ record Diagnosis(CatalogView catalog, Reports reports, Instant now, boolean with
     if (entry.meta().deleting() || own.phase() == Phase.Paused) {
       return own;
     }
+    if (publication == null
+        && entry.publication() != null
+        && catalog.unreadable().containsKey(entry.publication())) {
+      return new Health(
+          Phase.Retrying,
+          "PublicationNotReady",
+          "The Publication " + name + " cannot be read from the catalog; its status says why.",
+          now);
+    }
     if (publication == null) {
       String message =
           "There is no valid Publication "

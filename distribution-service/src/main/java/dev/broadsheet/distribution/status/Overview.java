@@ -16,16 +16,24 @@ public final class Overview {
   private final Catalog catalog;
   private final ResourceSource source;
   private final ProgressBoard board;
+  private final DiskWatch disk;
   private final long started = System.nanoTime();
 
-  Overview(Catalog catalog, ResourceSource source, ProgressBoard board) {
+  Overview(Catalog catalog, ResourceSource source, ProgressBoard board, DiskWatch disk) {
+    this.disk = disk;
     this.catalog = catalog;
     this.source = source;
     this.board = board;
   }
 
   public Statuses statuses(boolean withValues) {
-    return new Statuses(catalog.view(), source.declarations(), board, Instant.now(), withValues);
+    return new Statuses(
+        catalog.view(),
+        source.declarations(),
+        board,
+        Instant.now(),
+        withValues,
+        disk.outage().orElse(null));
   }
 
   /** False for a new instance that is still catching up, to which all would seem to be pending. */

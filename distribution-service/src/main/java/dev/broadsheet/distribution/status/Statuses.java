@@ -1,5 +1,7 @@
 package dev.broadsheet.distribution.status;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.resources.Phase;
@@ -10,9 +12,11 @@ import dev.broadsheet.resources.Subscription;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.resources.SubscriptionStatus;
 import dev.broadsheet.runtime.catalog.CatalogView;
+import dev.broadsheet.runtime.catalog.Kind;
 import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
+import dev.broadsheet.runtime.catalog.UnreadableEntry;
 import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.progress.Progress;
 import dev.broadsheet.runtime.progress.Report;
@@ -28,6 +32,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,20 +40,23 @@ import org.jspecify.annotations.Nullable;
  * Every resource with its status, at one moment.
  *
  * @param withValues whether messages may quote keys and values
+ * @param outage why Kafka is down, if that is known
  */
 public record Statuses(
-    CatalogView catalog, Declarations declared, Reports reports, Instant now, boolean withValues) {
+    CatalogView catalog,
+    Declarations declared,
+    Reports reports,
+    Instant now,
+    boolean withValues,
+    @Nullable Fault outage) {
 
   public List<Publication> publications() {
     List<Publication> all = new ArrayList<>();
     for (PublicationEntry entry : catalog.publications().values()) {
       all.add(publication(metadata(entry.meta()), entry.spec(), status(entry)));
     }
-    for (Declared<PublicationSpec> it :
-        unaccepted(
-            declared.publications(),
-            catalog.publications().values().stream().map(PublicationEntry::meta).toList())) {
-      Health health = unaccepted(it);
+    for (Declared<PublicationSpec> it : unaccepted(Kind.Publication, declared.publications())) {
+      Health health = explained(unaccepted(Kind.Publication, it));
       all.add(
           publication(
               metadata(it),
@@ -70,11 +78,8 @@ public record Statuses(
     for (SubscriptionEntry entry : catalog.subscriptions().values()) {
       all.add(subscription(metadata(entry.meta()), entry.spec(), status(entry)));
     }
-    for (Declared<SubscriptionSpec> it :
-        unaccepted(
-            declared.subscriptions(),
-            catalog.subscriptions().values().stream().map(SubscriptionEntry::meta).toList())) {
-      Health health = unaccepted(it);
+    for (Declared<SubscriptionSpec> it : unaccepted(Kind.Subscription, declared.subscriptions())) {
+      Health health = explained(unaccepted(Kind.Subscription, it));
       all.add(
           subscription(
               metadata(it),
@@ -99,7 +104,8 @@ public record Statuses(
 
   private PublicationStatus status(PublicationEntry entry) {
     Meta meta = entry.meta();
-    Health health = diagnosis().of(entry).despite(refusal(declared.publications(), meta), now);
+    Health health =
+        explained(diagnosis().of(entry)).despite(refusal(declared.publications(), meta), now);
     Optional<Report> capture = reports.latest(Agent.CAPTURE, meta.uid());
     return new PublicationStatus(
         health.phase(),
@@ -113,14 +119,15 @@ public record Statuses(
             .map(until -> Math.max(0, Duration.between(now, until).toSeconds()))
             .orElse(null),
         Stream.concat(
-                entry.requests().skippedRows().notices().stream(),
-                capture.map(Report::notices).orElse(List.of()).stream())
+                notices(Kind.Publication, meta, capture).stream(),
+                entry.requests().skippedRows().notices().stream())
             .toList());
   }
 
   private SubscriptionStatus status(SubscriptionEntry entry) {
     Meta meta = entry.meta();
-    Health health = diagnosis().of(entry).despite(refusal(declared.subscriptions(), meta), now);
+    Health health =
+        explained(diagnosis().of(entry)).despite(refusal(declared.subscriptions(), meta), now);
     Optional<Report> apply = reports.latest(Agent.APPLY, meta.uid());
     Optional<Progress> applied = applied(entry);
     Optional<Progress> stored = catalog.publicationOf(entry).flatMap(this::stored);
@@ -129,7 +136,7 @@ public record Statuses(
     Optional<Progress.Upkeep> upkeep = apply.map(Report::progress).map(Progress::upkeep);
     Optional<Instant> expires =
         Optional.ofNullable(entry.expiry().at()).map(it -> it.truncatedTo(ChronoUnit.SECONDS));
-    List<String> notices = new ArrayList<>(apply.map(Report::notices).orElse(List.of()));
+    List<String> notices = new ArrayList<>(notices(Kind.Subscription, meta, apply));
     catalog
         .publicationOf(entry)
         .ifPresent(it -> notices.addAll(it.requests().skippedRows().notices()));
@@ -182,19 +189,93 @@ public record Statuses(
         .orElse(null);
   }
 
-  private static <S> List<Declared<S>> unaccepted(List<Declared<S>> declared, List<Meta> accepted) {
-    return declared.stream().filter(it -> accepted.stream().noneMatch(it::is)).toList();
+  private List<String> notices(Kind kind, Meta meta, Optional<Report> report) {
+    return Stream.concat(
+            Stream.ofNullable(catalog.absences().get(meta.uid())).map(it -> it.notice(kind, meta)),
+            report.stream().flatMap(it -> it.notices().stream()))
+        .toList();
   }
 
-  private Health unaccepted(Declared<?> resource) {
-    Fault fault = resource.fault();
-    return fault == null
-        ? new Health(
-            Phase.Pending,
-            "Pending",
-            "Waiting for the catalog in Kafka. If this lasts, see the distribution service's log.",
-            now)
-        : Health.of(fault, true, now);
+  /** Whatever waits or retries while Kafka is down does so for that reason. */
+  private Health explained(Health health) {
+    return outage != null && (health.phase() == Phase.Retrying || health.phase() == Phase.Pending)
+        ? Health.of(outage, withValues, health.since())
+        : health;
+  }
+
+  /**
+   * The declarations that have no entry; and, under its UID, each resource of which nothing else is
+   * known.
+   */
+  private <S> List<Declared<S>> unaccepted(Kind kind, List<Declared<S>> all) {
+    List<Declared<S>> waiting = new ArrayList<>(all);
+    waiting.removeIf(
+        it ->
+            (it.spec() == null && it.fault() == null)
+                || catalog.entries(kind).values().stream().anyMatch(entry -> it.is(entry.meta())));
+    catalog
+        .unidentified()
+        .forEach(
+            (uid, record) -> {
+              if (record.kind() == kind
+                  && waiting.stream()
+                      .noneMatch(it -> it.stored() != null && it.stored().uid().equals(uid))) {
+                waiting.add(
+                    new Declared<>(
+                        "default",
+                        uid.toString(),
+                        null,
+                        unidentified(uid, record),
+                        new Declared.Stored(uid, 0, Declared.Stage.GUARDED)));
+              }
+            });
+    return waiting;
+  }
+
+  private Health unaccepted(Kind kind, Declared<?> resource) {
+    Object spec = resource.spec();
+    if (spec == null) {
+      return Health.of(requireNonNull(resource.fault()), true, now);
+    }
+    Optional<Meta> absent = catalog.absentWith(kind, resource.namespace(), spec);
+    if (absent.isPresent()) {
+      return new Health(
+          Phase.Pending,
+          "Renamed",
+          "It has the same spec as "
+              + absent.get().name()
+              + ", which is no longer in the folder and still runs. If the name is a slip, correct it. If not, this starts as a new "
+              + kind
+              + " once that is deleted: "
+              + absent.get().deleteCommand(kind),
+          now);
+    }
+    return catalog.unidentified().entrySet().stream()
+        .filter(
+            it ->
+                it.getValue().kind() == kind
+                    && (resource.stored() == null || resource.stored().uid().equals(it.getKey())))
+        .findFirst()
+        .map(it -> Health.of(unidentified(it.getKey(), it.getValue()), true, now))
+        .orElse(
+            new Health(
+                Phase.Pending,
+                "Pending",
+                "Waiting for the catalog in Kafka. If this lasts, see the distribution service's log.",
+                now));
+  }
+
+  private static Fault unidentified(UUID uid, UnreadableEntry record) {
+    Fault fault = record.fault();
+    return Fault.stop(
+        fault.reason(),
+        fault.cause() + " Kafka has no earlier one for the UID " + uid + ".",
+        fault.remedy()
+            + " If this lasts, start the resource anew: on Kubernetes delete it, and in a folder run broadsheet delete "
+            + record.kind().label()
+            + " "
+            + uid
+            + " --abandon, and drop what has that UID in its database.");
   }
 
   private static ObjectMeta metadata(Meta meta) {
@@ -203,6 +284,7 @@ public record Statuses(
         .withName(meta.name())
         .withUid(meta.uid().toString())
         .withGeneration(meta.generation())
+        .withDeletionGracePeriodSeconds(meta.deleting() ? Long.valueOf(0) : null)
         .build();
   }
 

@@ -29,10 +29,16 @@ import org.junit.jupiter.api.Test;
 
 class CatalogRulesTest {
   private static final Declarations NOTHING = new Declarations(List.of(), List.of(), List.of());
+  private static final Duration DELAY = Duration.ofSeconds(3);
   private static final UUID UID = PUBLICATION.meta().uid();
 
   private final Scene scene = new Scene();
-  private final CatalogRules rules = new CatalogRules(scene, publication -> 42L);
+  private final CatalogRules rules =
+      new CatalogRules(
+          scene,
+          publication -> 42L,
+          new DeletionDelay(DELAY),
+          new Recovery(scene, uid -> Optional.empty()));
   private final Retention retention =
       new Retention(scene, Duration.ofHours(72), (publication, offset) -> Optional.of(NOW));
 
@@ -47,23 +53,17 @@ class CatalogRulesTest {
             List.of());
 
     for (Declarations declared : List.of(brokenFile, badSpecs)) {
-      assertThat(rules.next(rules.next(CATALOG, declared, NOW), declared, NOW.plusSeconds(999)))
+      assertThat(
+              rules
+                  .next(rules.next(CATALOG, declared, NOW), declared, NOW.plusSeconds(999))
+                  .withAbsences(Map.of()))
           .isEqualTo(CATALOG);
     }
   }
 
   @Test
-  void resourceThatIsAbsentForAMomentIsKept() {
-    rules.next(CATALOG, NOTHING, NOW);
-    rules.next(CATALOG, DECLARED, NOW.plusSeconds(1));
-
-    assertThat(rules.next(CATALOG, NOTHING, NOW.plusSeconds(60))).isEqualTo(CATALOG);
-  }
-
-  @Test
   void deletedPublicationStaysUntilCaptureHasCleanedUpAndItsNameIsFreeAtOnce() {
-    rules.next(CATALOG, NOTHING, NOW);
-    CatalogView deleting = rules.next(CATALOG, NOTHING, NOW.plus(CatalogRules.GRACE));
+    CatalogView deleting = rules.next(rules.next(CATALOG, NOTHING, NOW), NOTHING, NOW.plus(DELAY));
 
     CatalogView recreated = rules.next(deleting, DECLARED, NOW.plusSeconds(60));
     assertThat(recreated.publications()).hasSize(2);

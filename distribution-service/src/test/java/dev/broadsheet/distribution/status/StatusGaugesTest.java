@@ -68,7 +68,7 @@ class StatusGaugesTest {
 
     assertThat(gauges()).containsEntry("broadsheet_validation_differing_rows", 1.0);
     assertThat(
-            new Statuses(Scene.CATALOG, Scene.DECLARED, scene, NOW, false)
+            new Statuses(Scene.CATALOG, Scene.DECLARED, scene, NOW, false, null)
                 .subscriptions()
                 .get(0)
                 .getStatus()
@@ -78,7 +78,7 @@ class StatusGaugesTest {
   }
 
   private Map<String, Double> gauges() {
-    return StatusGauges.of(new Statuses(Scene.CATALOG, Scene.DECLARED, scene, NOW, false))
+    return StatusGauges.of(new Statuses(Scene.CATALOG, Scene.DECLARED, scene, NOW, false, null))
         .entrySet()
         .stream()
         .collect(toMap(it -> it.getKey().level().metric(), Map.Entry::getValue));

@@ -62,7 +62,7 @@ class StatusesTest {
   }
 
   private SubscriptionStatus status(Instant now, boolean withValues) {
-    return new Statuses(Scene.CATALOG, Scene.DECLARED, scene, now, withValues)
+    return new Statuses(Scene.CATALOG, Scene.DECLARED, scene, now, withValues, null)
         .subscriptions()
         .get(0)
         .getStatus();

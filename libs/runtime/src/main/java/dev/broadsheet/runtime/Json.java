@@ -10,6 +10,7 @@ import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.frame.Envelope;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stored form of everything that is not a frame: {@code {"format": 1, "value": ...}}. Unknown
@@ -35,13 +36,17 @@ public final class Json {
     }
   }
 
-  public static <T> T read(byte[] stored, Class<T> type) {
+  public static <T> T read(byte @Nullable [] stored, Class<T> type) {
     try {
-      JsonNode tree = MAPPER.readTree(stored);
-      if (tree.path("format").asInt() != FORMAT) {
-        throw Envelope.newerFormat("A stored " + type.getSimpleName(), tree.path("format").asInt());
+      JsonNode tree = MAPPER.readTree(stored == null ? new byte[0] : stored);
+      int format = tree.path("format").asInt();
+      if (format > FORMAT) {
+        throw Envelope.newerFormat("A stored " + type.getSimpleName(), format);
       }
-      return MAPPER.treeToValue(tree.required("value"), type);
+      if (format != FORMAT || !tree.hasNonNull("value")) {
+        throw new IllegalArgumentException("no format, or no value");
+      }
+      return MAPPER.treeToValue(tree.get("value"), type);
     } catch (IOException | IllegalArgumentException e) {
       ReplicationException damaged =
           Envelope.damaged("it is not the JSON of a " + type.getSimpleName());

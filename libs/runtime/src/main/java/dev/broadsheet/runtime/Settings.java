@@ -51,6 +51,12 @@ public interface Settings {
   @WithDefault("72h")
   Duration maximumRetention();
 
+  /**
+   * How long a resource or a Secret that has gone from the folder is kept, in case that was a slip.
+   */
+  @WithDefault("1h")
+  Duration deletionDelay();
+
   /** Whether to exit when standard input closes, as it does when the launching process dies. */
   @WithDefault("false")
   boolean exitWithParent();

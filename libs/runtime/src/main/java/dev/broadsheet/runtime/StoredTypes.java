@@ -1,5 +1,6 @@
 package dev.broadsheet.runtime;
 
+import dev.broadsheet.runtime.catalog.Absence;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.progress.AgentRun;
@@ -15,6 +16,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
     targets = {
       PublicationEntry.class,
       SubscriptionEntry.class,
+      Absence.class,
       Report.class,
       AgentRun.class,
       Halt.class,

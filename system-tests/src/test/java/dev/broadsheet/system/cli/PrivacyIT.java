@@ -30,8 +30,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import kafka.server.KafkaRaftServer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterAll;
@@ -57,13 +59,13 @@ class PrivacyIT {
    * show.
    */
   @BeforeAll
-  static void start() throws IOException {
+  static void start() throws Exception {
     publisher = Postgres.ENGINE.newPublisher().run("CREATE TABLE t (id text PRIMARY KEY)");
     Database subscriber = Postgres.ENGINE.newSubscriber();
     Path folder = Files.createDirectory(Scratch.folder().resolve("my ${resources}"));
     Files.writeString(folder.resolve("all.yaml"), Yaml.pair("private", publisher, subscriber));
     data = folder.resolve(".broadsheet");
-    Files.createDirectories(data.resolve("kafka"));
+    startAndStopWithoutALogin(Files.createDirectories(data.resolve("kafka")).toString());
     Files.writeString(
         data.resolve("installation.properties"), "format=1\ntopic-prefix=broadsheet-0a1b2c3d\n");
     Program.run("", "chmod", "-R", "go+rX", data).succeeded();
@@ -73,6 +75,19 @@ class PrivacyIT {
     Await.until(() -> assertThat(api.subscription("private").isReady()).as(run.output()).isTrue());
     List.of(subscriber, publisher).forEach(it -> it.run("INSERT INTO t VALUES ('" + KEY + "')"));
     Await.until(() -> assertThat(api.subscription("private").reason()).isEqualTo("DuplicateKey"));
+  }
+
+  private static void startAndStopWithoutALogin(String folder) throws Exception {
+    String address = Ports.LOOPBACK + ":" + Ports.free();
+    KafkaRaftServer broker =
+        Broker.start(folder, Broker.settings(folder, address, Ports.LOOPBACK + ":" + Ports.free()));
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", address))) {
+      admin.createTopics(List.of(new NewTopic("earlier", 1, (short) 1))).all().get();
+      new KafkaProbe(address).write("earlier", null, KEY.getBytes(UTF_8));
+    } finally {
+      broker.shutdown();
+      broker.awaitShutdown();
+    }
   }
 
   @AfterAll
@@ -99,6 +114,11 @@ class PrivacyIT {
     Map<String, Object> client = client();
     assertThat(new KafkaProbe(client).topics(".catalog"))
         .containsExactly("broadsheet-0a1b2c3d.catalog");
+
+    assertThat(new KafkaProbe(client).read("earlier"))
+        .singleElement()
+        .extracting(it -> new String(it.value(), UTF_8))
+        .isEqualTo(KEY);
 
     List<String> broker =
         arguments().filter(it -> it.contains(Broker.class.getName())).findFirst().orElseThrow();

@@ -38,6 +38,11 @@ final class Brokers implements AutoCloseable {
   private final PrintStream log;
 
   Brokers(int count, Path logFile) throws IOException {
+    this(count, logFile, Map.of());
+  }
+
+  /** Takes more settings for every node. */
+  Brokers(int count, Path logFile, Map<String, String> extra) throws IOException {
     log = new PrintStream(Files.newOutputStream(logFile), true, UTF_8);
     List<String> controllers = Stream.generate(Brokers::newAddress).limit(count).toList();
     String voters =
@@ -73,6 +78,7 @@ final class Brokers implements AutoCloseable {
               "5000",
               "broker.heartbeat.interval.ms",
               "1000"));
+      settings.putAll(extra);
       files.add(folder.resolve("server.properties"));
       try (OutputStream out = Files.newOutputStream(files.get(n))) {
         settings.store(out, null);

@@ -6,7 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.runtime.catalog.Kind;
+import dev.broadsheet.runtime.folder.DeletionRequest;
+import dev.broadsheet.runtime.folder.RequestFile;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,7 +19,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -135,6 +141,40 @@ public final class Pipeline implements AutoCloseable {
     Replica replica = new Replica(this, name + "-s" + replicas.size(), subscriber);
     replicas.add(replica);
     return replica;
+  }
+
+  /**
+   * Deletes one Subscription as {@code broadsheet delete} does, and keeps its Secret. Returns once
+   * the deletion has begun.
+   */
+  public Pipeline remove(Replica replica) {
+    return delete(replica, false);
+  }
+
+  /**
+   * The same with {@code --abandon}, also for one that is being deleted. Returns once it is gone.
+   */
+  public Pipeline abandon(Replica replica) {
+    return delete(replica, true);
+  }
+
+  private Pipeline delete(Replica replica, boolean abandon) {
+    UUID uid = replica.status().uid().orElseThrow();
+    replica.undeclare();
+    save();
+    try (RequestFile request =
+        new DeletionRequest(Kind.Subscription, uid, abandon).writeTo(stack.resources())) {
+      Await.until(
+          () -> {
+            request.touch();
+            assertThat(stack.api().subscriptions())
+                .filteredOn(it -> it.uid().equals(Optional.of(uid)))
+                .allMatch(it -> !abandon && it.isBeingDeleted());
+          });
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return this;
   }
 
   /** Adds a subscription, and waits until it is ready. */

@@ -14,6 +14,7 @@ public final class Replica {
   private final Map<String, Object> spec = new LinkedHashMap<>();
   private final Map<String, String> annotations = new LinkedHashMap<>();
   private Database database;
+  private boolean declared = true;
 
   Replica(Pipeline pipeline, String name, Database database) {
     this.pipeline = pipeline;
@@ -128,8 +129,12 @@ public final class Replica {
     return resume();
   }
 
+  void undeclare() {
+    declared = false;
+  }
+
   String yaml() {
     return Yaml.secret(name, database.secret())
-        + Yaml.resource("Subscription", name, annotations, spec);
+        + (declared ? Yaml.resource("Subscription", name, annotations, spec) : "");
   }
 }

@@ -46,6 +46,7 @@ public final class Stack implements AutoCloseable {
         Scratch.keep(
             () -> new Installation(resources, folder.resolve("data"), Ports.free(), log::println));
     installation.set("kafka.sasl.mechanism", QUICK_LOGIN);
+    installation.set("broadsheet.deletion-delay", "2s");
     settings.forEach(installation::set);
     installation.memory(memory);
     installation.start(kafka);

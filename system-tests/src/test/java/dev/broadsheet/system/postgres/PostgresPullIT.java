@@ -8,6 +8,7 @@ import dev.broadsheet.cli.local.KafkaVariables;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Service;
 import dev.broadsheet.runtime.Json;
+import dev.broadsheet.runtime.catalog.CatalogView;
 import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.progress.Report;
 import dev.broadsheet.system.cli.Command;
@@ -59,6 +60,8 @@ class PostgresPullIT {
       login(users, "broadsheet-" + service)
           .forEach((key, value) -> settings.put("%broadsheet-" + service + ".kafka." + key, value));
     }
+    // The controller then looks at the sites' catalogs as often.
+    settings.put("broadsheet.minimum-retention", "10s");
     settings.put("quarkus.profile", "${quarkus.application.name}");
     stack = new Stack(Path.of("target", "faults-pull.log"), broker.openAddress(), settings);
   }
@@ -123,6 +126,26 @@ class PostgresPullIT {
         assertThat(asSite.read("broadsheet.site.shop.catalog"))
             .isNotEmpty()
             .noneMatch(it -> new String(it.value(), UTF_8).contains('"' + other.name() + '"'));
+
+        broker
+            .probe()
+            .write(
+                "broadsheet.site.shop.catalog",
+                ("subscription/" + pulled.status().uid().orElseThrow()).getBytes(UTF_8),
+                "garbage".getBytes(UTF_8));
+        assertThat(
+                CatalogView.EMPTY.with(asSite.read("broadsheet.site.shop.catalog")).subscriptions())
+            .hasSize(1);
+        Await.until(
+            () ->
+                assertThat(
+                        CatalogView.EMPTY
+                            .with(asSite.read("broadsheet.site.shop.catalog"))
+                            .unreadable())
+                    .isEmpty());
+        publisher.run("INSERT INTO t VALUES (3)");
+        pulled.awaitSame();
+        assertThat(stack.api().problems()).isEmpty();
 
         assertOnlyItsOwnReportsCount(asSite, pulled, pushed);
 

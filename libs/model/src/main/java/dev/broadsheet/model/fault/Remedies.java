@@ -12,7 +12,7 @@ public final class Remedies {
 
   /** For a publication, and so all its subscriptions. */
   public static final String START_AGAIN =
-      "Delete the Publication and create it again, then annotate its Subscriptions with broadsheet.dev/repair.";
+      "Delete the Publication (in a folder: remove it, and run broadsheet delete) and create it again, then annotate its Subscriptions with broadsheet.dev/repair.";
 
   private Remedies() {}
 }

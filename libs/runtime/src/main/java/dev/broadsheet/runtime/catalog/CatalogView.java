@@ -1,19 +1,15 @@
 package dev.broadsheet.runtime.catalog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
-import dev.broadsheet.runtime.Json;
 import dev.broadsheet.runtime.kafka.FencedWriter;
 import dev.broadsheet.runtime.kafka.TopicReader;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -23,28 +19,31 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The whole catalog at one moment. In the topic, an entry's key is its kind and UID.
+ * The whole catalog at one moment.
  *
- * @param installation the one that wrote the entries, if any did
+ * @param installation the one that wrote the entries; empty if that is not known
+ * @param absences of the resources that are no longer in their folder, and not yet being deleted
+ * @param unreadable the latest records that cannot be read. Such a resource does not run, and keeps
+ *     the entry before that record if the topic still has one
  */
 public record CatalogView(
     Map<UUID, PublicationEntry> publications,
     Map<UUID, SubscriptionEntry> subscriptions,
-    String installation) {
+    String installation,
+    Map<UUID, Absence> absences,
+    Map<UUID, UnreadableEntry> unreadable) {
   public static final CatalogView EMPTY = new CatalogView(Map.of(), Map.of());
-
-  private static final String INSTALLATION = "installation";
-  private static final String PUBLICATION = "publication/";
-  private static final String SUBSCRIPTION = "subscription/";
 
   public CatalogView {
     publications = Map.copyOf(publications);
     subscriptions = Map.copyOf(subscriptions);
+    absences = Map.copyOf(absences);
+    unreadable = Map.copyOf(unreadable);
   }
 
   public CatalogView(
       Map<UUID, PublicationEntry> publications, Map<UUID, SubscriptionEntry> subscriptions) {
-    this(publications, subscriptions, "");
+    this(publications, subscriptions, "", Map.of(), Map.of());
   }
 
   /** Reads the topic up to an offset, and leaves the reader there. */
@@ -55,16 +54,63 @@ public record CatalogView(
   }
 
   public CatalogView writtenBy(String writer) {
-    return new CatalogView(publications, subscriptions, writer);
+    return new CatalogView(publications, subscriptions, writer, absences, unreadable);
+  }
+
+  public CatalogView withEntries(
+      Map<UUID, PublicationEntry> nextPublications,
+      Map<UUID, SubscriptionEntry> nextSubscriptions) {
+    return new CatalogView(nextPublications, nextSubscriptions, installation, absences, unreadable);
+  }
+
+  public CatalogView withAbsences(Map<UUID, Absence> next) {
+    return new CatalogView(publications, subscriptions, installation, next, unreadable);
+  }
+
+  public CatalogView withUnreadable(Map<UUID, UnreadableEntry> next) {
+    return new CatalogView(publications, subscriptions, installation, absences, next);
+  }
+
+  public Map<UUID, ? extends CatalogEntry> entries(Kind kind) {
+    return kind == Kind.Publication ? publications : subscriptions;
+  }
+
+  /**
+   * The unreadable records that no entry comes before, so that only their resources' UIDs are
+   * known.
+   */
+  public Map<UUID, UnreadableEntry> unidentified() {
+    Map<UUID, UnreadableEntry> all = new HashMap<>(unreadable);
+    all.keySet().removeIf(uid -> publications.containsKey(uid) || subscriptions.containsKey(uid));
+    return all;
+  }
+
+  /**
+   * The absent resource that has just this spec, of which one under a new name is likely a
+   * misspelling.
+   */
+  public Optional<Meta> absentWith(Kind kind, String namespace, Object spec) {
+    return entries(kind).values().stream()
+        .filter(
+            it ->
+                absences.containsKey(it.meta().uid())
+                    && it.meta().namespace().equals(namespace)
+                    && it.spec().equals(spec))
+        .map(CatalogEntry::meta)
+        .findFirst();
   }
 
   /** Whether it holds another installation's resources, which this one would take for deleted. */
   public boolean isForeignTo(String reader) {
-    return !installation.equals(reader) && !(publications.isEmpty() && subscriptions.isEmpty());
+    return !installation.isEmpty()
+        && !installation.equals(reader)
+        && !(publications.isEmpty() && subscriptions.isEmpty());
   }
 
   public boolean has(UUID uid) {
-    return publications.containsKey(uid) || subscriptions.containsKey(uid);
+    return publications.containsKey(uid)
+        || subscriptions.containsKey(uid)
+        || unreadable.containsKey(uid);
   }
 
   public Optional<PublicationEntry> publicationOf(SubscriptionEntry subscription) {
@@ -121,7 +167,7 @@ public record CatalogView(
                               new PublicationEntry(
                                   it.meta(), it.spec(), it.snapshot(), copies, Requests.NONE));
                         }));
-    return new CatalogView(subscribed, own, site);
+    return new CatalogView(subscribed, own).writtenBy(site);
   }
 
   public void store(CatalogView earlier, FencedWriter writer) {
@@ -130,51 +176,11 @@ public record CatalogView(
 
   /** Sends the keys and values that turn an earlier view into this one. */
   public void store(CatalogView earlier, BiConsumer<byte[], byte @Nullable []> writer) {
-    // First, so that a reader never has entries under the wrong name.
-    writer.accept(INSTALLATION.getBytes(UTF_8), Json.write(installation));
-    store(PUBLICATION, earlier.publications, publications, writer);
-    store(SUBSCRIPTION, earlier.subscriptions, subscriptions, writer);
+    CatalogRecords.write(earlier, this, writer);
   }
 
-  CatalogView with(List<ConsumerRecord<byte[], byte[]>> records) {
-    Map<UUID, PublicationEntry> nextPublications = new HashMap<>(publications);
-    Map<UUID, SubscriptionEntry> nextSubscriptions = new HashMap<>(subscriptions);
-    String writer = installation;
-    for (ConsumerRecord<byte[], byte[]> record : records) {
-      if (new String(record.key(), UTF_8).equals(INSTALLATION)) {
-        writer = Json.read(record.value(), String.class);
-      }
-      take(record, PUBLICATION, PublicationEntry.class, nextPublications);
-      take(record, SUBSCRIPTION, SubscriptionEntry.class, nextSubscriptions);
-    }
-    return new CatalogView(nextPublications, nextSubscriptions, writer);
-  }
-
-  private static <T> void take(
-      ConsumerRecord<byte[], byte[]> record, String kind, Class<T> type, Map<UUID, T> entries) {
-    String key = new String(record.key(), UTF_8);
-    if (key.startsWith(kind)) {
-      UUID uid = UUID.fromString(key.substring(kind.length()));
-      if (record.value() == null) {
-        entries.remove(uid);
-      } else {
-        entries.put(uid, Json.read(record.value(), type));
-      }
-    }
-  }
-
-  private static <T> void store(
-      String kind,
-      Map<UUID, T> before,
-      Map<UUID, T> after,
-      BiConsumer<byte[], byte @Nullable []> writer) {
-    Set<UUID> uids = new HashSet<>(before.keySet());
-    uids.addAll(after.keySet());
-    for (UUID uid : uids) {
-      T entry = after.get(uid);
-      if (!Objects.equals(before.get(uid), entry)) {
-        writer.accept((kind + uid).getBytes(UTF_8), entry == null ? null : Json.write(entry));
-      }
-    }
+  /** This view after some more of the topic's records. */
+  public CatalogView with(List<ConsumerRecord<byte[], byte[]>> records) {
+    return CatalogRecords.read(this, records);
   }
 }

@@ -34,4 +34,12 @@ public record Meta(
   public String qualifiedName() {
     return namespace + "/" + name;
   }
+
+  /** What ends it in a folder. */
+  public String deleteCommand(Kind kind) {
+    return "broadsheet delete "
+        + kind.label()
+        + " "
+        + (namespace.equals("default") ? name : qualifiedName());
+  }
 }

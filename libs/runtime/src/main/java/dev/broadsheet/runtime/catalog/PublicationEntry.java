@@ -28,7 +28,8 @@ public record PublicationEntry(
     @Nullable SnapshotOrder snapshot,
     Map<UUID, SnapshotOrder> copies,
     Requests requests,
-    @Nullable Instant calledAt) {
+    @Nullable Instant calledAt)
+    implements CatalogEntry {
   public PublicationEntry(
       Meta meta,
       PublicationSpec spec,

@@ -27,7 +27,8 @@ public record SubscriptionEntry(
     @Nullable Position start,
     Requests requests,
     Expiry expiry,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean writes) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean writes)
+    implements CatalogEntry {
   public SubscriptionEntry(
       Meta meta,
       SubscriptionSpec spec,
@@ -71,6 +72,10 @@ public record SubscriptionEntry(
 
   /** The name of the publication that it reads. */
   public String source() {
+    return sourceOf(spec);
+  }
+
+  public static String sourceOf(SubscriptionSpec spec) {
     return spec.writeBack() == null
         ? spec.publication()
         : PublicationEntry.hubOf(spec.publication());

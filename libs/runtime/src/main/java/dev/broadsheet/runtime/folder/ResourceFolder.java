@@ -34,7 +34,7 @@ public final class ResourceFolder {
   private final Path folder;
   private final Map<String, Parsed> files = new TreeMap<>();
   private List<ValidationRequest> requests = List.of();
-  private Contents contents = new Contents(List.of(), List.of());
+  private Contents contents = Contents.NONE;
   private long readAt = System.nanoTime() - FRESH_NANOS;
 
   /**
@@ -43,7 +43,10 @@ public final class ResourceFolder {
    * @param problems a line for each file that cannot be read; while there is one, a resource that
    *     is not among the documents may only seem to be gone
    */
-  public record Contents(List<Document> documents, List<String> problems) {
+  public record Contents(
+      List<Document> documents, List<String> problems, List<DeletionRequest> deletions) {
+    public static final Contents NONE = new Contents(List.of(), List.of(), List.of());
+
     public Optional<Document> find(String kind, String namespace, String name) {
       return documents.stream()
           .filter(
@@ -78,13 +81,11 @@ public final class ResourceFolder {
     List<String> problems = new ArrayList<>();
     Map<String, Parsed> before = new TreeMap<>(files);
     List<ValidationRequest> asked = requests;
+    List<DeletionRequest> deletions = List.of();
     try (Stream<Path> listing = Files.list(folder)) {
       List<String> all = listing.map(path -> path.getFileName().toString()).sorted().toList();
-      requests =
-          all.stream()
-              .filter(it -> it.startsWith(ValidationRequest.PREFIX))
-              .flatMap(it -> ValidationRequest.read(folder.resolve(it)).stream())
-              .toList();
+      requests = ValidationRequest.among(folder, all);
+      deletions = DeletionRequest.among(folder, all);
       List<String> names = all.stream().filter(name -> NAME.matcher(name).matches()).toList();
       files.keySet().retainAll(names);
       names.forEach(name -> files.put(name, read(name, files.getOrDefault(name, Parsed.NEW))));
@@ -94,6 +95,7 @@ public final class ResourceFolder {
     readAt = System.nanoTime();
     if (files.equals(before)
         && requests.equals(asked)
+        && deletions.equals(contents.deletions())
         && problems.isEmpty()
         && contents.problems().isEmpty()) {
       return contents;
@@ -113,7 +115,7 @@ public final class ResourceFolder {
             documents.computeIfPresent(
                 List.of(Document.SUBSCRIPTION, it.namespace(), it.name()),
                 (key, found) -> found.annotated(Requests.VALIDATE, it.value())));
-    contents = new Contents(List.copyOf(documents.values()), problems);
+    contents = new Contents(List.copyOf(documents.values()), problems, deletions);
     return contents;
   }
 

@@ -7,22 +7,32 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.CollectionEndEvent;
+import org.yaml.snakeyaml.events.CollectionStartEvent;
+import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Parses one file. Errors never quote it, since any line may hold a password. */
@@ -58,6 +68,7 @@ final class YamlFile {
       options.setMergeOnCompose(true);
       options.setMaxAliasesForCollections(MOST_NODES);
       Yaml yaml = new Yaml(options);
+      parser.checkDepth(yaml, content);
       for (Node node : yaml.composeAll(new UnicodeReader(new ByteArrayInputStream(content)))) {
         if (!node.getTag().equals(Tag.NULL)) {
           documents.add(parser.document(node));
@@ -75,20 +86,53 @@ final class YamlFile {
               + (e.getProblemMark().getColumn() + 1)
               + ". Check the indentation, and quote values that hold punctuation.");
     } catch (YAMLException e) {
-      long line =
-          1
-              + new String(content, UTF_8)
-                  .lines()
-                  .takeWhile(it -> !NOT_TEXT.matcher(it).find())
-                  .count();
-      throw new Unreadable(
-          file + ":" + line + ": not YAML text. Save it as UTF-8, without control characters.");
+      throw new Unreadable(file + unmarked(e, content));
     }
     if (content.length == 0) {
       throw new Unreadable(
           file + ": the file is empty, as one being saved is. Delete it if that is meant.");
     }
     return documents;
+  }
+
+  /**
+   * The library does not say where its own limit was passed, and never ends a map that merges
+   * itself.
+   */
+  private void checkDepth(Yaml yaml, byte[] content) throws Unreadable {
+    Deque<String> anchors = new ArrayDeque<>();
+    for (Event event : yaml.parse(new UnicodeReader(new ByteArrayInputStream(content)))) {
+      if (event instanceof CollectionStartEvent start) {
+        anchors.push(Objects.requireNonNullElse(start.getAnchor(), ""));
+      } else if (event instanceof CollectionEndEvent) {
+        anchors.pop();
+      } else if (event instanceof AliasEvent alias && anchors.contains(alias.getAnchor())) {
+        throw new Unreadable(
+            at(event.getStartMark())
+                + ": nested without end, since this alias is inside what it stands for. Write it out.");
+      }
+      if (anchors.size() > DEEPEST) {
+        throw new Unreadable(
+            at(event.getStartMark())
+                + ": nested too deeply, in more than "
+                + DEEPEST
+                + " levels of lists and maps. Check its brackets and indentation.");
+      }
+    }
+  }
+
+  /** For the errors that come without a line. */
+  private static String unmarked(YAMLException error, byte[] content) {
+    if (error instanceof ReaderException || error.getCause() instanceof IOException) {
+      long line =
+          1
+              + new String(content, UTF_8)
+                  .lines()
+                  .takeWhile(it -> !NOT_TEXT.matcher(it).find())
+                  .count();
+      return ":" + line + ": not YAML text. Save it as UTF-8, without control characters.";
+    }
+    return ": more aliases or merges than can be followed. Write them out.";
   }
 
   private Document document(Node node) throws Unreadable {
@@ -160,6 +204,10 @@ final class YamlFile {
   }
 
   private String at(Node node) {
-    return file + ":" + (node.getStartMark().getLine() + 1);
+    return at(node.getStartMark());
+  }
+
+  private String at(Mark mark) {
+    return file + ":" + (mark.getLine() + 1);
   }
 }

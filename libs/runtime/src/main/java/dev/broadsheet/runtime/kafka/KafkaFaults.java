@@ -38,7 +38,8 @@ public final class KafkaFaults {
       return Fault.retry(
           "TopicNotFound",
           "One of the publication's Kafka topics does not exist.",
-          "If it was deleted, delete the Publication and create it again, then annotate its Subscriptions with broadsheet.dev/repair.");
+          "It will be tried again, which does not help if it was deleted. In that case: "
+              + Remedies.START_AGAIN);
     }
     if (cause instanceof AuthenticationException || cause instanceof AuthorizationException) {
       return Fault.stop("KafkaDenied", said, "Check the service's Kafka credentials and ACLs.");

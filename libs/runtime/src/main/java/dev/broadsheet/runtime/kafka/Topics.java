@@ -10,12 +10,12 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
@@ -56,11 +56,13 @@ public final class Topics {
   private final KafkaClients clients;
   private final Settings settings;
   private final Admin admin;
+  private final InSyncReplicas replicas;
 
   Topics(KafkaClients clients, Settings settings) {
     this.clients = clients;
     this.settings = settings;
     this.admin = clients.admin();
+    this.replicas = new InSyncReplicas(admin);
   }
 
   /** What the names of the topics and the group that a site has for itself start with. */
@@ -195,6 +197,44 @@ public final class Topics {
     await(admin.deleteTopics(doomed).all());
   }
 
+  /** The name that a publication's topics have for it, if it has any. */
+  public Optional<String> publicationName(UUID uid) {
+    String start = settings.topicPrefix() + ".log.";
+    String end = "." + uid;
+    return await(admin.listTopics().names()).stream()
+        .filter(it -> it.startsWith(start) && it.substring(start.length()).endsWith(end))
+        .map(it -> it.substring(start.length(), it.length() - end.length()))
+        .findFirst();
+  }
+
+  /** Deletes the topics of a publication of which only the UID is known. */
+  public void deletePublication(UUID uid) {
+    await(
+        admin
+            .deleteTopics(
+                own("log", "commands", "snapshot").filter(it -> it.contains("." + uid)).toList())
+            .all());
+  }
+
+  /**
+   * Sees to it that no topic of this installation rests on one broker, and says so if it cannot.
+   */
+  public List<String> requireCopies() {
+    return replicas.correct(
+        own("catalog", "progress", "ownership", "site", "position", "log", "commands", "snapshot")
+            .toList());
+  }
+
+  private Stream<String> own(String... kinds) {
+    return await(admin.listTopics().names()).stream()
+        .filter(
+            topic ->
+                Stream.of(kinds)
+                    .anyMatch(
+                        kind ->
+                            (topic + ".").startsWith(settings.topicPrefix() + "." + kind + ".")));
+  }
+
   public TopicReader reader(String topic) {
     requireExists(topic);
     return new TopicReader(() -> clients.reader(Duration.ofSeconds(1)), false, this, topic);
@@ -288,16 +328,8 @@ public final class Topics {
 
   private void create(String name, int partitions, Map<String, String> config) {
     NewTopic topic = new NewTopic(name, Optional.of(partitions), settings.replicationFactor());
-    Map<String, String> all = new HashMap<>(config);
-    // Else a record could be acknowledged by the one broker that is then lost.
-    settings
-        .replicationFactor()
-        .filter(copies -> copies >= 3)
-        .ifPresent(
-            copies ->
-                all.put(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, Integer.toString(copies / 2 + 1)));
     try {
-      await(admin.createTopics(List.of(topic.configs(all))).all());
+      replicas.create(topic.configs(config));
     } catch (TopicExistsException e) {
       // Another instance, or an earlier run, was first.
     }

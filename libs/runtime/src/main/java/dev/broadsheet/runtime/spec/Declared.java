@@ -45,6 +45,18 @@ public record Declared<S>(
     this(namespace, name, spec, fault, stored, Requests.NONE);
   }
 
+  /** Only the word that a resource is to go. */
+  public static <S> Declared<S> deletion(UUID uid, boolean abandon) {
+    return new Declared<>(
+        "", "", null, null, new Stored(uid, 0, abandon ? Stage.ABANDONED : Stage.DELETING));
+  }
+
+  /** Whether its user has deleted it. */
+  public boolean isDeleted() {
+    return stored != null
+        && (stored.stage() == Stage.DELETING || stored.stage() == Stage.ABANDONED);
+  }
+
   public Declared<S> storedAs(Stored object) {
     return new Declared<>(namespace, name, spec, fault, object, requests);
   }

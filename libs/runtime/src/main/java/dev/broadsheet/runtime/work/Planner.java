@@ -13,4 +13,9 @@ public interface Planner {
 
   /** The tasks of all the service's instances together. */
   List<Task> tasks(CatalogView catalog);
+
+  /** What there is to say about a task besides what its job says. */
+  default List<String> notices(Task task) {
+    return List.of();
+  }
 }

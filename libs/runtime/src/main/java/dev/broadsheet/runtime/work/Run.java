@@ -50,6 +50,7 @@ public final class Run implements LockListener {
   private List<String> notices = List.of();
   private List<String> general = List.of();
   private List<String> aboutObjects = List.of();
+  private List<String> fromPlanner = List.of();
   private List<String> aboutShares = List.of();
   private @Nullable Progress progress;
   private @Nullable Pass pass;
@@ -157,8 +158,16 @@ public final class Run implements LockListener {
     }
   }
 
+  synchronized void plannerNotices(List<String> all) {
+    if (!all.equals(fromPlanner)) {
+      fromPlanner = List.copyOf(all);
+      showNotices();
+    }
+  }
+
   private void showNotices() {
-    List<String> all = Stream.of(aboutShares, aboutObjects, general).flatMap(List::stream).toList();
+    List<String> all =
+        Stream.of(fromPlanner, aboutShares, aboutObjects, general).flatMap(List::stream).toList();
     List<String> shown = new ArrayList<>(all.subList(0, Math.min(all.size(), MOST_NOTICES)));
     if (all.size() > shown.size()) {
       shown.add(

@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.broadsheet.runtime.Settings;
 import dev.broadsheet.runtime.Threads;
 import dev.broadsheet.runtime.catalog.Catalog;
+import dev.broadsheet.runtime.catalog.CatalogView;
+import dev.broadsheet.runtime.catalog.UnreadableEntry;
 import dev.broadsheet.runtime.kafka.KafkaClients;
 import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.metrics.AgentMeters;
@@ -118,9 +120,11 @@ final class Supervisor {
   /** A task's new worker starts only when its old one has ended. */
   private void reconcile(Ownership ownership) {
     Map<String, Task> wanted = new HashMap<>();
-    for (Task task : planner.tasks(catalog.view())) {
+    CatalogView view = catalog.view();
+    for (Task task : planner.tasks(view)) {
       if (ownership.owns(task.meta().uid())) {
-        wanted.put(task.key(), task);
+        UnreadableEntry unreadable = view.unreadable().get(task.meta().uid());
+        wanted.put(task.key(), unreadable == null ? task : task.stoppedBy(unreadable.fault()));
       }
     }
     workers.forEach(
@@ -135,6 +139,7 @@ final class Supervisor {
         (key, task) ->
             workers.computeIfAbsent(key, unused -> new Worker(task, ownership, run(task))));
 
+    workers.values().forEach(worker -> worker.notices(planner.notices(worker.task())));
     Set<String> measured =
         workers.values().stream().map(it -> it.task().meta().qualifiedName()).collect(toSet());
     for (MeterKey key : List.copyOf(meters.keySet())) {

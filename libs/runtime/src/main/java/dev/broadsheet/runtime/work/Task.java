@@ -1,5 +1,6 @@
 package dev.broadsheet.runtime.work;
 
+import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.progress.Report;
@@ -17,5 +18,16 @@ public record Task(Agent agent, Meta meta, List<?> inputs, Job job) {
 
   boolean isSameAs(Task other) {
     return meta.equals(other.meta) && inputs.equals(other.inputs);
+  }
+
+  /** What stands in for this task while it may not run. */
+  Task stoppedBy(Fault fault) {
+    return new Task(
+        agent,
+        meta,
+        List.of(fault),
+        run -> {
+          throw fault.exception();
+        });
   }
 }

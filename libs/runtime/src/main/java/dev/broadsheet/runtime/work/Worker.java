@@ -47,6 +47,10 @@ final class Worker {
     return task;
   }
 
+  void notices(List<String> all) {
+    run.plannerNotices(all);
+  }
+
   Optional<Report> dueReport() {
     return stopped ? Optional.empty() : run.dueReport();
   }

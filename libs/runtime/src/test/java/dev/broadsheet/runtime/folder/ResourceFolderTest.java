@@ -18,6 +18,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -196,11 +197,38 @@ class ResourceFolderTest {
   void requestOfTheCommandLineCountsAsAnAnnotationUntilItIsOld() throws IOException {
     Files.writeString(
         folder.resolve("a.yaml"), "{kind: Subscription, metadata: {name: copy}, spec: {}}");
-    Path request = new ValidationRequest("default", "copy", "7").writeTo(folder);
+    new ValidationRequest("default", "copy", "7").writeTo(folder);
+    Path request =
+        folder.toFile().listFiles((in, name) -> name.startsWith(".validate-"))[0].toPath();
     assertThat(read().documents().get(0).body().at("/metadata/annotations").toString())
         .isEqualTo("{\"broadsheet.dev/validate\":\"7\"}");
 
     Files.setLastModifiedTime(request, FileTime.fromMillis(0));
     assertThat(read().documents().get(0).body().path("metadata").has("annotations")).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {21, 60, 100_000})
+  void deepNestingIsNamedAsThatWithItsLine(int depth) throws IOException {
+    Files.writeString(
+        folder.resolve("a.yaml"), CLEAN + "  other: " + "[".repeat(depth) + "]".repeat(depth));
+
+    assertThat(read().problems())
+        .singleElement()
+        .asString()
+        .startsWith("a.yaml:8: nested too deeply");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a: &a {<<: *a}", "a: {<<: text}", "a: &a {b: {<<: *a}}"})
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void mergeThatCannotBeFollowedIsNotBlamedOnTheEncoding(String yaml) throws IOException {
+    Files.writeString(folder.resolve("a.yaml"), yaml);
+
+    assertThat(read().problems())
+        .singleElement()
+        .asString()
+        .startsWith("a.yaml")
+        .doesNotContain("UTF-8");
   }
 }
