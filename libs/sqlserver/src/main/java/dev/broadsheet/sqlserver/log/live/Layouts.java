@@ -38,6 +38,6 @@ interface Layouts {
 
   List<Table> all();
 
-  /** As {@link RowEdits.Lookup#find}. */
+  /** The stored bytes that a column of a row has now; null if the row cannot be found. */
   byte @Nullable [] fetch(Source source, Row row, int column);
 }

@@ -48,6 +48,7 @@ final class LogStream implements ChangeStream {
   private final Bookkeeper books;
   private final Checkpoint start;
   private final Follower follower;
+  private final Lookahead lookahead;
   private final IdentityHashMap<StoredTable, Layouts.Source> sources = new IdentityHashMap<>();
   private final Set<Table> broken = new LinkedHashSet<>();
   private @Nullable Open open;
@@ -79,6 +80,7 @@ final class LogStream implements ChangeStream {
     this.layouts = layouts;
     this.books = books;
     this.start = start;
+    this.lookahead = new Lookahead(server, layouts);
     this.follower =
         new Follower(
             server,
@@ -144,12 +146,20 @@ final class LogStream implements ChangeStream {
             new RowEdits(
                 transaction,
                 (partition, lsn) -> table(partition, position),
-                (table, row, column) ->
-                    layouts.fetch(requireNonNull(sources.get(table)), row, column)),
+                value -> fetch(transaction, value)),
             new Reunion(sink, HELD_BYTES));
     sink.begin(new Transaction(position, follower.timeOf(transaction)));
     sink.omitted();
     return true;
+  }
+
+  /**
+   * The table has the latest value, which must not reach subscribers before its own transaction.
+   */
+  private byte @Nullable [] fetch(Committed transaction, RowEdits.CutValue value) {
+    Layouts.Source source = requireNonNull(sources.get(value.table()));
+    byte[] latest = layouts.fetch(source, value.row(), value.column());
+    return latest != null && lookahead.isUnchanged(transaction, source, value) ? latest : null;
   }
 
   private @Nullable StoredTable table(long partition, Position position) {

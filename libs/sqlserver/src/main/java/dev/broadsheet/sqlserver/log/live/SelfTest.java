@@ -122,11 +122,11 @@ record SelfTest(Session session, FnDblog server) {
                   new RowEdits(
                       transaction,
                       (partition, lsn) -> partition == storage.partition() ? stored : null,
-                      (table, row, column) ->
+                      value ->
                           session
                               .query(
                                   "SELECT CAST("
-                                      + Sql.name(shape.travelling().get(column).name())
+                                      + Sql.name(shape.travelling().get(value.column()).name())
                                       + " AS varbinary(max)) FROM "
                                       + name
                                       + " WHERE id = 1",

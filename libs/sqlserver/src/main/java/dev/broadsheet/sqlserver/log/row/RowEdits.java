@@ -3,6 +3,7 @@ package dev.broadsheet.sqlserver.log.row;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.log.record.Committed;
 import dev.broadsheet.sqlserver.log.record.LogRecord;
 import dev.broadsheet.sqlserver.log.record.Patch;
@@ -32,11 +33,20 @@ public final class RowEdits {
   @FunctionalInterface
   public interface Lookup {
     /** For a file, whose records are never cut. */
-    Lookup NONE = (table, row, column) -> null;
+    Lookup NONE = value -> null;
 
-    /** Takes the row's values so far, and returns null if it cannot be found. */
-    byte @Nullable [] find(StoredTable table, Row row, int column);
+    /** Returns null if it cannot be found, or may have changed since. */
+    byte @Nullable [] find(CutValue value);
   }
+
+  /**
+   * An off-row value of which fn_dblog has left some bytes out.
+   *
+   * @param row its row's values so far
+   * @param written the record that put the pointer into the row
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record CutValue(StoredTable table, Row row, int column, byte[] pointer, Lsn written) {}
 
   public RowEdits(Committed transaction, StoredTable.Finder tables, Lookup lookup) {
     this.tables = tables;
@@ -134,7 +144,8 @@ public final class RowEdits {
     }
     whole = true;
     RowImage old = had ? RowImage.of(requireNonNull(before), table) : null;
-    Row next = has ? newRow(table, RowImage.of(requireNonNull(after), table), old) : null;
+    Row next =
+        has ? newRow(table, RowImage.of(requireNonNull(after), table), old, record.lsn()) : null;
     return new RowEdit(
         table, record, old == null ? null : new Row(inRow(table, old)), next, whole, List.of());
   }
@@ -160,7 +171,7 @@ public final class RowEdits {
         && image.to(column) - image.from(column) == 16;
   }
 
-  private Row newRow(StoredTable table, RowImage image, @Nullable RowImage old) {
+  private Row newRow(StoredTable table, RowImage image, @Nullable RowImage old, Lsn lsn) {
     byte[][] values = inRow(table, image);
     Row row = new Row(values);
     boolean anyWritten = !fragments.isEmpty();
@@ -172,7 +183,9 @@ public final class RowEdits {
         byte[] bytes =
             value == null
                 ? null
-                : value.holes().isEmpty() ? value.bytes() : lookup.find(table, row, i);
+                : value.holes().isEmpty()
+                    ? value.bytes()
+                    : lookup.find(new CutValue(table, row, i, pointer, lsn));
         if (value != null && bytes != null && value.matches(bytes)) {
           values[i] = table.decode(i, bytes, 0, bytes.length);
         } else {

@@ -113,6 +113,58 @@ class LogStreamTest {
   }
 
   @Test
+  void laterChangeToOnlyTheBytesThatTheLogCutsDoesNotArriveEarly() {
+    for (int between : new int[] {-1, 0, 200}) {
+      given.clear();
+      position = Lsn.ZERO.position();
+      byte[] later = new byte[9000];
+      later[8020] = 1;
+      bodies.put(1, later);
+      LogWriter log = new LogWriter();
+      LogWriter.Writing writing = log.begin();
+      byte[] first = LogWriter.row(1, 0, "", writing.offRow(new byte[9000]));
+      writing.insert(first);
+      if (between >= 0) {
+        writing.commit();
+        writing = log.begin();
+      }
+      for (int id = 2; id < 2 + between; id++) {
+        writing.delete(LogWriter.row(id, 0, "", null));
+      }
+      writing.update(first, LogWriter.row(1, 0, "", writing.offRow(later)));
+      Lsn commit = writing.commit();
+
+      drain(grown(log));
+
+      assertThat(given)
+          .filteredOn(it -> !it.contains("delete"))
+          .as("with %d records between the two, or in one transaction", between)
+          .containsExactly("broken", commit + " update 1 0.0000 " + Arrays.hashCode(later));
+    }
+  }
+
+  @Test
+  void cutValueIsCarriedWhenOnlyOtherColumnsAndValuesChangeLater() {
+    byte[] body = "x".repeat(9000).getBytes(UTF_8);
+    bodies.put(1, body);
+    LogWriter log = new LogWriter();
+    LogWriter.Writing writing = log.begin();
+    byte[] pointer = writing.offRow(body);
+    writing.insert(LogWriter.row(1, 0, "", pointer));
+    Lsn commit = writing.commit();
+    writing = log.begin();
+    writing.update(LogWriter.row(1, 0, "", pointer), LogWriter.row(1, 10_000, "", pointer));
+    writing.delete(LogWriter.row(2, 0, "", new byte[24]));
+    writing.commit();
+
+    drain(grown(log));
+
+    assertThat(given)
+        .startsWith(commit + " insert 1 0.0000 " + Arrays.hashCode(body))
+        .doesNotContain("broken");
+  }
+
+  @Test
   void ddlAndAValueWhoseRootIsUnknownHaveTheirTableMended() {
     LogWriter log = new LogWriter();
     LogWriter.Writing ddl = log.begin();
