@@ -25,6 +25,19 @@ BEGIN
   END IF;
 END $$;
 
+-- It has no ANSI_PADDING OFF, yet says that only types of a fixed length are padded.
+-- Here a column is padded unless sys.unpad has marked it, and it has not been altered since.
+DO $$
+DECLARE
+  definition text := pg_get_viewdef('sys.columns'::regclass);
+BEGIN
+  IF definition NOT LIKE '%unpadded%' THEN
+    EXECUTE 'CREATE OR REPLACE VIEW sys.columns AS ' || regexp_replace(definition, '\S+ AS is_ansi_padded',
+      '(NOT EXISTS (SELECT FROM pg_attribute a WHERE a.attrelid = out_object_id::oid AND a.attnum = out_column_id'
+      ' AND col_description(a.attrelid, a.attnum) = concat(''unpadded '', a.xmin)))::int::sys.bit AS is_ansi_padded');
+  END IF;
+END $$;
+
 SET client_min_messages = warning;
 DROP SCHEMA IF EXISTS stand_in CASCADE;
 CREATE SCHEMA stand_in;
@@ -99,6 +112,15 @@ BEGIN
     EXECUTE format('ALTER TABLE %s DROP CONSTRAINT %I, ADD CONSTRAINT %2$I %s DEFERRABLE',
       it.source, it.conname, it.definition);
   END LOOP;
+END $$;
+
+-- Marks a table's columns as created under ANSI_PADDING OFF. Only the catalog changes.
+CREATE OR REPLACE PROCEDURE sys.unpad("@table" sys.nvarchar)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog AS $$
+BEGIN
+  INSERT INTO pg_description
+  SELECT attrelid, 'pg_class'::regclass, attnum, concat('unpadded ', xmin)
+  FROM pg_attribute WHERE attrelid = stand_in.table_named("@table") AND attnum > 0;
 END $$;
 
 CREATE VIEW sys.databases AS

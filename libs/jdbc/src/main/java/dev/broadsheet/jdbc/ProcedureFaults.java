@@ -3,18 +3,20 @@ package dev.broadsheet.jdbc;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.delivery.Call;
+import dev.broadsheet.model.delivery.KeyOrder;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** What can be wrong with a subscriber's procedure, on any engine. */
 public record ProcedureFaults(TableName procedure, Table layout, Call call) {
   /** How many parameters it must have. */
   public int arity() {
-    return call.parameters(layout).size() + (call.hasBitmap() ? 1 : 0);
+    return call.parameters(layout, KeyOrder.COLUMNS).size() + (call.hasBitmap() ? 1 : 0);
   }
 
   public ReplicationException missing() {
@@ -37,6 +39,26 @@ public record ProcedureFaults(TableName procedure, Table layout, Call call) {
             + " for parameter "
             + (parameter + 1)
             + ", which could change a value");
+  }
+
+  /** Takes what the engine writes before a parameter's name. */
+  public ReplicationException unknownKeyOrder(String sigil) {
+    List<Call.Parameter> key = call.keyParameters(layout, KeyOrder.COLUMNS);
+    return Fault.stop(
+            "ProcedureMismatch",
+            "The subscriber's procedure "
+                + procedure
+                + " does not show whether it takes the key of "
+                + layout.name()
+                + " in the order of the columns or of the index, and the wrong one would change another row.",
+            "Declare its key parameters in this order and with these names: "
+                + key.stream()
+                    .map(
+                        it ->
+                            sigil + it.name() + " for " + layout.columns().get(it.column()).name())
+                    .collect(joining(", "))
+                + ". Or name each after its column.")
+        .exception();
   }
 
   public ReplicationException noRow(ReplicationException e) {
@@ -62,7 +84,7 @@ public record ProcedureFaults(TableName procedure, Table layout, Call call) {
 
   private String signature() {
     return Stream.concat(
-            call.parameters(layout).stream()
+            call.parameters(layout, KeyOrder.COLUMNS).stream()
                 .map(
                     it -> {
                       Column column = layout.columns().get(it.column());

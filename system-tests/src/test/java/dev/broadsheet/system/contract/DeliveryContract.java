@@ -91,7 +91,9 @@ public abstract class DeliveryContract extends Contract {
         engine.procedure(
             "ins", "@c1 int, @c2 int, @c3 int", log + "('ins', @c1, @c2, @c3, 0, 0, 0)"),
         engine.procedure(
-            "masked", six + "@m bitmap", log + "('masked', @c1, @c2, @c3, @c4, @c5, " + bits + ")"),
+            "masked",
+            "@c1 int, @c2 int, @c3 int, @pkc2 int, @pkc1 int, @m bitmap",
+            log + "('masked', @c1, @c2, @c3, @pkc2, @pkc1, " + bits + ")"),
         engine.procedure("whole", six + "@c6 int", log + "('whole', @c1, @c2, @c3, @c4, @c5, @c6)"),
         engine.procedure("gone", "@c1 smallint, @c2 int, @c3 int", "RETURN"));
     for (String syntax : List.of("scall", "mcall", "xcall")) {
@@ -133,15 +135,14 @@ public abstract class DeliveryContract extends Contract {
             "gone", "@c1 int, @c2 int, @c3 int", log + "('gone', @c1, @c2, @c3, 0, 0, 0)"));
     replica.annotate("retry", "2").awaitRows("SELECT count(*) FROM calls", "8");
 
-    // SQL Server passes a key in its own order.
-    String key = engine.schema().equals("dbo") ? "2,1" : "1,2";
+    // The key is (b, a), and comes in the columns' order.
     assertThat(subscriber.rows("SELECT what, p1, p2, p3, p4, p5, p6 FROM calls ORDER BY n"))
         .containsExactly(
             "ins,1,2,3,0,0,0",
-            "masked,null,null,4," + key + ",4",
-            "masked,null,null,null," + key + ",4",
+            "masked,null,null,4,1,2,4",
+            "masked,null,null,null,1,2,4",
             "ins,1,2,3,0,0,0",
-            "masked,1,2,4," + key + ",4",
+            "masked,1,2,4,1,2,4",
             "ins,1,2,3,0,0,0",
             "whole,1,2,3,1,2,4",
             "gone,1,2,4,0,0,0");

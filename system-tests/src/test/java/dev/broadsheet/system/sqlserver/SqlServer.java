@@ -263,6 +263,15 @@ public enum SqlServer implements TestEngine {
     Server.get().babelfish().ifPresent(it -> it.analyze(database, table));
   }
 
+  /** Creates a table named t under ANSI_PADDING OFF. */
+  static void createUnpadded(Database database, String statement) {
+    if (Server.get().babelfish().isEmpty()) {
+      database.run("SET ANSI_PADDING OFF", statement, "SET ANSI_PADDING ON");
+    } else {
+      database.run(statement, "EXEC sys.unpad 't'");
+    }
+  }
+
   /** The ids of the sessions in a database whose application's name starts so. */
   static List<String> sessions(Database database, String application) {
     return database.rows(

@@ -13,6 +13,8 @@ import java.util.Collections;
 import java.util.Map;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlServerArticlesIT {
   @Nested
@@ -45,6 +47,27 @@ class SqlServerArticlesIT {
       assertThat(subscriber.rows("SELECT id, a, b FROM t")).containsExactly("1,x,3");
     }
 
+    /** One leaves a transaction open, which raises error 266. The last would be tried again. */
+    @ParameterizedTest
+    @ValueSource(
+        strings = {
+          "BEGIN TRANSACTION",
+          "COMMIT",
+          "COMMIT; BEGIN TRANSACTION; THROW 50001, 'Too late.', 1"
+        })
+    void procedureThatEndsTheTransactionStopsTheSubscription(String body) {
+      publisher.run("CREATE TABLE t (id int PRIMARY KEY)");
+      subscriber.run("CREATE PROCEDURE rash @id int AS BEGIN " + body + "; END");
+      Replica replica =
+          pipeline
+              .article("t", Map.of("delivery", Map.of("insert", "CALL dbo.rash")))
+              .subscribe(subscriber);
+
+      publisher.run("INSERT INTO t VALUES (1)");
+
+      replica.awaitReason("ProcedureEndedTransaction");
+    }
+
     @Test
     void procedureThatEndsTheTransactionStopsTheSubscriptionEvenAcrossARestart() {
       publisher.run("CREATE TABLE t (id int PRIMARY KEY)");
@@ -75,6 +98,21 @@ class SqlServerArticlesIT {
               .history("subscriptions", "default", replica.name())
               .findValuesAsText("reason"),
           "ProcedureEndedTransaction");
+    }
+
+    @Test
+    void procedureThatRollsBackAndRaisesAnErrorHasOnlyRefusedItsRow() {
+      publisher.run("CREATE TABLE t (id int PRIMARY KEY)");
+      subscriber.run(
+          "CREATE PROCEDURE wary @id int AS BEGIN ROLLBACK; THROW 50001, 'Not this.', 1; END");
+      Replica replica =
+          pipeline
+              .article("t", Map.of("delivery", Map.of("insert", "CALL dbo.wary")))
+              .subscribe(subscriber);
+
+      publisher.run("INSERT INTO t VALUES (1)");
+
+      assertThat(replica.awaitReason("RowRejected").message()).contains("Not this.");
     }
   }
 

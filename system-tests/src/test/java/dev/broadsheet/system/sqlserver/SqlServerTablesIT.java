@@ -12,6 +12,8 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a SQL Server subscriber creates, and what it does about tables that are its own. */
 class SqlServerTablesIT extends Contract {
@@ -140,6 +142,37 @@ class SqlServerTablesIT extends Contract {
     assertThat(
             pipeline.tables("t").replica(subscriber).save().awaitReason("TypeMismatch").message())
         .containsIgnoringCase("_CS_AS NOT NULL");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"varchar(9),'''a''','''a '''", "varbinary(9),0x01,0x0100"})
+  void valueThatAColumnWithoutPaddingWouldCutIsRefusedUntilItIsAltered(
+      String type, String harmless, String padded) {
+    String table = "CREATE TABLE t (id int PRIMARY KEY, v " + type + " NULL)";
+    publisher.run(table, "INSERT INTO t VALUES (1, " + harmless + ")");
+    SqlServer.createUnpadded(subscriber, table);
+    Replica replica = pipeline.tables("t").subscribe(subscriber).awaitSame();
+
+    publisher.run("UPDATE t SET v = " + padded);
+
+    assertThat(replica.awaitReason("TypeMismatch").message())
+        .contains("ANSI_PADDING OFF", "ALTER TABLE [dbo].[t] ALTER COLUMN [v] " + type);
+    subscriber.run(engine.retype("t", "v", type));
+    replica.annotate("retry", "1").awaitRows("SELECT DATALENGTH(v) FROM t", "2");
+  }
+
+  @Test
+  void publishersColumnsWithoutPaddingAreCreatedSoThatTheirValuesStayShort() {
+    SqlServer.createUnpadded(
+        publisher,
+        "CREATE TABLE t (id int PRIMARY KEY, a char(9) NULL, b binary(9) NULL, c char(9) NOT NULL)");
+
+    pipeline.tables("t").subscribe(subscriber);
+
+    assertThat(
+            subscriber.rows(
+                "SELECT TYPE_NAME(user_type_id) FROM sys.columns WHERE object_id = OBJECT_ID('t') ORDER BY column_id"))
+        .containsExactly("int", "varchar", "varbinary", "char");
   }
 
   @Test

@@ -3,11 +3,14 @@ package dev.broadsheet.model.delivery;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +81,7 @@ public record Call(Operation operation, Syntax syntax, @Nullable TableName proce
     return operation.prefix + table.schema() + table.name();
   }
 
-  public List<Parameter> parameters(Table layout) {
+  public List<Parameter> parameters(Table layout, KeyOrder order) {
     int columns = layout.columns().size();
     List<Parameter> all = new ArrayList<>();
     for (int i = 0; syntax == Syntax.XCALL && i < columns; i++) {
@@ -87,17 +90,27 @@ public record Call(Operation operation, Syntax syntax, @Nullable TableName proce
     for (int i = 0; operation != Operation.DELETE && i < columns; i++) {
       all.add(new Parameter("c" + (all.size() + 1), i, false));
     }
-    for (int i = 0;
-        operation != Operation.INSERT && syntax != Syntax.XCALL && i < layout.key().size();
-        i++) {
-      all.add(new Parameter("pkc" + (i + 1), layout.key().get(i), true));
-    }
+    all.addAll(keyParameters(layout, order));
     return all;
+  }
+
+  /**
+   * Those of the old key, if it is passed. In either order they are numbered by the key's index.
+   */
+  public List<Parameter> keyParameters(Table layout, KeyOrder order) {
+    if (operation == Operation.INSERT || syntax == Syntax.XCALL) {
+      return List.of();
+    }
+    Stream<Parameter> key =
+        IntStream.range(0, layout.key().size())
+            .mapToObj(i -> new Parameter("pkc" + (i + 1), layout.key().get(i), true));
+    return (order == KeyOrder.INDEX ? key : key.sorted(Comparator.comparingInt(Parameter::column)))
+        .toList();
   }
 
   /** The name of the parameter that has a column's old or new value. */
   public String parameter(Table layout, int column, boolean old) {
-    return parameters(layout).stream()
+    return parameters(layout, KeyOrder.COLUMNS).stream()
         .filter(it -> it.column() == column && it.old() == old)
         .findFirst()
         .orElseThrow()

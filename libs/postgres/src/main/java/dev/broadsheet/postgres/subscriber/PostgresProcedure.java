@@ -8,6 +8,7 @@ import dev.broadsheet.jdbc.ProcedureFaults;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.delivery.Arguments;
 import dev.broadsheet.model.delivery.Call;
+import dev.broadsheet.model.delivery.KeyOrder;
 import dev.broadsheet.model.engine.Procedure;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
@@ -34,7 +35,9 @@ final class PostgresProcedure implements Procedure {
   private static final String ROUTINES =
       """
       SELECT p.oid::regprocedure::text, p.prokind = 'p', p.prosrc, ARRAY(SELECT unnest(p.proargtypes)::bigint),
-             ARRAY(SELECT format_type(a.type, -1) FROM unnest(p.proargtypes) WITH ORDINALITY AS a(type, n) ORDER BY a.n)
+             ARRAY(SELECT format_type(a.type, -1) FROM unnest(p.proargtypes) WITH ORDINALITY AS a(type, n) ORDER BY a.n),
+        ARRAY(SELECT a.name FROM unnest(p.proargnames, p.proargmodes) WITH ORDINALITY AS a(name, mode, n)
+          WHERE coalesce(a.mode, 'i') IN ('i', 'b', 'v') ORDER BY a.n)
       FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
       WHERE n.nspname = ?::text AND p.proname = ?::text AND p.prokind IN ('p', 'f')
       """;
@@ -48,15 +51,19 @@ final class PostgresProcedure implements Procedure {
   private final String sql;
 
   private record Routine(
-      String signature, boolean procedure, String body, List<ColumnType> types) {}
+      String signature,
+      boolean procedure,
+      String body,
+      List<ColumnType> types,
+      List<String> names) {}
 
   /** Takes the subscriber's table, which only a procedure without a name needs. */
   PostgresProcedure(Session session, Table layout, Call call, Supplier<Target> table) {
     this.session = session;
     this.layout = layout;
     this.call = call;
-    this.parameters = call.parameters(layout);
-    if (parameters.size() + (call.hasBitmap() ? 1 : 0) > MOST_PARAMETERS) {
+    if (call.parameters(layout, KeyOrder.COLUMNS).size() + (call.hasBitmap() ? 1 : 0)
+        > MOST_PARAMETERS) {
       throw Fault.stop(
               "InvalidArticle",
               "A procedure for "
@@ -81,6 +88,7 @@ final class PostgresProcedure implements Procedure {
     Routine routine = fitting(routines(name));
     String text =
         session.encoding().holdsAnyBytes() ? "convert_from(?, 'SQL_ASCII')" : "CAST(? AS text)";
+    this.parameters = call.parameters(layout, order(routine));
     this.sql =
         "SET LOCAL search_path TO DEFAULT; "
             + (routine.procedure() ? "CALL " : "SELECT ")
@@ -131,8 +139,9 @@ final class PostgresProcedure implements Procedure {
                 ? full
                 : ForeignTables.name(
                     call.generatedName(new TableName(Generated.digest(full), table.name()))));
-    ProcedureText text = new ProcedureText(target, call);
     List<Routine> existing = routines(name);
+    List<String> names = existing.size() == 1 ? existing.get(0).names() : List.of();
+    ProcedureText text = new ProcedureText(target, call, KeyOrder.replacing(call, layout, names));
     boolean outdated =
         existing.size() == 1
             && Generated.isOutdated(name, existing.get(0).body(), table, text.body());
@@ -152,28 +161,39 @@ final class PostgresProcedure implements Procedure {
     List<Routine> counted =
         routines.stream().filter(it -> it.types().size() == faults.arity()).toList();
     return counted.stream()
-        .filter(it -> firstUnfit(it).isEmpty())
+        .filter(it -> firstUnfit(it, order(it)).isEmpty())
         .findFirst()
         .orElseThrow(
             () -> {
               if (counted.isEmpty()) {
                 return faults.miscounted();
               }
-              int unfit = firstUnfit(counted.get(0)).orElseThrow();
+              int unfit = firstUnfit(counted.get(0), order(counted.get(0))).orElseThrow();
               return faults.narrow(unfit, counted.get(0).types().get(unfit).declaration());
             });
   }
 
+  private KeyOrder order(Routine routine) {
+    return KeyOrder.declared(
+            call,
+            layout,
+            routine.names(),
+            Generated.isMarked(routine.body()),
+            order -> firstUnfit(routine, order).isEmpty())
+        .orElseThrow(() -> faults.unknownKeyOrder(""));
+  }
+
   /** A parameter has no length or precision, so it is only its type that can be wrong. */
-  private OptionalInt firstUnfit(Routine routine) {
+  private OptionalInt firstUnfit(Routine routine, KeyOrder order) {
+    List<Call.Parameter> passed = call.parameters(layout, order);
     return IntStream.range(0, faults.arity())
         .filter(
             i -> {
               ColumnType type = routine.types().get(i);
-              if (i == parameters.size()) {
+              if (i == passed.size()) {
                 return type.kind() != TypeKind.BINARY;
               }
-              ColumnType column = layout.columns().get(parameters.get(i).column()).type();
+              ColumnType column = layout.columns().get(passed.get(i).column()).type();
               return !type.holds(column)
                   && !(type.kind() == TypeKind.TEXT && column.kind() != TypeKind.BINARY)
                   && !session.test(
@@ -196,7 +216,8 @@ final class PostgresProcedure implements Procedure {
               row.getString(3),
               IntStream.range(0, oids.length)
                   .mapToObj(i -> ColumnTypes.of(oids[i], -1, names[i]))
-                  .toList());
+                  .toList(),
+              List.of((String[]) row.getArray(6).getArray()));
         },
         name.schema(),
         name.name());

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.jdbc.Generated;
 import dev.broadsheet.model.delivery.Call;
+import dev.broadsheet.model.delivery.KeyOrder;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.session.Sql;
 import java.util.Arrays;
@@ -13,11 +14,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Writes the procedure that makes one kind of change to a table. */
-record ProcedureText(Target target, Call call) {
+record ProcedureText(Target target, Call call, KeyOrder order) {
   /** The types of its parameters. */
   List<String> types() {
     return Stream.concat(
-            call.parameters(target.source()).stream()
+            call.parameters(target.source(), order).stream()
                 .map(it -> target.matched().get(it.column()).column().type().declaration()),
             call.hasBitmap() ? Stream.of("bytea") : Stream.<String>empty())
         .toList();
@@ -26,7 +27,7 @@ record ProcedureText(Target target, Call call) {
   String create(TableName name) {
     List<String> names =
         Stream.concat(
-                call.parameters(target.source()).stream().map(Call.Parameter::name),
+                call.parameters(target.source(), order).stream().map(Call.Parameter::name),
                 Stream.of("bitmap"))
             .toList();
     List<String> types = types();

@@ -23,7 +23,7 @@ public record Field(int id, String name, SqlType type, String declaredType, Set<
       SELECT c.column_id, c.name, t.name, TYPE_NAME(c.system_type_id), t.is_user_defined, t.is_assembly_type,
         c.max_length, c.precision, c.scale, c.collation_name,
         c.is_nullable, c.is_identity, c.is_computed, c.is_hidden, c.is_masked, c.is_column_set,
-        c.generated_always_type, c.encryption_type, c.default_object_id
+        c.generated_always_type, c.encryption_type, c.default_object_id, c.is_ansi_padded
       FROM sys.columns c LEFT JOIN sys.types t ON t.user_type_id = c.user_type_id
       WHERE c.object_id = ? ORDER BY c.column_id
       """;
@@ -40,7 +40,9 @@ public record Field(int id, String name, SqlType type, String declaredType, Set<
     GENERATED,
     ENCRYPTED,
     DEFAULTED,
-    ROWVERSION
+    ROWVERSION,
+    /** It was created under ANSI_PADDING OFF, and drops its values' trailing blanks or zeros. */
+    TRIMMED
   }
 
   static List<Field> of(Session session, int table) {
@@ -58,6 +60,15 @@ public record Field(int id, String name, SqlType type, String declaredType, Set<
 
   public boolean isWritable() {
     return travels() && !is(Trait.GENERATED) && !is(Trait.ROWVERSION);
+  }
+
+  /**
+   * The type of a new column that is to keep this one's values as they are, without padding them.
+   */
+  public SqlType copyType() {
+    return is(Trait.TRIMMED) && !type.name().startsWith("var")
+        ? new SqlType("var" + type.name(), type.size(), 0, type.collation())
+        : type;
   }
 
   public Column column() {
@@ -83,6 +94,16 @@ public record Field(int id, String name, SqlType type, String declaredType, Set<
     }
     if ("timestamp".equals(base) || "rowversion".equals(base)) {
       traits.add(Trait.ROWVERSION);
+    }
+    boolean trimmable =
+        switch (type.name()) {
+          case "varchar", "varbinary" -> !clr && !type.isLarge();
+          case "char", "binary" ->
+              traits.contains(Trait.NULLABLE) && !traits.contains(Trait.ROWVERSION);
+          default -> false;
+        };
+    if (trimmable && !row.getBoolean(at)) {
+      traits.add(Trait.TRIMMED);
     }
     return new Field(row.getInt(1), row.getString(2), type, users ? declared : "", traits);
   }

@@ -72,7 +72,10 @@ public record Shape(Relation relation, List<Field> fields, List<Index> indexes) 
         List.of());
   }
 
-  /** Procedures take a key's columns in its own order, where a layout otherwise has the table's. */
+  /**
+   * Procedures number a key's parameters by its index, where a layout otherwise has the table's
+   * order.
+   */
   public Table keyedFor(PublicationPlan plan, Table layout) {
     if (!plan.selection(name()).oldRows()) {
       return layout;

@@ -208,7 +208,7 @@ public final class TableDefinitions {
             .anyMatch(
                 it -> it.role() == Index.Role.PRIMARY_KEY && it.columns().contains(field.name()));
     return " "
-        + field.type().declaration()
+        + field.copyType().declaration()
         + identity
         + (keyed || isRequired(field) ? " NOT NULL" : " NULL");
   }

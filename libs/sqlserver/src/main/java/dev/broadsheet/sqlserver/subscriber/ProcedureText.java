@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.jdbc.Generated;
 import dev.broadsheet.model.delivery.Call;
+import dev.broadsheet.model.delivery.KeyOrder;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.catalog.Platform;
@@ -32,11 +33,11 @@ record ProcedureText(Session session, Target target, Call call) {
   }
 
   /** What follows CREATE, up to its last END. */
-  String text() {
+  String text(KeyOrder order) {
     Table layout = target.source();
     String collation = Platform.of(session).collation();
     StringJoiner parameters = new StringJoiner(",\n  ");
-    for (Call.Parameter parameter : call.parameters(layout)) {
+    for (Call.Parameter parameter : call.parameters(layout, order)) {
       parameters.add(
           "@"
               + parameter.name()

@@ -6,6 +6,7 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowText;
 import dev.broadsheet.model.delivery.Arguments;
 import dev.broadsheet.model.delivery.Call;
+import dev.broadsheet.model.delivery.KeyOrder;
 import dev.broadsheet.model.engine.Procedure;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Remedies;
@@ -27,7 +28,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +40,14 @@ import org.jspecify.annotations.Nullable;
  * parameter, so their types are checked first.
  */
 final class SqlServerProcedure implements Procedure {
+  /** Has a row only during a call. The session creates it before its first transaction. */
+  static final String CALLING = "CREATE TABLE #calling (n int)";
+
+  private static final int TRANSACTION_COUNT_CHANGED = 266;
   private static final int NATIVE_NO_ROW = 20_598;
   private static final String PARAMETERS =
       """
-      SELECT coalesce(TYPE_NAME(system_type_id), TYPE_NAME(user_type_id)), TYPE_NAME(user_type_id), max_length, precision, scale, system_type_id
+      SELECT coalesce(TYPE_NAME(system_type_id), TYPE_NAME(user_type_id)), TYPE_NAME(user_type_id), max_length, precision, scale, system_type_id, name
       FROM sys.all_parameters WHERE object_id = OBJECT_ID(?) AND parameter_id > 0 ORDER BY parameter_id
       """;
 
@@ -49,7 +57,7 @@ final class SqlServerProcedure implements Procedure {
    */
   private static final String GUARDED =
       OwnSchema.IN_TRANSACTION
-          + "DECLARE @open bigint = CURRENT_TRANSACTION_ID(); %s; SELECT CASE WHEN @open = CURRENT_TRANSACTION_ID() AND @depth = @@TRANCOUNT THEN 1 ELSE 0 END";
+          + "DECLARE @open bigint = CURRENT_TRANSACTION_ID(); INSERT INTO #calling VALUES (1); %s; DELETE FROM #calling; SELECT CASE WHEN @open = CURRENT_TRANSACTION_ID() AND @depth = @@TRANCOUNT THEN 1 ELSE 0 END";
 
   private final Session session;
   private final Table layout;
@@ -59,24 +67,32 @@ final class SqlServerProcedure implements Procedure {
   private final List<SqlType> types;
   private final ProcedureFaults faults;
   private final boolean foreign;
+  private final Consumer<Row> padding;
 
   SqlServerProcedure(Session session, Table layout, Call call) {
     this.session = session;
     this.layout = layout;
     this.call = call;
     this.foreign = !layout.engine().equals(Shape.ENGINE);
-    this.name =
-        call.procedure() == null
-            ? generate(session, Target.find(session, layout), call)
-            : ForeignTables.name(call.procedure());
-    this.parameters = call.parameters(layout);
+    TableName own = call.procedure();
+    if (own == null) {
+      Target target = Target.find(session, layout);
+      this.name = generate(session, target, call);
+      this.padding = new Padding(target)::check;
+    } else {
+      this.name = ForeignTables.name(own);
+      this.padding = row -> {};
+    }
     this.faults = new ProcedureFaults(name, layout, call);
     this.types = session.query(PARAMETERS, SqlServerProcedure::type, Sql.name(name));
-    check();
+    this.parameters = call.parameters(layout, checkedOrder());
   }
 
   @Override
   public void call(Arguments arguments) {
+    if (call.operation() != Call.Operation.DELETE) {
+      padding.accept(arguments.after());
+    }
     StringBuilder declarations = new StringBuilder();
     StringJoiner passed = new StringJoiner(", ");
     List<Object> declared = new ArrayList<>();
@@ -102,24 +118,46 @@ final class SqlServerProcedure implements Procedure {
   }
 
   private void run(String sql, Object[] values) {
+    long intact;
     try {
-      if (session.perform(GUARDED.formatted(sql), values) != 1) {
-        String cause =
-            "The subscriber's procedure "
-                + name
-                + " ended the transaction that it was called in, or left one of its own open.";
-        throw new Fault(
-                Fault.Severity.FINAL,
-                "ProcedureEndedTransaction",
-                cause,
-                cause,
-                "Take that out of it. " + Remedies.RESYNCHRONIZE)
-            .exception();
-      }
+      intact = session.perform(GUARDED.formatted(sql), values);
     } catch (ReplicationException e) {
       int number = SqlFaults.number(e);
+      if (number == TRANSACTION_COUNT_CHANGED || hasCommitted()) {
+        throw endedTransaction().exception(e);
+      }
       throw number == NATIVE_NO_ROW || number == ProcedureText.NO_ROW ? faults.noRow(e) : e;
     }
+    if (intact != 1) {
+      throw endedTransaction().exception();
+    }
+  }
+
+  /**
+   * After another error, which would be tried again and so repeat what was committed. The call's
+   * row outlasts a rollback only if the procedure has committed it.
+   */
+  private boolean hasCommitted() {
+    try {
+      session.rollback();
+      return session.test("EXISTS (SELECT 1 FROM #calling)");
+    } catch (ReplicationException lost) {
+      // The session has gone, and the call's own error says more about why.
+      return false;
+    }
+  }
+
+  private Fault endedTransaction() {
+    String cause =
+        "The subscriber's procedure "
+            + name
+            + " ended the transaction that it was called in, or left one of its own open.";
+    return new Fault(
+        Fault.Severity.FINAL,
+        "ProcedureEndedTransaction",
+        cause,
+        cause,
+        "Take that out of it. " + Remedies.RESYNCHRONIZE);
   }
 
   private @Nullable Object parse(Row row, int column, SqlType type) {
@@ -131,25 +169,53 @@ final class SqlServerProcedure implements Procedure {
     }
   }
 
-  private void check() {
+  private KeyOrder checkedOrder() {
     if (types.size() != faults.arity()) {
       throw session.test("OBJECT_ID(?) IS NULL", Sql.name(name))
           ? faults.missing()
           : faults.miscounted();
     }
     String collation = Platform.of(session).collation();
-    for (int i = 0; i < types.size(); i++) {
-      SqlType type = types.get(i);
-      // The bitmap's last byte is unused where the columns are a multiple of eight.
-      boolean fits =
-          i == parameters.size()
-              ? type.kind() == TypeKind.BINARY
-                  && (type.isLarge() || 8 * type.size() >= layout.columns().size())
-              : holds(type, layout.columns().get(parameters.get(i).column()), collation);
-      if (!fits) {
-        throw faults.narrow(i, type.bare());
-      }
+    KeyOrder order =
+        KeyOrder.declared(
+                call,
+                layout,
+                names(session, name),
+                Generated.isMarked(definition(session, name)),
+                it -> firstUnfit(it, collation).isEmpty())
+            .orElseThrow(() -> faults.unknownKeyOrder("@"));
+    OptionalInt unfit = firstUnfit(order, collation);
+    if (unfit.isPresent()) {
+      throw faults.narrow(unfit.getAsInt(), types.get(unfit.getAsInt()).bare());
     }
+    return order;
+  }
+
+  private OptionalInt firstUnfit(KeyOrder order, String collation) {
+    List<Call.Parameter> passed = call.parameters(layout, order);
+    return IntStream.range(0, types.size())
+        .filter(
+            i ->
+                !(i == passed.size()
+                    ? holdsBitmap(types.get(i))
+                    : holds(types.get(i), layout.columns().get(passed.get(i).column()), collation)))
+        .findFirst();
+  }
+
+  /** The bitmap's last byte is unused where the columns are a multiple of eight. */
+  private boolean holdsBitmap(SqlType type) {
+    return type.kind() == TypeKind.BINARY
+        && (type.isLarge() || 8 * type.size() >= layout.columns().size());
+  }
+
+  private static List<String> names(Session session, TableName procedure) {
+    return session.query(PARAMETERS, row -> row.getString(7).substring(1), Sql.name(procedure));
+  }
+
+  /** Empty if it is encrypted, or the login may not see it. */
+  private static String definition(Session session, TableName procedure) {
+    return session.text(
+        "SELECT coalesce(OBJECT_DEFINITION(OBJECT_ID(?)), N'')", Sql.name(procedure));
   }
 
   private boolean holds(SqlType type, Column column, String collation) {
@@ -176,15 +242,13 @@ final class SqlServerProcedure implements Procedure {
   private static TableName generate(Session session, Target target, Call call) {
     ProcedureText text = new ProcedureText(session, target, call);
     String name = Sql.name(text.name());
-    String wanted = Generated.signed(target.shape().name(), "CREATE " + text.text());
+    KeyOrder order = KeyOrder.replacing(call, target.source(), names(session, text.name()));
+    String wanted = Generated.signed(target.shape().name(), "CREATE " + text.text(order));
     boolean missing = session.test("OBJECT_ID(?) IS NULL", name);
     boolean outdated =
         !missing
             && Generated.isOutdated(
-                text.name(),
-                session.text("SELECT coalesce(OBJECT_DEFINITION(OBJECT_ID(?)), N'')", name),
-                target.shape().name(),
-                wanted);
+                text.name(), definition(session, text.name()), target.shape().name(), wanted);
     if (outdated) {
       session.execute("DROP PROCEDURE " + name);
     }

@@ -55,6 +55,7 @@ public final class SqlServerSubscriber extends JdbcSubscriber<Session> {
     admit.accept(session);
     PositionTable positions = new PositionTable(session, subscription);
     positions.evictOwner();
+    session.execute(SqlServerProcedure.CALLING);
     // Any error then ends the whole transaction, so no part of one can be committed.
     session.execute("SET XACT_ABORT ON");
     session.useTransactions();

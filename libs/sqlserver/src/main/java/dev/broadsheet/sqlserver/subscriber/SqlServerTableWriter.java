@@ -14,11 +14,13 @@ final class SqlServerTableWriter implements TableWriter {
   private final Session session;
   private final Target target;
   private final Inserter inserter;
+  private final Padding padding;
 
   SqlServerTableWriter(Session session, Target target) {
     this.session = session;
     this.target = target;
     this.inserter = new Inserter(session, target);
+    this.padding = new Padding(target);
   }
 
   @Override
@@ -30,6 +32,7 @@ final class SqlServerTableWriter implements TableWriter {
 
   @Override
   public void load(List<Row> rows) {
+    rows.forEach(padding::check);
     inserter.insert(
         rows,
         target.foreignKeys().stream().filter(it -> it.childId() == target.shape().id()).toList());
@@ -37,11 +40,13 @@ final class SqlServerTableWriter implements TableWriter {
 
   @Override
   public void insert(List<Row> rows) {
+    rows.forEach(padding::check);
     inserter.insert(rows, List.of());
   }
 
   @Override
   public boolean update(List<Change.Update> updates) {
+    updates.forEach(it -> padding.check(it.after()));
     return new SetStatement(session, target, updates.stream().map(Change.Update::subject).toList())
         .update(updates.stream().map(Change.Update::after).toList());
   }

@@ -205,7 +205,7 @@ record TableTrigger(Session session, UUID publication, Shape table) {
 
   private static String declarations(List<Field> fields) {
     return fields.stream()
-        .map(it -> column(it) + " " + it.type().declaration() + " NULL")
+        .map(it -> column(it) + " " + it.copyType().declaration() + " NULL")
         .collect(joining(", "));
   }
 }
