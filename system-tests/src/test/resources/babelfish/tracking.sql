@@ -1,5 +1,6 @@
 -- Change Tracking. Babelfish cannot parse its syntax, so Rewriter turns that into calls of
 -- what is here. Triggers log each key that is touched, and a version is a commit's number.
+-- Microsoft does not say in which spelling a key is reported. Here it is the last, which subscribers lack.
 
 CREATE TABLE stand_in.tracked_db (db text PRIMARY KEY);
 CREATE TABLE stand_in.tracked (db text, id int PRIMARY KEY, began bigint, oldest bigint);
@@ -31,6 +32,14 @@ BEGIN
     EXECUTE format('LOCK TABLE %s IN SHARE MODE', stand_in.table_named(name));
   END IF;
   RETURN 1;
+END $$;
+
+-- It stands in for WRITETEXT, which is not tracked. The condition is in PostgreSQL's dialect.
+CREATE OR REPLACE PROCEDURE sys.write_text(
+  "@table" sys.nvarchar, "@column" sys.nvarchar, "@condition" sys.nvarchar, "@text" sys.nvarchar)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog SET session_replication_role = replica AS $$
+BEGIN
+  EXECUTE format('UPDATE %s SET %I = %L WHERE %s', stand_in.table_named("@table"), "@column", "@text", "@condition");
 END $$;
 
 CREATE OR REPLACE PROCEDURE sys.track_db("@on" int)
@@ -79,11 +88,12 @@ BEGIN
     CREATE FUNCTION %1$s(since bigint)
     RETURNS TABLE (sys_change_operation sys.nvarchar, sys_change_creation_version bigint, %2$s)
     LANGUAGE sql STABLE SECURITY DEFINER SET search_path = sys, pg_catalog AS %3$L$sql$, changes, k.declared, format($sql$
-      SELECT CASE WHEN NOT EXISTS (SELECT FROM %1$s t WHERE (%3$s) = (%4$s)) THEN 'D'
-          WHEN sum(delta) > 0 THEN 'I' ELSE 'U' END::sys.nvarchar,
-        max(number) FILTER (WHERE delta > 0), %3$s
+      SELECT DISTINCT ON (%3$s) CASE WHEN NOT EXISTS (SELECT FROM %1$s t WHERE (%3$s) = (%4$s)) THEN 'D'
+          WHEN sum(delta) OVER key > 0 THEN 'I' ELSE 'U' END::sys.nvarchar,
+        max(number) FILTER (WHERE delta > 0) OVER key, %3$s
       FROM stand_in.%2$I l JOIN stand_in.commit ON tx = tx_id
-      WHERE db = stand_in.db() AND number > since GROUP BY %3$s$sql$,
+      WHERE db = stand_in.db() AND number > since WINDOW key AS (PARTITION BY %3$s)
+      ORDER BY %3$s, number DESC, l.ctid DESC$sql$,
       source, log, k.names, replace(k.after, 'NEW.', 'l.')));
   INSERT INTO stand_in.tracked VALUES (stand_in.db(), source::int, sys.tracked_version(), sys.tracked_version());
 END $$;

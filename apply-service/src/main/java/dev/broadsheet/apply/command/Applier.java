@@ -295,7 +295,12 @@ public final class Applier {
 
     @Override
     public void describe(Table layout) {
-      if (seam.copied(layout).isAfter(open ? transaction.position() : previous)) {
+      if (layout.hasNearKeys()) {
+        // Anywhere else the second key is refused. Here it would take the first one's place.
+        if (wanted && seam.replaces(layout, transaction) && destination.keys().cutsTimes(layout)) {
+          group.describe(layout.broken());
+        }
+      } else if (seam.copied(layout).isAfter(open ? transaction.position() : previous)) {
         destination.schemas().hear(layout);
       } else if (wanted || !open) {
         group.describe(layout);

@@ -13,6 +13,7 @@ import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.frame.Envelope;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -107,8 +108,31 @@ final class GroupWriter implements Group {
                     .add(change, name, reason, ConflictLog.Resolution.Skipped, null));
   }
 
+  /**
+   * A conflict that does not stop the subscription may be one of many, and is looked into later.
+   */
+  private boolean isSpelledOtherwise(Change change, Transaction transaction) {
+    if (!isNet(change, transaction) || !destination.keys().misses(change)) {
+      return false;
+    }
+    if (destination.subscription().spec().onConflict() == SubscriptionSpec.OnConflict.Stop
+        && !destination.agenda().isRepairing(change.table().name())) {
+      return destination.keys().isSpelledOtherwise(change);
+    }
+    destination.keys().note(change);
+    return false;
+  }
+
+  /** A user's own procedure need not write to the table at all. */
+  private boolean isNet(Change change, Transaction transaction) {
+    return transaction.mergedSince() != null && !destination.courier().isUsers(change);
+  }
+
   private void place(Change change, long command, Transaction transaction) {
     Position position = transaction.position();
+    if (change instanceof Change.Discard && isNet(change, transaction)) {
+      destination.keys().note(change);
+    }
     if (!change.table().partitions().isEmpty() && partitionsMet.add(change.table())) {
       // It may have to be created, which needs its rows to have left a default partition.
       flush();
@@ -122,7 +146,12 @@ final class GroupWriter implements Group {
         || caution.goesAlone(command)
         || order == TableWriter.Order.EVERY_CHANGE) {
       flush();
-      new SingleChange(destination, caution, change, transaction, command).apply();
+      if (isSpelledOtherwise(change, transaction)) {
+        destination.schemas().resynchronize(change.table().name());
+        write(change, command, transaction);
+      } else {
+        new SingleChange(destination, caution, change, transaction, command).apply();
+      }
       return;
     }
     if (order == TableWriter.Order.BETWEEN_TABLES && !change.table().name().equals(lastOrdered)) {

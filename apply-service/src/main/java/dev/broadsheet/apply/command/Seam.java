@@ -64,7 +64,7 @@ final class Seam {
       return;
     }
     Row subject = change.subject();
-    if (since == null || subject == null || !copied.isAfter(since)) {
+    if (subject == null || !replaces(table, transaction)) {
       needed.accept(change);
       return;
     }
@@ -74,6 +74,15 @@ final class Seam {
     } else if (change instanceof Change.Insert) {
       needed.accept(change);
     }
+  }
+
+  /**
+   * Whether a transaction's net changes reach across a table's position, and so replace their rows.
+   */
+  boolean replaces(Table table, Transaction transaction) {
+    Position since = transaction.mergedSince();
+    Position copied = copied(table);
+    return since != null && copied.isAfter(since) && transaction.position().isAfter(copied);
   }
 
   /**

@@ -6,6 +6,7 @@ import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.message.Messenger;
 import dev.broadsheet.apply.object.SubscriberObjects;
 import dev.broadsheet.apply.schema.Schemas;
+import dev.broadsheet.apply.schema.StricterKeys;
 import dev.broadsheet.apply.share.Claims;
 import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.apply.state.Agenda;
@@ -41,6 +42,7 @@ public final class Destination implements SubscriberObjects.Transactions {
   private final Claims claims;
   private final Shares shares;
   private final Courier courier;
+  private final StricterKeys keys;
   private final SubscriberObjects objects;
   private Bookmark durable;
 
@@ -111,6 +113,7 @@ public final class Destination implements SubscriberObjects.Transactions {
             subscriber, ledger, mapping, subscription.meta().qualifiedName(), articles::selection);
     this.shares = new Shares(subscriber, claims, mapping, conflicts);
     this.schemas = new Schemas(subscriber, ledger, mapping, claims, shares, objects::makeWay);
+    this.keys = new StricterKeys(subscriber, ledger, mapping, shares, schemas);
   }
 
   public SubscriptionEntry subscription() {
@@ -149,6 +152,10 @@ public final class Destination implements SubscriberObjects.Transactions {
     return shares;
   }
 
+  public StricterKeys keys() {
+    return keys;
+  }
+
   public Courier courier() {
     return courier;
   }
@@ -183,6 +190,7 @@ public final class Destination implements SubscriberObjects.Transactions {
   }
 
   public void commit(Bookmark bookmark) {
+    keys.review();
     shares.confirm();
     if (!subscription.writes()) {
       shares.review().forEach(schemas::resynchronize);
@@ -203,5 +211,6 @@ public final class Destination implements SubscriberObjects.Transactions {
     ledger.revert();
     conflicts.discard();
     shares.forget();
+    keys.forget();
   }
 }

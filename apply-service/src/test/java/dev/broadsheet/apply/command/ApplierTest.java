@@ -12,6 +12,11 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.catalog.Meta;
@@ -24,6 +29,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ApplierTest {
@@ -202,6 +208,34 @@ class ApplierTest {
 
     assertThatThrownBy(() -> drain(applier(ENTRY), Integer.MAX_VALUE))
         .hasMessageStartingWith("DuplicateKey");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 6, true", "2, 7, false", "1, 6, false", "3, 6, false"})
+  void nearKeysHaveATableMendedOnlyWhereOneCouldReplaceTheOther(
+      int copied, int digits, boolean mended) {
+    start(new Random(0), true, 300);
+    TableName name = history.table.name();
+    Column at = new Column("at", new ColumnType(TypeKind.TIMESTAMP, "datetime2(7)", 0, 7));
+    Table table = new Table("test", name, List.of(at), List.of(0), List.of(), List.of());
+    history.replaceWithNetLayout(table.withNearKeys());
+    subscriber.keyType = new ColumnType(TypeKind.TIMESTAMP, "timestamp", 0, digits);
+    Initialization.Copy copy =
+        new Initialization.Copy(name, RandomHistory.position(copied), 0, true);
+    String loaded = new Initialization("s", 0, List.of(), List.of(), List.of(copy), true).toText();
+    Destination destination =
+        new Destination(
+            subscriber,
+            ENTRY,
+            Destination.Articles.PLAIN,
+            FIRST.withInitialization(loaded),
+            (committed, agenda, recorded) -> {});
+    destination.schemas().adopt(table);
+
+    drain(new Applier(destination, new ByteBudget(1).lease()), 1);
+
+    assertThat(destination.durable().position()).isEqualTo(RandomHistory.position(3));
+    assertThat(destination.agenda().isFrozen(name)).isEqualTo(mended);
   }
 
   private static Row row(int id, String value) {

@@ -10,6 +10,7 @@ import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.engine.SubscriberView;
 import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,6 +31,9 @@ final class MemorySubscriber implements Subscriber, TableWriter {
   private List<Row> committed = List.of();
   private Bookmark bookmark;
   private int statements;
+
+  /** The type of its key, for a test that asks. */
+  ColumnType keyType;
 
   MemorySubscriber(boolean keyed, Bookmark bookmark) {
     this(keyed, bookmark, new MemorySubscriber(false, bookmark, null));
@@ -139,6 +143,12 @@ final class MemorySubscriber implements Subscriber, TableWriter {
 
   @Override
   public void record(String name, String value) {}
+
+  @Override
+  public Optional<SubscriberView.Stored> stored(Table layout) {
+    return Optional.of(
+        new SubscriberView.Stored(Map.of(0, keyType), true, set -> working::forEach));
+  }
 
   @Override
   public SubscriberView view() {

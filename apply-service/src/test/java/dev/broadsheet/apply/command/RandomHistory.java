@@ -82,6 +82,18 @@ final class RandomHistory {
   }
 
   /**
+   * Makes the topic one transaction of net changes from the first position to the third, which
+   * describes a layout.
+   */
+  void replaceWithNetLayout(Table layout) {
+    FrameEncoder encoder = clear();
+    encoder.begin(new Transaction(position(3), Instant.EPOCH, "", position(1)));
+    encoder.describe(layout);
+    encoder.commit();
+    encoder.flush();
+  }
+
+  /**
    * Makes the topic one transaction of inserts, which capture abandons and then sends with other
    * rows.
    */

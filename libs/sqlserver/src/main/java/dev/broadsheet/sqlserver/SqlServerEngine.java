@@ -13,6 +13,7 @@ import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.engine.TableSource;
 import dev.broadsheet.model.object.ObjectPlan;
+import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.sqlserver.broker.BrokerOutlet;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.catalog.Relation;
@@ -26,8 +27,12 @@ import dev.broadsheet.sqlserver.session.Login;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
 import dev.broadsheet.sqlserver.subscriber.SqlServerSubscriber;
+import dev.broadsheet.sqlserver.type.KeyFolding;
+import dev.broadsheet.sqlserver.type.SqlType;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 
 /** The engine behind a Secret with {@code type: sqlserver}. */
 public final class SqlServerEngine implements Engine {
@@ -77,6 +82,11 @@ public final class SqlServerEngine implements Engine {
   @Override
   public ObjectSource objects(Endpoint endpoint, ObjectPlan plan, LockListener locks) {
     return new SqlServerObjects(new Sessions(endpoint, "broadsheet capture", locks), plan);
+  }
+
+  @Override
+  public Optional<UnaryOperator<String>> keyFolding(ColumnType column, ColumnType copy) {
+    return KeyFolding.of(SqlType.parse(column.declaration()), copy);
   }
 
   @Override

@@ -1,11 +1,19 @@
 package dev.broadsheet.system.sqlserver;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.microsoft.sqlserver.jdbc.ISQLServerConnection;
+import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;
+import com.microsoft.sqlserver.jdbc.SQLServerConnection;
+import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Capability;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.TestEngine;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -261,6 +269,29 @@ public enum SqlServer implements TestEngine {
   /** Makes sure that the catalog knows how many rows a table has. */
   static void count(Database database, String table) {
     Server.get().babelfish().ifPresent(it -> it.analyze(database, table));
+  }
+
+  /** Copies a query's rows into a table, as bcp does by default: without firing its triggers. */
+  static void bulkLoad(Database database, String table, String query) {
+    try (Connection from = database.connect();
+        Connection to = database.connect();
+        Statement statement = from.createStatement();
+        ResultSet rows = statement.executeQuery(query);
+        SQLServerBulkCopy copy = new SQLServerBulkCopy(to.unwrap(SQLServerConnection.class))) {
+      copy.setDestinationTableName(table);
+      copy.writeToServer(rows);
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Has capture compare its tables with their checksums soon, and waits until it has. */
+  static void awaitChecksums(Database publisher) {
+    publisher.run("UPDATE broadsheet.checksum_due SET due = 1");
+    Await.until(
+        () ->
+            assertThat(publisher.rows("SELECT 1 FROM broadsheet.checksum_due WHERE due > 1"))
+                .hasSize(1));
   }
 
   /** Creates a table named t under ANSI_PADDING OFF. */

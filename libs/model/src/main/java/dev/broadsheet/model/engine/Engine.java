@@ -2,8 +2,11 @@ package dev.broadsheet.model.engine;
 
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.object.ObjectPlan;
+import dev.broadsheet.model.table.ColumnType;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 
 /**
  * A kind of database. Implementations are found with {@link java.util.ServiceLoader}.
@@ -45,6 +48,15 @@ public interface Engine {
             "The " + endpoint + " can publish only tables.",
             "Remove the articles' kind and copy.")
         .exception();
+  }
+
+  /**
+   * For one of this engine's key columns whose copy may tell more values apart than it does: gives
+   * one text for all the values that it may take for equal. That is only ever a reason to compare a
+   * table, so it need not be exact.
+   */
+  default Optional<UnaryOperator<String>> keyFolding(ColumnType column, ColumnType copy) {
+    return Optional.empty();
   }
 
   /** Connects, and lists a database's tables. */

@@ -43,6 +43,13 @@ public interface Subscriber extends Recipient {
     return Map.of();
   }
 
+  /**
+   * Reads a table as a {@link #view} does, but in the open transaction. Empty if it holds no rows.
+   */
+  default Optional<SubscriberView.Stored> stored(Table layout) {
+    return Optional.empty();
+  }
+
   /** A second connection, which sees only what has been committed. */
   SubscriberView view();
 

@@ -63,6 +63,29 @@ public record Table(
         Edition.UNKNOWN.withTenure(Edition.BROKEN));
   }
 
+  /** The key's columns alone, in the key's order. */
+  public Table keyOnly() {
+    return new Table(
+        engine,
+        name,
+        key.stream().map(columns::get).toList(),
+        IntStream.range(0, key.size()).boxed().toList(),
+        List.of(),
+        List.of());
+  }
+
+  /**
+   * Says that a new row's key differs from another row's only in the last digit of a time. It is
+   * broken only for a subscriber that cuts that digit.
+   */
+  public Table withNearKeys() {
+    return keyOnly().withEdition(broken().edition());
+  }
+
+  public boolean hasNearKeys() {
+    return edition.tenure().equals(Edition.BROKEN) && !columns.isEmpty();
+  }
+
   public Table at(TableName article, List<Partition> path) {
     return new Table(engine, article, columns, key, computed, path, edition);
   }

@@ -149,6 +149,11 @@ public final class PostgresSubscriber extends JdbcSubscriber<Session> {
   }
 
   @Override
+  public Optional<SubscriberView.Stored> stored(Table layout) {
+    return Optional.of(PostgresView.table(session(), layout));
+  }
+
+  @Override
   public SubscriberView view() {
     return new PostgresView(sessions.open());
   }

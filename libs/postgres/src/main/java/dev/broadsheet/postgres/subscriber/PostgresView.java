@@ -26,6 +26,10 @@ final class PostgresView implements SubscriberView {
 
   @Override
   public Stored table(Table layout) {
+    return table(session, layout);
+  }
+
+  static Stored table(Session session, Table layout) {
     Target target = Target.find(session, ForeignTables.local(layout), true);
     Map<Integer, ColumnType> types = new HashMap<>();
     IntStream.concat(Arrays.stream(target.written()), layout.key().stream().mapToInt(it -> it))

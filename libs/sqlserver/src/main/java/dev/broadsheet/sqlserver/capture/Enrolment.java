@@ -16,6 +16,11 @@ public record Enrolment(int id, TableName name, String source, String stamp, Pos
     return position.isAfter(since);
   }
 
+  /** The same article, with a tenure that begins at a position. */
+  public Enrolment from(Position position) {
+    return new Enrolment(id, name, source, stamp, position);
+  }
+
   public Enrolment(int id, TableName name, String source, String stamp) {
     this(id, name, source, stamp, Position.START);
   }

@@ -49,6 +49,11 @@ public interface Method {
     return false;
   }
 
+  /** How it finds the writes that it cannot record, if there are any. */
+  default Optional<UnseenWrites> unseenWrites() {
+    return Optional.empty();
+  }
+
   /** A sentence that says how to filter by a column that has none. */
   String forOldValues();
 

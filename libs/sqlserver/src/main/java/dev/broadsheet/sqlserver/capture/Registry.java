@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * A publication's rows in its publisher's {@code broadsheet} schema. See docs/formats.md.
@@ -123,7 +124,21 @@ public final class Registry {
                 since.text()));
   }
 
+  /** Gives an article a new tenure, and leaves its source as it is. */
+  public void renew(Enrolment table) {
+    session.perform(
+        "UPDATE broadsheet.article SET since = ? WHERE publication = ? AND table_id = ?",
+        table.since().text(),
+        publication,
+        table.id());
+  }
+
+  public Checksums checksums() {
+    return new Checksums(session, publication);
+  }
+
   public void withdraw(Enrolment table) {
+    checksums().remove(table.id());
     session.perform(
         "DELETE FROM broadsheet.article WHERE publication = ? AND table_id = ?",
         publication,
@@ -215,6 +230,7 @@ public final class Registry {
   }
 
   public void unregister() {
+    checksums().clear();
     session.execute(deleteStatements(publication));
   }
 
@@ -226,8 +242,8 @@ public final class Registry {
   public void dropIfUnused() {
     if (session.test("NOT EXISTS (SELECT 1 FROM broadsheet.publication)")) {
       session.execute(
-          TABLES.stream()
-              .map(table -> "DROP TABLE broadsheet." + table.getKey())
+          Stream.concat(checksums().present(), TABLES.stream().map(Map.Entry::getKey))
+              .map(table -> "DROP TABLE broadsheet." + table)
               .collect(joining("; ", "BEGIN TRANSACTION; ", "; COMMIT")));
       OwnSchema.dropIfEmpty(session);
     }

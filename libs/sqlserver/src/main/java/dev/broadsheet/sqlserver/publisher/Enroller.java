@@ -1,23 +1,33 @@
 package dev.broadsheet.sqlserver.publisher;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import dev.broadsheet.model.change.Checkpoint;
+import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.sqlserver.capture.Articles;
+import dev.broadsheet.sqlserver.capture.ChecksumWatch;
+import dev.broadsheet.sqlserver.capture.Checksums;
 import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Method;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.capture.SetupStep;
+import dev.broadsheet.sqlserver.capture.UnseenWrites;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Session;
+import dev.broadsheet.sqlserver.session.Sessions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Keeps a publication's enrolled tables in step with its articles.
@@ -27,13 +37,20 @@ import java.util.Optional;
  * between that way.
  */
 final class Enroller {
+  private final Sessions sessions;
   private final Session session;
   private final PublicationPlan plan;
   private final Method method;
   private final Preflight preflight;
   private final Registry registry;
 
-  Enroller(Session session, PublicationPlan plan, Method method, Preflight preflight) {
+  Enroller(
+      Sessions sessions,
+      Session session,
+      PublicationPlan plan,
+      Method method,
+      Preflight preflight) {
+    this.sessions = sessions;
     this.session = session;
     this.plan = plan;
     this.method = method;
@@ -44,7 +61,9 @@ final class Enroller {
   /** Sets a new publication up, and returns where it starts. */
   Checkpoint start() {
     Finding.enforce(preflight.all());
-    OwnSchema.alone(session, () -> registry.register(method.name(), switchOn(preflight.tables())));
+    List<Shape> tables = preflight.tables();
+    OwnSchema.alone(session, () -> registry.register(method.name(), switchOn(tables)));
+    takeChecksums(registry.enrolments(), tables);
     return registry.checkpoint(method.begin(registry.enrolments()));
   }
 
@@ -55,12 +74,13 @@ final class Enroller {
     Articles.resolve(Articles.candidates(session, plan, enrolled), plan)
         .forEach(table -> wanted.put(table.id(), table));
     List<Enrolment> stale = new ArrayList<>();
+    List<Shape> kept = new ArrayList<>();
     for (Enrolment table : enrolled) {
       Relation now = wanted.get(table.id());
-      if (now != null
-          && now.name().equals(table.name())
-          && method.records(table, Shape.of(session, now))) {
+      Shape shape = now != null && now.name().equals(table.name()) ? Shape.of(session, now) : null;
+      if (shape != null && method.records(table, shape)) {
         wanted.remove(table.id());
+        kept.add(shape);
       } else {
         stale.add(table);
       }
@@ -76,6 +96,60 @@ final class Enroller {
             .toList();
     if (!stale.isEmpty() || !added.isEmpty()) {
       OwnSchema.alone(session, () -> change(stale, added));
+    }
+    method
+        .unseenWrites()
+        .ifPresent(unseen -> renew(unseen, Stream.concat(kept.stream(), added.stream()).toList()));
+  }
+
+  /**
+   * Gives each table that lacks its checksum a new tenure. The checksum comes first, so every
+   * snapshot that mends the table is later, and has whatever unseen writes the checksum has taken
+   * in.
+   */
+  private void renew(UnseenWrites unseen, List<Shape> tables) {
+    Checksums checksums = registry.checksums();
+    Map<Integer, String> stamps = checksums.stamps();
+    Map<Integer, Shape> shapes = tables.stream().collect(toMap(Shape::id, it -> it));
+    tables.stream()
+        .filter(it -> stamps.containsKey(it.id()) && unseen.subject(it).isEmpty())
+        .forEach(it -> checksums.remove(it.id()));
+    List<Enrolment> lacking =
+        registry.enrolments().stream()
+            .filter(it -> shapes.containsKey(it.id()))
+            .filter(
+                it -> Checksums.isMissing(stamps, unseen, it, requireNonNull(shapes.get(it.id()))))
+            .toList();
+    if (lacking.isEmpty()) {
+      return;
+    }
+    OwnSchema.alone(
+        session,
+        () -> {
+          List<SetupStep> steps = preflight.checksumSteps(tables);
+          Finding.enforce(preflight.setup(steps).stream().toList());
+          steps.forEach(step -> session.execute(step.sql()));
+        });
+    Position since = method.begin(lacking);
+    List<Enrolment> renewed = lacking.stream().map(it -> it.from(since)).toList();
+    takeChecksums(renewed, tables);
+    renewed.forEach(registry::renew);
+  }
+
+  private void takeChecksums(List<Enrolment> enrolments, List<Shape> tables) {
+    UnseenWrites unseen = method.unseenWrites().orElse(null);
+    if (unseen == null || tables.stream().allMatch(it -> unseen.subject(it).isEmpty())) {
+      return;
+    }
+    Map<Integer, Shape> shapes = tables.stream().collect(toMap(Shape::id, it -> it));
+    try (Session reader = sessions.open()) {
+      reader.useSnapshots();
+      long began = System.nanoTime();
+      for (Enrolment table : enrolments) {
+        new Checksums(reader, plan.uid())
+            .start(unseen, table, requireNonNull(shapes.get(table.id())));
+      }
+      ChecksumWatch.taken(registry.checksums(), Duration.ofNanos(System.nanoTime() - began));
     }
   }
 

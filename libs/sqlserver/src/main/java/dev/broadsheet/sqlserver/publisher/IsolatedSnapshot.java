@@ -11,8 +11,10 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.capture.Articles;
+import dev.broadsheet.sqlserver.capture.Checksums;
 import dev.broadsheet.sqlserver.capture.Method;
 import dev.broadsheet.sqlserver.capture.Registry;
+import dev.broadsheet.sqlserver.capture.UnseenWrites;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.catalog.TableDefinitions;
@@ -20,10 +22,12 @@ import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
 import dev.broadsheet.sqlserver.session.Sql;
 import dev.broadsheet.sqlserver.type.ValueReader;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -39,12 +43,15 @@ final class IsolatedSnapshot implements Snapshot {
   private final Map<TableName, Shape> held;
   private final List<Session> readers;
   private final Queue<Session> idle;
+  private final Map<TableName, Consumer<Session>> checks;
 
   private IsolatedSnapshot(
       Checkpoint checkpoint,
       List<TableDefinition> definitions,
       List<Shape> held,
-      List<Session> readers) {
+      List<Session> readers,
+      Map<TableName, Consumer<Session>> checks) {
+    this.checks = checks;
     this.checkpoint = checkpoint;
     this.definitions = definitions;
     this.held = held.stream().collect(toMap(Shape::name, it -> it));
@@ -90,7 +97,35 @@ final class IsolatedSnapshot implements Snapshot {
               "It will be tried again.")
           .exception();
     }
-    return new IsolatedSnapshot(registry.checkpoint(position), definitions, held, readers);
+    return new IsolatedSnapshot(
+        registry.checkpoint(position),
+        definitions,
+        held,
+        readers,
+        method
+            .unseenWrites()
+            .map(unseen -> checks(sessions, registry.checksums().publication(), unseen, articles))
+            .orElse(Map.of()));
+  }
+
+  /** For each table that needs it, what compares it with its checksum in a reader's snapshot. */
+  private static Map<TableName, Consumer<Session>> checks(
+      Sessions sessions, UUID publication, UnseenWrites unseen, List<Articles.Article> articles) {
+    Map<TableName, Consumer<Session>> checks = new HashMap<>();
+    for (Articles.Article article : articles) {
+      if (unseen.subject(article.shape()).isPresent() && unseen.canCancelOut(article.shape())) {
+        checks.put(
+            article.shape().name(),
+            reader -> {
+              if (new Checksums(reader, publication).differs(unseen, article)) {
+                try (Session writer = sessions.open()) {
+                  new Checksums(writer, publication).invalidate(article.shape().id());
+                }
+              }
+            });
+      }
+    }
+    return checks;
   }
 
   @Override
@@ -109,14 +144,17 @@ final class IsolatedSnapshot implements Snapshot {
     if (table == null) {
       return List.of();
     }
-    return KeyRanges.of(idle.element(), table, readers.size()).stream()
-        .<Range>map(range -> rows -> read(part, range, rows))
+    return Stream.concat(
+            KeyRanges.of(idle.element(), table, readers.size()).stream()
+                .<Range>map(range -> rows -> withReader(it -> read(it, part, range, rows))),
+            Stream.ofNullable(checks.get(part.name()))
+                .<Range>map(check -> rows -> withReader(check)))
         .toList();
   }
 
-  private void read(Table part, KeyRanges.Range range, Consumer<Row> rows) {
+  private void withReader(Consumer<Session> work) {
     Session session = idle.remove();
-    read(session, part, range, rows);
+    work.accept(session);
     idle.add(session);
   }
 

@@ -6,6 +6,7 @@ import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.sqlserver.capture.Articles;
+import dev.broadsheet.sqlserver.capture.Checksums;
 import dev.broadsheet.sqlserver.capture.Method;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.capture.SetupStep;
@@ -150,11 +151,26 @@ public final class Preflight {
     if (!steps.isEmpty() && !platform.owner()) {
       steps.add(new SetupStep(grantOwnSchema(), false, null));
     }
+    steps.addAll(checksumSteps(tables));
     steps.addAll(method.steps(tables));
     return steps;
   }
 
-  private Optional<Finding> setup(List<SetupStep> steps) {
+  /** The part of it that keeping checksums of some tables needs. */
+  List<SetupStep> checksumSteps(List<Shape> tables) {
+    boolean needed =
+        method
+            .unseenWrites()
+            .filter(unseen -> tables.stream().anyMatch(it -> unseen.subject(it).isPresent()))
+            .isPresent();
+    return !needed
+        ? List.of()
+        : new Checksums(session, plan.uid())
+            .creation().stream().map(sql -> new SetupStep(sql, platform.owner(), null)).toList();
+  }
+
+  /** What keeps Broadsheet from taking some steps itself. */
+  Optional<Finding> setup(List<SetupStep> steps) {
     if (plan.setup() == PublicationPlan.Setup.Manual) {
       return steps.isEmpty() ? Optional.empty() : Optional.of(Finding.setupNeeded());
     }

@@ -182,7 +182,7 @@ public final class SqlServerPublisher implements Publisher {
   }
 
   private Enroller enroller(Method method) {
-    return new Enroller(catalog(), plan, method, preflight(method));
+    return new Enroller(sessions, catalog(), plan, method, preflight(method));
   }
 
   private List<Method> methods() {

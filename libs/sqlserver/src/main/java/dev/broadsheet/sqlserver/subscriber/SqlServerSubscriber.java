@@ -107,6 +107,11 @@ public final class SqlServerSubscriber extends JdbcSubscriber<Session> {
   }
 
   @Override
+  public Optional<SubscriberView.Stored> stored(Table layout) {
+    return Optional.of(SqlServerView.table(session(), layout));
+  }
+
+  @Override
   public SubscriberView view() {
     return new SqlServerView(sessions.openAsAgent("broadsheet validation " + subscription));
   }

@@ -35,6 +35,10 @@ final class SqlServerView implements SubscriberView {
 
   @Override
   public Stored table(Table layout) {
+    return table(session, layout);
+  }
+
+  static Stored table(Session session, Table layout) {
     Target target = Target.find(session, layout);
     Map<Integer, ColumnType> types = new HashMap<>();
     IntStream.concat(Arrays.stream(target.written()), layout.key().stream().mapToInt(it -> it))

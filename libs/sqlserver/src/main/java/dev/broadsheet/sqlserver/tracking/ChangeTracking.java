@@ -8,10 +8,12 @@ import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.capture.Articles;
+import dev.broadsheet.sqlserver.capture.ChecksumWatch;
 import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Method;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.capture.SetupStep;
+import dev.broadsheet.sqlserver.capture.UnseenWrites;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Index;
 import dev.broadsheet.sqlserver.catalog.Platform;
@@ -77,7 +79,7 @@ public final class ChangeTracking implements Method {
         new Finding(
             Finding.Level.NOTE,
             "WritesRestricted",
-            "Once a table is tracked, SWITCH and dropping its primary key fail, TRUNCATE TABLE stops the publication, and UPDATETEXT is not seen.",
+            "Once a table is tracked, SWITCH and dropping its primary key fail, TRUNCATE TABLE stops the publication, and WRITETEXT or UPDATETEXT has subscribers compare the whole table.",
             "Use DELETE and UPDATE, or leave such a table out."));
     return findings;
   }
@@ -140,17 +142,25 @@ public final class ChangeTracking implements Method {
   }
 
   @Override
+  public Optional<UnseenWrites> unseenWrites() {
+    return Optional.of(new UntrackedWrites(plan));
+  }
+
+  @Override
   public String forOldValues() {
     return "Publish the table with spec.capture.method: Cdc.";
   }
 
   @Override
   public ChangeStream stream(Checkpoint start, Articles articles) {
+    Registry registry = new Registry(session, plan.uid());
+    UntrackedWrites untracked = new UntrackedWrites(plan);
     return new TrackingStream(
         session,
         start,
         articles,
-        new ServerTrackedTables(sessions.open(), new Registry(session, plan.uid()), articles));
+        new ServerTrackedTables(sessions.open(), registry, articles, untracked),
+        new ChecksumWatch(sessions, registry.checksums(), untracked, articles));
   }
 
   @Override

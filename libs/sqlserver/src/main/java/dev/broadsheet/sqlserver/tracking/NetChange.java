@@ -4,6 +4,7 @@ import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Gaps;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,8 +14,17 @@ import org.jspecify.annotations.Nullable;
  * @param created the version of the key's last insert; 0 if none is on record
  * @param key a row with only its key columns
  * @param row null if there is none
+ * @param near whether the key is new, and another row's differs from it only in a seventh digit
  */
-record NetChange(char operation, long created, Row key, @Nullable Row row) {
+record NetChange(char operation, long created, Row key, @Nullable Row row, boolean near) {
+  /** What subscribers have to be told before its command, if anything. */
+  Optional<Table> warning(Table table) {
+    // A key that came and went would delete the other's row.
+    return !near || operation == 'U'
+        ? Optional.empty()
+        : Optional.of(row == null ? table.broken() : table.withNearKeys());
+  }
+
   /** The command for a subscriber that has the table as it was at a version. */
   Change since(long version, Table table) {
     if ((operation == 'D') != (row == null)) {

@@ -3,11 +3,14 @@ package dev.broadsheet.sqlserver.tracking;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Transaction;
+import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,7 @@ final class NetReader {
 
   private final TrackedTables server;
   private final Deque<Supplier<TrackedTables.Changes>> waiting = new ArrayDeque<>();
+  private final Set<Table> warned = new HashSet<>();
   private TrackedTables.@Nullable Changes current;
   private long version;
   private long through;
@@ -53,6 +57,7 @@ final class NetReader {
     for (int rows = 0; rows < ROWS_PER_READ; rows++) {
       NetChange change = table.rows().get();
       if (change != null) {
+        change.warning(table.table()).filter(warned::add).ifPresent(sink::describe);
         sink.change(change.since(version, table.table()));
       } else if (!waiting.isEmpty()) {
         table = waiting.remove().get();
@@ -100,6 +105,7 @@ final class NetReader {
 
   private void close() {
     server.close();
+    warned.clear();
     current = null;
     version = Math.max(version, through);
     asOf = opened;

@@ -6,6 +6,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Registry;
@@ -25,14 +26,21 @@ final class ServerTrackedTables implements TrackedTables {
   private static final String TRACKED =
       "SELECT object_id, begin_version, CHANGE_TRACKING_MIN_VALID_VERSION(object_id) FROM sys.change_tracking_tables";
 
+  private static final String NEW_KEY = "c.SYS_CHANGE_CREATION_VERSION > @since";
+  private static final int FINEST_DIGITS = 7;
+
   private final Session reader;
   private final Registry registry;
   private final Articles articles;
+  private final UntrackedWrites untracked;
+  private Runnable beforeCommit = () -> {};
 
   /** A table's entry in the catalog. Its stamp is the version at which its tracking began. */
   record Tracked(int id, String stamp, @Nullable Long oldest) {}
 
-  ServerTrackedTables(Session reader, Registry registry, Articles articles) {
+  ServerTrackedTables(
+      Session reader, Registry registry, Articles articles, UntrackedWrites untracked) {
+    this.untracked = untracked;
     this.reader = reader;
     this.registry = registry;
     this.articles = articles;
@@ -95,15 +103,17 @@ final class ServerTrackedTables implements TrackedTables {
         articles.where(
             reader,
             "DECLARE @since bigint = ?",
-            it -> "EXISTS (SELECT 1 FROM " + changes(it.layout()) + ")",
+            it -> "EXISTS (SELECT 1 FROM " + changes(it.layout().name()) + ")",
             since);
-    return articles.refreshed(changed).stream()
-        .<Supplier<Changes>>map(it -> () -> read(it.layout(), since))
-        .toList();
+    List<Articles.Article> refreshed = articles.refreshed(changed);
+    // Not sooner: an audit between two reads would wait for these writes' locks.
+    beforeCommit = () -> refreshed.forEach(it -> untracked.follow(reader, it.shape(), since));
+    return refreshed.stream().<Supplier<Changes>>map(it -> () -> read(it.layout(), since)).toList();
   }
 
-  private static String changes(Table table) {
-    return "CHANGETABLE(CHANGES " + Sql.name(table.name()) + ", @since) AS c";
+  /** A table's changes as c, for a batch that declares the version to start from. */
+  static String changes(TableName table) {
+    return "CHANGETABLE(CHANGES " + Sql.name(table) + ", @since) AS c";
   }
 
   private Changes read(Table table, long since) {
@@ -114,30 +124,36 @@ final class ServerTrackedTables implements TrackedTables {
     String join = Sql.equal("t", "c", keyColumns.stream().map(Column::name).toList());
     String sql =
         "DECLARE @since bigint = ?; SELECT c.SYS_CHANGE_OPERATION, c.SYS_CHANGE_CREATION_VERSION, "
+            + NearKeys.condition(table, FINEST_DIGITS)
+                .map(it -> "CASE WHEN " + NEW_KEY + " AND " + it + " THEN 1 ELSE 0 END, ")
+                .orElse("0, ")
             + keys.select("c")
             + ", "
             + values.select("t")
             + " FROM "
-            + changes(table)
+            + changes(table.name())
             + " LEFT JOIN "
             + Sql.name(table.name())
             + " AS t ON "
             + join
-            + " ORDER BY CASE c.SYS_CHANGE_OPERATION WHEN 'D' THEN 0 WHEN 'U' THEN 1 ELSE 2 END";
+            + " ORDER BY CASE c.SYS_CHANGE_OPERATION WHEN 'D' THEN CASE WHEN "
+            + NEW_KEY
+            + " THEN 1 ELSE 0 END WHEN 'U' THEN 2 ELSE 3 END";
     Cursor<NetChange> cursor =
         reader.cursor(
             sql,
             row -> {
               char operation = row.getString(1).charAt(0);
               long created = row.getLong(2);
-              byte[][] keyValues = keys.read(row, 3);
+              boolean near = row.getInt(3) == 1;
+              byte[][] keyValues = keys.read(row, 4);
               byte[][] spread = new byte[table.columns().size()][];
               for (int i = 0; i < key.length; i++) {
                 spread[key[i]] = keyValues[i];
               }
-              Row now = new Row(values.read(row, 3 + keys.width()));
+              Row now = new Row(values.read(row, 4 + keys.width()));
               return new NetChange(
-                  operation, created, new Row(spread), now.get(key[0]) == null ? null : now);
+                  operation, created, new Row(spread), now.get(key[0]) == null ? null : now, near);
             },
             since);
     return new Changes(table, cursor::next);
@@ -145,6 +161,8 @@ final class ServerTrackedTables implements TrackedTables {
 
   @Override
   public void close() {
+    beforeCommit.run();
+    beforeCommit = () -> {};
     reader.commit();
   }
 

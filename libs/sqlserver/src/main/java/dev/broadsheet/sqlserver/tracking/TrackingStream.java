@@ -8,6 +8,7 @@ import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Articles;
+import dev.broadsheet.sqlserver.capture.ChecksumWatch;
 import dev.broadsheet.sqlserver.session.Session;
 import java.time.Duration;
 import java.util.List;
@@ -28,10 +29,17 @@ final class TrackingStream implements ChangeStream {
   private final Articles articles;
   private final ServerTrackedTables tables;
   private final NetReader reader;
+  private final ChecksumWatch watch;
   private Optional<Duration> retention = Optional.empty();
   private final ClockProbe probe = new ClockProbe();
 
-  TrackingStream(Session session, Checkpoint start, Articles articles, ServerTrackedTables tables) {
+  TrackingStream(
+      Session session,
+      Checkpoint start,
+      Articles articles,
+      ServerTrackedTables tables,
+      ChecksumWatch watch) {
+    this.watch = watch;
     this.session = session;
     this.start = start;
     this.articles = articles;
@@ -76,6 +84,7 @@ final class TrackingStream implements ChangeStream {
     List<String> notices = articles.audit();
     // A TRUNCATE need not move the version, so reading alone might never meet it.
     reader.proveKept(tables.histories(session));
+    watch.audit();
     retention = session.first(RETENTION, row -> Duration.ofMinutes(row.getLong(1)));
     return notices;
   }

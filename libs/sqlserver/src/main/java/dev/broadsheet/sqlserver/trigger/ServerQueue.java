@@ -5,10 +5,10 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Articles;
+import dev.broadsheet.sqlserver.capture.ChecksumWatch;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.session.Session;
-import dev.broadsheet.sqlserver.session.Sql;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -27,8 +27,12 @@ final class ServerQueue implements TriggerQueue {
   private final UUID publication;
   private final Articles articles;
   private final Registry registry;
+  private final ChecksumWatch watch;
+  private final RowCounts counts;
 
-  ServerQueue(Sealer sealer, Articles articles) {
+  ServerQueue(Sealer sealer, Articles articles, ChecksumWatch watch) {
+    this.watch = watch;
+    this.counts = new RowCounts(sealer, watch);
     this.sealer = sealer;
     this.session = sealer.session();
     this.publication = sealer.publication();
@@ -50,6 +54,7 @@ final class ServerQueue implements TriggerQueue {
   public Batch open(long batch) {
     List<Articles.Article> changed = articles.refreshed(among(batch, batch));
     requireSame(changed);
+    counts.check(changed);
     registry.witness(Position.of(batch));
     Set<Integer> doubtful =
         Set.copyOf(
@@ -101,7 +106,10 @@ final class ServerQueue implements TriggerQueue {
     };
   }
 
-  /** The rows go before their entries, which are all that leads to them. */
+  /**
+   * The rows go before their entries, which are all that leads to them, and in one commit with
+   * their checksums.
+   */
   @Override
   public void trim(long through) {
     sealer.alone(
@@ -114,11 +122,12 @@ final class ServerQueue implements TriggerQueue {
           session.commit();
           return true;
         });
+    String trimmed =
+        "entry IN (SELECT entry FROM broadsheet.queue WHERE publication = ? AND batch BETWEEN 1 AND ?)";
     for (Articles.Article article : among(1, through)) {
+      new UnqueuedWrites(publication).absorb(session, article, trimmed, publication, through);
       session.updateInSteps(
-          "DELETE FROM broadsheet."
-              + Sql.name(article.enrolment().source() + "_rows")
-              + " WHERE entry IN (SELECT entry FROM broadsheet.queue WHERE publication = ? AND batch BETWEEN 1 AND ?)",
+          "DELETE FROM " + UnqueuedWrites.rows(article.enrolment()) + " WHERE " + trimmed,
           publication,
           through);
     }
@@ -133,6 +142,8 @@ final class ServerQueue implements TriggerQueue {
   public List<String> audit() {
     List<String> notices = articles.audit();
     requireSame(articles.all());
+    watch.audit();
+    counts.check(articles.all());
     return notices;
   }
 

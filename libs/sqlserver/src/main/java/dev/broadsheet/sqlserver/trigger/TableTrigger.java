@@ -118,7 +118,7 @@ record TableTrigger(Session session, UUID publication, Shape table) {
   List<String> creation() {
     String source = source(publication, table.id());
     List<Field> fields = table.travelling();
-    List<Field> key = key();
+    List<Field> key = key(table);
     String name = Sql.name(table.name());
     String trigger = Sql.name(new TableName(table.name().schema(), source));
     List<String> batches = removal(session, source);
@@ -130,7 +130,7 @@ record TableTrigger(Session session, UUID publication, Shape table) {
             + ", PRIMARY KEY (entry, n));");
     batches.add(
         guards(source).bindColumns(table.name(), fields.stream().map(Field::name).toList()));
-    if (canBeGuarded()) {
+    if (canBeGuarded(table)) {
       batches.add(
           guards(source)
               .blockTruncation(
@@ -185,16 +185,16 @@ record TableTrigger(Session session, UUID publication, Shape table) {
         .formatted(Sql.names(names), Sql.name(table.name()), Sql.equal("t", "d", names));
   }
 
-  private List<Field> key() {
+  private static List<Field> key(Shape table) {
     return table.key().map(Index::columns).orElse(List.of()).stream()
         .flatMap(name -> table.travelling().stream().filter(it -> it.name().equals(name)))
         .toList();
   }
 
   /** Whether a foreign key can refer to the table. */
-  boolean canBeGuarded() {
-    return !key().isEmpty()
-        && key().stream().allMatch(it -> it.isWritable() && it.declaredType().isEmpty());
+  static boolean canBeGuarded(Shape table) {
+    return !key(table).isEmpty()
+        && key(table).stream().allMatch(it -> it.isWritable() && it.declaredType().isEmpty());
   }
 
   private static String value(Field field) {

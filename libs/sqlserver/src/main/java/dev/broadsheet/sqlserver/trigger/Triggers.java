@@ -10,10 +10,13 @@ import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.sqlserver.capture.Articles;
+import dev.broadsheet.sqlserver.capture.ChecksumWatch;
+import dev.broadsheet.sqlserver.capture.Checksums;
 import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Method;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.capture.SetupStep;
+import dev.broadsheet.sqlserver.capture.UnseenWrites;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.catalog.Shape;
@@ -53,15 +56,7 @@ public final class Triggers implements Method {
     List<Finding> findings = plan.needsDefaults();
     findings.addAll(TriggerRights.needs(session));
     for (Shape table : tables) {
-      if (!new TableTrigger(session, plan.uid(), table).canBeGuarded()) {
-        findings.add(
-            Finding.warning(
-                "TruncateUnseen",
-                "TRUNCATE TABLE and SWITCH of "
-                    + table.name()
-                    + " are neither blocked nor seen, since no foreign key can refer to it.",
-                "Use DELETE, or repair afterwards."));
-      }
+
       if (table.relation().history()
           || table.travelling().stream().anyMatch(it -> it.type().isLegacy())) {
         findings.add(
@@ -88,7 +83,7 @@ public final class Triggers implements Method {
         new Finding(
             Finding.Level.NOTE,
             "WritesRestricted",
-            "Once a table has the trigger, OUTPUT without INTO fails (334), as do TRUNCATE TABLE, DROP TABLE and altering or dropping a column. A bulk load without FIRE_TRIGGERS is not seen.",
+            "Once a table has the trigger, OUTPUT without INTO fails (334), as do TRUNCATE TABLE, DROP TABLE and altering or dropping a column. A bulk load without FIRE_TRIGGERS has subscribers compare the whole table.",
             "docs/capture.md says how to alter such a table."));
     return findings;
   }
@@ -137,14 +132,22 @@ public final class Triggers implements Method {
 
   @Override
   public boolean records(Enrolment enrolment, Shape table) {
-    return enrolment
-        .stamp()
-        .equals(TableTrigger.stamps(session, plan.uid(), List.of(table)).get(table.id()));
+    // A table that has gained a key can have its guard now.
+    return (!TableTrigger.canBeGuarded(table)
+            || OwnSchema.has(session, enrolment.source() + "_key"))
+        && enrolment
+            .stamp()
+            .equals(TableTrigger.stamps(session, plan.uid(), List.of(table)).get(table.id()));
   }
 
   @Override
   public boolean hasOldValue(Field field) {
     return true;
+  }
+
+  @Override
+  public Optional<UnseenWrites> unseenWrites() {
+    return Optional.of(new UnqueuedWrites(plan.uid()));
   }
 
   @Override
@@ -154,8 +157,11 @@ public final class Triggers implements Method {
 
   @Override
   public ChangeStream stream(Checkpoint start, Articles articles) {
+    ChecksumWatch watch =
+        new ChecksumWatch(
+            sessions, new Checksums(session, plan.uid()), new UnqueuedWrites(plan.uid()), articles);
     return new QueueStream(
-        new ServerQueue(Sealer.open(sessions, session, plan.uid()), articles), start);
+        new ServerQueue(Sealer.open(sessions, session, plan.uid()), articles, watch), start);
   }
 
   /** A batch is sealed in a snapshot that sees the same entries as the readers'. */

@@ -31,6 +31,10 @@ final class ModelTrackedTables implements TrackedTables {
 
   long oldest;
   boolean restarted;
+
+  /** Whether keys that differ in their lowest bit are near one another. */
+  boolean neighbours;
+
   long witnessed;
 
   private final List<Table> tables =
@@ -80,6 +84,17 @@ final class ModelTrackedTables implements TrackedTables {
     states.add(rows);
   }
 
+  /** Commits some of one table's keys: an insert for each that has no row, and else a delete. */
+  void toggle(int... ids) {
+    Map<Key, Row> rows = new HashMap<>(states.get(states.size() - 1));
+    for (int id : ids) {
+      Key key = new Key(tables.get(0), id);
+      events.add(new Event(states.size(), key, rows.containsKey(key) ? 'D' : 'I'));
+      rows.compute(key, (unused, old) -> old == null ? key.with(new byte[1]) : null);
+    }
+    states.add(rows);
+  }
+
   @Override
   public long open() {
     assertThat(view).as("the last snapshot has ended").isNegative();
@@ -121,7 +136,15 @@ final class ModelTrackedTables implements TrackedTables {
                   .max()
                   .orElse(0);
           char operation = row == null ? 'D' : history.get(0).operation() == 'I' ? 'I' : 'U';
-          net.add(new NetChange(operation, created, key.with(null), row));
+          net.add(
+              new NetChange(
+                  operation,
+                  created,
+                  key.with(null),
+                  row,
+                  created > since
+                      && neighbours
+                      && states.get(view).containsKey(new Key(table, key.id() ^ 1))));
         });
     net.sort(Comparator.comparing(it -> "DUI".indexOf(it.operation())));
     return new ArrayDeque<>(net);

@@ -2,17 +2,23 @@ package dev.broadsheet.sqlserver.tracking;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.Transaction;
+import dev.broadsheet.model.table.Edition;
+import dev.broadsheet.model.table.Table;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class NetReaderTest implements ChangeSink {
+  private final List<Table> described = new ArrayList<>();
   private ModelTrackedTables server;
   private Map<ModelTrackedTables.Key, Row> copy;
   private long committed;
@@ -77,6 +83,29 @@ class NetReaderTest implements ChangeSink {
 
     assertThat(reader.read(this)).isTrue();
     assertThat(committed).isEqualTo(2);
+  }
+
+  @Test
+  void keyThatCameAndWentBesideANearOneHasItsTableMendedAndOneThatStaysIsAnnounced() {
+    NetReader reader = start(new Random(1));
+    server.neighbours = true;
+    server.toggle(0, 2, 4, 4);
+    reader.read(this);
+    assertThat(described).isEmpty();
+
+    server.toggle(1, 1, 3, 3);
+    reader.read(this);
+    server.toggle(1);
+    reader.read(this);
+
+    assertThat(described)
+        .extracting(it -> it.edition().tenure(), Table::hasNearKeys)
+        .containsExactly(tuple(Edition.BROKEN, false), tuple(Edition.BROKEN, true));
+  }
+
+  @Override
+  public void describe(Table layout) {
+    described.add(layout);
   }
 
   private NetReader start(Random random) {

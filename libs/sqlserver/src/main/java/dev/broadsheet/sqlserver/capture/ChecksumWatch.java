@@ -1,0 +1,140 @@
+package dev.broadsheet.sqlserver.capture;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.broadsheet.model.engine.StreamOutdated;
+import dev.broadsheet.sqlserver.session.Session;
+import dev.broadsheet.sqlserver.session.Sessions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares a running publication's tables with their checksums. Reading them takes about a
+ * hundredth of the time, whatever their size, and changes go on meanwhile.
+ */
+public final class ChecksumWatch {
+  private static final int REST_PER_READING = 100;
+  private static final Duration LEAST_REST = Duration.ofSeconds(10);
+
+  private final Sessions sessions;
+  private final Checksums checksums;
+  private final UnseenWrites unseen;
+  private final Articles articles;
+  private @Nullable CompletableFuture<Reading> running;
+  private boolean started;
+
+  private record Reading(List<Articles.Article> differing, Duration took) {}
+
+  public ChecksumWatch(
+      Sessions sessions, Checksums checksums, UnseenWrites unseen, Articles articles) {
+    this.sessions = sessions;
+    this.checksums = checksums;
+    this.unseen = unseen;
+    this.articles = articles;
+  }
+
+  /** When to read again, after a reading that took some time. */
+  private static Instant next(Duration took) {
+    return Instant.now()
+        .plus(Collections.max(List.of(LEAST_REST, took.multipliedBy(REST_PER_READING))));
+  }
+
+  /** Counts the taking of checksums as a reading, unless an earlier one has set the time. */
+  public static void taken(Checksums checksums, Duration took) {
+    if (checksums.due().equals(Instant.EPOCH)) {
+      checksums.due(next(took));
+    }
+  }
+
+  /**
+   * Throws {@link StreamOutdated} if a table needs a new tenure. Its caller has audited the
+   * articles.
+   */
+  public void audit() {
+    List<Articles.Article> watched =
+        articles.all().stream().filter(it -> unseen.subject(it.shape()).isPresent()).toList();
+    if (watched.isEmpty()) {
+      return;
+    }
+    Map<Integer, String> stamps = checksums.stamps();
+    for (Articles.Article article : watched) {
+      if (Checksums.isMissing(stamps, unseen, article.enrolment(), article.shape())) {
+        throw new StreamOutdated(article.shape().name() + " has no checksum that it fits");
+      }
+    }
+    CompletableFuture<Reading> reading = running;
+    if (reading == null && Instant.now().isAfter(checksums.due())) {
+      // A run on a schedule may be over before another thread has an answer.
+      reading =
+          started
+              ? CompletableFuture.supplyAsync(() -> read(watched), ChecksumWatch::inBackground)
+              : CompletableFuture.completedFuture(read(watched));
+    }
+    started = true;
+    running = reading;
+    if (reading != null && reading.isDone()) {
+      running = null;
+      Reading result = outcome(reading);
+      report(result.differing(), () -> checksums.due(next(result.took())));
+    }
+  }
+
+  /** Reads some tables now, in a session that uses snapshots. Throws as {@link #audit} does. */
+  public void verify(Session session, List<Articles.Article> tables) {
+    report(differing(session, tables), () -> {});
+  }
+
+  private void report(List<Articles.Article> differing, Runnable recorded) {
+    differing.forEach(it -> checksums.invalidate(it.shape().id()));
+    recorded.run();
+    if (!differing.isEmpty()) {
+      throw new StreamOutdated(
+          differing.stream().map(it -> it.shape().name().toString()).collect(joining(", "))
+              + " had writes that the capture method does not record, and will be mended");
+    }
+  }
+
+  private Reading read(List<Articles.Article> tables) {
+    try (Session session = sessions.open()) {
+      session.useSnapshots();
+      long began = System.nanoTime();
+      List<Articles.Article> differing = differing(session, tables);
+      return new Reading(differing, Duration.ofNanos(System.nanoTime() - began));
+    }
+  }
+
+  /** A table that an open transaction has truncated or altered is left for next time. */
+  private List<Articles.Article> differing(Session session, List<Articles.Article> tables) {
+    Checksums seen = new Checksums(session, checksums.publication());
+    List<Articles.Article> differing = new ArrayList<>();
+    for (Articles.Article table : tables) {
+      if (session.unlessLocked(() -> seen.differs(unseen, table)).orElse(false)) {
+        differing.add(table);
+      }
+      session.commit();
+    }
+    return differing;
+  }
+
+  /** Closing the publisher cuts the thread's session, which ends it. */
+  private static void inBackground(Runnable work) {
+    Thread thread = new Thread(work, Thread.currentThread().getName() + " checksums");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private static Reading outcome(CompletableFuture<Reading> reading) {
+    try {
+      return reading.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package dev.broadsheet.sqlserver.capture;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.broadsheet.sqlserver.catalog.Shape;
+import dev.broadsheet.sqlserver.session.OwnSchema;
+import dev.broadsheet.sqlserver.session.Session;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * A publication's checksums, as one session has them. See {@link UnseenWrites} and docs/formats.md.
+ */
+public record Checksums(Session session, UUID publication) {
+  private static final List<Map.Entry<String, String>> TABLES =
+      List.of(
+          Map.entry(
+              "row_checksum",
+              "publication uniqueidentifier NOT NULL, table_id int NOT NULL, key_hash bigint NOT NULL, value_hash bigint NOT NULL, PRIMARY KEY (publication, table_id, key_hash, value_hash)"),
+          Map.entry(
+              "checksum_due",
+              "publication uniqueidentifier NOT NULL PRIMARY KEY, due bigint NOT NULL"),
+          Map.entry(
+              "table_checksum",
+              "publication uniqueidentifier NOT NULL, table_id int NOT NULL, stamp varchar(40) NOT NULL, row_count bigint NOT NULL, digest bigint NOT NULL, version bigint NOT NULL, PRIMARY KEY (publication, table_id)"));
+
+  private static final String OF_TABLE = " WHERE publication = ? AND table_id = ?";
+
+  /**
+   * What is stored of a table. Triggers use the first two, and Change Tracking the last.
+   *
+   * @param version up to which its rows' checksums follow the tracked changes
+   */
+  public record Sum(long rows, long digest, long version) {}
+
+  /** What a stored checksum has to be marked with: it holds for one tenure, and one subject. */
+  static String stamp(Enrolment enrolment, String subject) {
+    return UUID.nameUUIDFromBytes((enrolment.since().text() + " " + subject).getBytes(UTF_8))
+        .toString();
+  }
+
+  /** The batches that create what is missing. */
+  public List<String> creation() {
+    return TABLES.stream()
+        .filter(table -> !OwnSchema.has(session, table.getKey()))
+        .map(table -> "CREATE TABLE broadsheet." + table.getKey() + " (" + table.getValue() + ");")
+        .toList();
+  }
+
+  /** By table. */
+  public Map<Integer, String> stamps() {
+    return !OwnSchema.has(session, "table_checksum")
+        ? Map.of()
+        : session.map(
+            "SELECT table_id, stamp FROM broadsheet.table_checksum WHERE publication = ?",
+            row -> row.getInt(1),
+            row -> row.getString(2),
+            publication);
+  }
+
+  /** Whether a table that needs a checksum lacks it, given all the stamps. */
+  public static boolean isMissing(
+      Map<Integer, String> stamps, UnseenWrites unseen, Enrolment enrolment, Shape table) {
+    return unseen
+        .subject(table)
+        .filter(subject -> !stamp(enrolment, subject).equals(stamps.get(table.id())))
+        .isPresent();
+  }
+
+  /** Takes and stores a table's checksum, if it needs one. The session must use snapshots. */
+  public void start(UnseenWrites unseen, Enrolment enrolment, Shape table) {
+    Optional<String> subject = unseen.subject(table);
+    if (subject.isPresent()) {
+      remove(table.id());
+      Sum sum = unseen.take(session, enrolment, table);
+      session.perform(
+          "INSERT INTO broadsheet.table_checksum VALUES (?, ?, ?, ?, ?, ?)",
+          publication,
+          table.id(),
+          stamp(enrolment, subject.get()),
+          sum.rows(),
+          sum.digest(),
+          sum.version());
+      session.commit();
+    }
+  }
+
+  /**
+   * Whether a table has had writes that were not recorded, as the session's snapshot has it.
+   * Without its checksum it is about to get a new tenure anyway.
+   */
+  public boolean differs(UnseenWrites unseen, Articles.Article article) {
+    return unseen
+        .subject(article.shape())
+        .flatMap(
+            subject ->
+                session.first(
+                    "SELECT row_count, digest, version FROM broadsheet.table_checksum"
+                        + OF_TABLE
+                        + " AND stamp = ?",
+                    row -> new Sum(row.getLong(1), row.getLong(2), row.getLong(3)),
+                    publication,
+                    article.shape().id(),
+                    stamp(article.enrolment(), subject)))
+        .filter(stored -> !unseen.fits(session, article.enrolment(), article.shape(), stored))
+        .isPresent();
+  }
+
+  /** Notes that a table differs. The finding then outlasts a restart, until it has a new tenure. */
+  public void invalidate(int table) {
+    session.perform("DELETE FROM broadsheet.table_checksum" + OF_TABLE, publication, table);
+  }
+
+  /** Deletes all that is stored of a table. */
+  public void remove(int table) {
+    if (OwnSchema.has(session, "table_checksum")) {
+      session.updateInSteps("DELETE FROM broadsheet.row_checksum" + OF_TABLE, publication, table);
+      invalidate(table);
+    }
+  }
+
+  /** When the tables are next to be read. */
+  Instant due() {
+    return Instant.ofEpochMilli(
+        session.number(
+            "SELECT MAX(due) FROM broadsheet.checksum_due WHERE publication = ?", publication));
+  }
+
+  void due(Instant next) {
+    session.perform(
+        "DELETE FROM broadsheet.checksum_due WHERE publication = ?; INSERT INTO broadsheet.checksum_due VALUES (?, ?)",
+        publication,
+        publication,
+        next.toEpochMilli());
+  }
+
+  void clear() {
+    present()
+        .forEach(
+            table ->
+                session.updateInSteps(
+                    "DELETE FROM broadsheet." + table + " WHERE publication = ?", publication));
+  }
+
+  /** The names of those of the tables that have been created. */
+  Stream<String> present() {
+    return TABLES.stream().map(Map.Entry::getKey).filter(table -> OwnSchema.has(session, table));
+  }
+}
