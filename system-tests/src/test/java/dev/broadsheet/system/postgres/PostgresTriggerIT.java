@@ -86,6 +86,20 @@ class PostgresTriggerIT extends TriggerContract {
   }
 
   @Test
+  void tableThatIsMadeUnloggedStopsAndIsMendedOnceItIsLoggedAgain() {
+    publisher.run("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+    Replica replica = pipeline.tables("t").subscribe(subscriber);
+
+    publisher.run("ALTER TABLE t SET UNLOGGED");
+    pipeline.awaitReason("UnloggedTable");
+    // As if a crash had taken it from the publisher.
+    subscriber.run("INSERT INTO t VALUES (2)");
+    publisher.run("ALTER TABLE t SET LOGGED");
+
+    replica.awaitRows("SELECT * FROM t", "1");
+  }
+
+  @Test
   void deletionUnderLoadFailsNoWrite() throws Exception {
     Bank.create(pipeline, publisher);
     pipeline.save().awaitReady();

@@ -201,6 +201,16 @@ record Watchlist(QueueSchema schema, PublicationPlan plan) {
                                 && was.article() == article.root().oid()
                                 && was.stamp().equals(now.rows());
                       });
+      if (intact && !article.tree().stream().allMatch(Relation::logged)) {
+        // A crash empties an unlogged table and fires no trigger. So it is mended once it is logged
+        // again.
+        schema
+            .session()
+            .update(
+                "UPDATE " + schema.name() + ".watched SET stamp = '' WHERE article = ?::oid",
+                article.root().oid());
+        intact = false;
+      }
       if (!intact) {
         List<Finding> obstacles = obstacles(article);
         if (!known && !article.named()) {
