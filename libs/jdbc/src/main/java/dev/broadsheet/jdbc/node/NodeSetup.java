@@ -40,6 +40,14 @@ public interface NodeSetup {
   /** Changes if a table's triggers have been off. Empty if they are off or gone now. */
   Optional<String> stamp(Tracked table);
 
+  /** Changes when a release writes its triggers otherwise, so that they are created again. */
+  default String triggerForm() {
+    return "";
+  }
+
+  /** Marks those of some tables as doubtful that have had writes which fire no trigger. */
+  default void findUnseenWrites(List<Tracked> tables) {}
+
   TableDefinition definition(Tracked table);
 
   /** Tells when every transaction that may have read the round by now has ended. */

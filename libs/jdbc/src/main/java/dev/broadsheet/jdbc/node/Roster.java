@@ -114,10 +114,11 @@ final class Roster {
 
   /** Returns notices. Throws if there is something to reconcile, or writes may have gone unseen. */
   List<String> audit(List<Tracked> known) {
-    Map<Long, Stamps> stored = stored();
     if (!setup.articles().equals(known)) {
       throw new StreamOutdated("the published tables have changed");
     }
+    setup.findUnseenWrites(known);
+    Map<Long, Stamps> stored = stored();
     List<String> notices = new ArrayList<>();
     for (Tracked table : known) {
       Stamps was = stored.get(table.id());
@@ -129,8 +130,8 @@ final class Roster {
                 "WritesUnseen",
                 "The triggers of "
                     + table.layout().name()
-                    + " have been off, or it or its key has been replaced, so other nodes may lack some of its writes.",
-                "The triggers are on again. Repeat those writes, if there were any, then run UPDATE "
+                    + " have been off or were bypassed by a bulk load, or it or its key has been replaced, so other nodes may lack some of its writes.",
+                "The triggers are on again. Repeat those writes, if there were any (for loaded rows, an UPDATE that changes nothing will do), then run UPDATE "
                     + watched
                     + " SET doubtful = 0 WHERE article = "
                     + table.id()
@@ -167,9 +168,11 @@ final class Roster {
                 table.layout().columns().stream()
                     .map(it -> table.slot(it) + " " + it.name() + " " + it.type().declaration()),
                 Stream.of(
-                    node.link() == null
-                        ? ""
-                        : node.link().name() + plan.selection(table.layout().name()).columns()))),
+                    setup.triggerForm()
+                        + (node.link() == null
+                            ? ""
+                            : node.link().name()
+                                + plan.selection(table.layout().name()).columns())))),
         setup.stamp(table).orElse(""),
         doubtful);
   }

@@ -9,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -46,6 +47,22 @@ public record Relation(
                     .map(String::valueOf)
                     .collect(joining(", ", " AND t.object_id IN (", ")")),
             Relation::read);
+  }
+
+  /** The catalog's row counts, by id. They are approximate, and take in open transactions. */
+  public static Map<Integer, Long> rowCounts(Session session, Collection<Integer> ids) {
+    return ids.isEmpty()
+        ? Map.of()
+        : session.map(
+            ids.stream()
+                .map(String::valueOf)
+                .collect(
+                    joining(
+                        ", ",
+                        "SELECT object_id, SUM(rows) FROM sys.partitions WHERE index_id <= 1 AND object_id IN (",
+                        ") GROUP BY object_id")),
+            row -> row.getInt(1),
+            row -> row.getLong(2));
   }
 
   /** Finds a name as the database's collation compares names. */

@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A node's tables, and the triggers that write to them. See docs/formats.md. */
 public final class ServerNodeSetup implements NodeSetup {
@@ -44,6 +45,7 @@ public final class ServerNodeSetup implements NodeSetup {
   private final Session session;
   private final ServerNodeSql sql;
   private List<Relation> relations = List.of();
+  private @Nullable GainedRows gained;
 
   public ServerNodeSetup(Sessions sessions, PublicationPlan plan) {
     this.sessions = sessions;
@@ -59,7 +61,7 @@ public final class ServerNodeSetup implements NodeSetup {
   }
 
   @Override
-  public NodeSql reader() {
+  public ServerNodeSql reader() {
     Session reader = sessions.open();
     reader.useSnapshots();
     return new ServerNodeSql(reader, plan.uid());
@@ -98,13 +100,12 @@ public final class ServerNodeSetup implements NodeSetup {
           || shape.relation().history()
           || shape.travelling().stream()
               .anyMatch(it -> !it.declaredType().isEmpty() && table.key().contains(it.column()))
-          || ((node.byColumn() || node.link() != null)
-              && shape.fields().stream().anyMatch(it -> it.type().isLegacy()))) {
+          || shape.fields().stream().anyMatch(it -> it.type().isLegacy())) {
         findings.add(
             Finding.error(
                 "UnsupportedTable",
                 shape.name()
-                    + " cannot have several writers: it has no key or one of an alias type, is a history table, or has a text, ntext or image column that a trigger would have to read.",
+                    + " cannot have several writers: it has no key or one of an alias type, is a history table, or has a text, ntext or image column, which a trigger cannot read and WRITETEXT changes without one.",
                 "Give it a primary key or a unique ROWGUIDCOL, and (max) types. Or leave it out of spec.articles."));
         continue;
       }
@@ -160,6 +161,25 @@ public final class ServerNodeSetup implements NodeSetup {
   public void untrack(long id) {
     VersionTrigger.guards(sql, id).removal(session).forEach(session::execute);
     session.execute("DROP TABLE IF EXISTS " + sql.table(Tracked.side(id)));
+    if (sql.exists(sql.own(GainedRows.TABLE))) {
+      session.execute(GainedRows.removal(sql, id));
+    }
+  }
+
+  @Override
+  public String triggerForm() {
+    return GainedRows.TABLE;
+  }
+
+  @Override
+  public void findUnseenWrites(List<Tracked> tables) {
+    if (tables.isEmpty()) {
+      return;
+    }
+    if (gained == null) {
+      gained = new GainedRows(reader());
+    }
+    gained.audit(tables);
   }
 
   @Override
@@ -208,7 +228,9 @@ public final class ServerNodeSetup implements NodeSetup {
               Stream.concat(
                       Stream.of("queue", "watched", "round", NodeState.TABLE)
                           .map(it -> "DROP TABLE " + sql.table(it)),
-                      Stream.of("DROP SEQUENCE " + sql.table("entry")))
+                      Stream.of(
+                          "DROP TABLE IF EXISTS " + sql.table(GainedRows.TABLE),
+                          "DROP SEQUENCE " + sql.table("entry")))
                   .toList());
           OwnSchema.dropIfEmpty(session);
         });

@@ -33,6 +33,7 @@ record VersionTrigger(
       CREATE TRIGGER %1$s ON %2$s AFTER INSERT, UPDATE, DELETE AS
       BEGIN
       SET NOCOUNT ON; SET ROWCOUNT 0;
+      %12$s
       IF CAST(SESSION_CONTEXT(N'%3$s') AS nvarchar(36)) = N'%4$s' RETURN;
       IF NOT EXISTS (SELECT 1 FROM inserted) AND NOT EXISTS (SELECT 1 FROM deleted) RETURN;
       %5$s
@@ -66,6 +67,7 @@ record VersionTrigger(
             .collect(joining(", "));
     TriggerGuards guards = guards(sql, table.id());
     List<String> batches = guards.removal(sql.session());
+    batches.add(GainedRows.creation(sql, table.id()));
     if (retyped) {
       batches.add("SELECT * INTO " + sql.table("kept") + " FROM " + side + "; DROP TABLE " + side);
     }
@@ -115,7 +117,8 @@ record VersionTrigger(
             recording()
                 + (node.link() == null
                     ? ""
-                    : new Forwarder(sql, node.link(), table, table.published(plan)).statements())));
+                    : new Forwarder(sql, node.link(), table, table.published(plan)).statements()),
+            GainedRows.statements(sql, table.id())));
     return batches;
   }
 

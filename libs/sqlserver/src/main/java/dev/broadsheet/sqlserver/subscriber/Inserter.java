@@ -47,8 +47,10 @@ final class Inserter {
     this.written = target.written();
     // The driver miscounts columns that are hidden or computed, and reports no dropped duplicate.
     // Keeping NULLs might also keep a column of the subscriber's own from its default.
+    // A node's trigger has to count every row, which a plain INSERT leaves in no doubt.
     this.direct =
-        Arrays.stream(written).allMatch(i -> DIRECT.contains(target.type(i).name()))
+        !target.triggered()
+            && Arrays.stream(written).allMatch(i -> DIRECT.contains(target.type(i).name()))
             && written.length == target.shape().fields().stream().filter(Field::isWritable).count()
             && target.shape().fields().stream()
                 .noneMatch(

@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SqlServerProcedure implements Procedure {
   /** Has a row only during a call. The session creates it before its first transaction. */
-  static final String CALLING = "CREATE TABLE #calling (n int)";
+  static final String CALLING = "CREATE TABLE #broadsheet_call (n int)";
 
   private static final int TRANSACTION_COUNT_CHANGED = 266;
   private static final int NATIVE_NO_ROW = 20_598;
@@ -57,7 +57,7 @@ final class SqlServerProcedure implements Procedure {
    */
   private static final String GUARDED =
       OwnSchema.IN_TRANSACTION
-          + "DECLARE @open bigint = CURRENT_TRANSACTION_ID(); INSERT INTO #calling VALUES (1); %s; DELETE FROM #calling; SELECT CASE WHEN @open = CURRENT_TRANSACTION_ID() AND @depth = @@TRANCOUNT THEN 1 ELSE 0 END";
+          + "DECLARE @open bigint = CURRENT_TRANSACTION_ID(); INSERT INTO #broadsheet_call VALUES (1); %s; DELETE FROM #broadsheet_call; SELECT CASE WHEN @open = CURRENT_TRANSACTION_ID() AND @depth = @@TRANCOUNT THEN 1 ELSE 0 END";
 
   private final Session session;
   private final Table layout;
@@ -140,7 +140,7 @@ final class SqlServerProcedure implements Procedure {
   private boolean hasCommitted() {
     try {
       session.rollback();
-      return session.test("EXISTS (SELECT 1 FROM #calling)");
+      return session.test("EXISTS (SELECT 1 FROM #broadsheet_call)");
     } catch (ReplicationException lost) {
       // The session has gone, and the call's own error says more about why.
       return false;

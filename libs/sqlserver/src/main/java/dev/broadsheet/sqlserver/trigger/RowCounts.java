@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.ChecksumWatch;
+import dev.broadsheet.sqlserver.catalog.Relation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -77,16 +78,7 @@ final class RowCounts {
   }
 
   private Map<Integer, Long> catalog(List<Articles.Article> tables) {
-    return tables.isEmpty()
-        ? Map.of()
-        : numbers(
-            tables.stream()
-                .map(it -> String.valueOf(it.shape().id()))
-                .collect(
-                    joining(
-                        ", ",
-                        "SELECT object_id, SUM(rows) FROM sys.partitions WHERE index_id <= 1 AND object_id IN (",
-                        ") GROUP BY object_id")));
+    return Relation.rowCounts(sealer.locker(), tables.stream().map(it -> it.shape().id()).toList());
   }
 
   private Map<Integer, Long> expected(List<Articles.Article> tables) {
