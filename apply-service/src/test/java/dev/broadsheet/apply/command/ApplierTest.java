@@ -14,6 +14,7 @@ import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
@@ -22,7 +23,9 @@ import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.work.ByteBudget;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
@@ -223,19 +226,54 @@ class ApplierTest {
     Initialization.Copy copy =
         new Initialization.Copy(name, RandomHistory.position(copied), 0, true);
     String loaded = new Initialization("s", 0, List.of(), List.of(), List.of(copy), true).toText();
-    Destination destination =
-        new Destination(
-            subscriber,
-            ENTRY,
-            Destination.Articles.PLAIN,
-            FIRST.withInitialization(loaded),
-            (committed, agenda, recorded) -> {});
+    Destination destination = destination(FIRST.withInitialization(loaded));
     destination.schemas().adopt(table);
 
     drain(new Applier(destination, new ByteBudget(1).lease()), 1);
 
     assertThat(destination.durable().position()).isEqualTo(RandomHistory.position(3));
     assertThat(destination.agenda().isFrozen(name)).isEqualTo(mended);
+  }
+
+  @Test
+  void keyThatWaitsToBeLookedForOutlastsARestart() {
+    start(new Random(0), true, 300);
+    subscriber.kept = new HashMap<>();
+    subscriber.keyType = new ColumnType(TypeKind.TEXT, "text", 9, 0);
+    subscriber.scan = Duration.ofMillis(500);
+    subscriber.insert(List.of(key("a")));
+    Column id =
+        new Column(
+            "id", new ColumnType(TypeKind.TEXT, "varchar(9) COLLATE Latin1_General_CI_AS", 9, 0));
+    List<Edition.Slot> slots = List.of(new Edition.Slot(1, "id", true, false, null));
+    Table table =
+        new Table("sqlserver", history.table.name(), List.of(id), List.of(0), List.of(), List.of())
+            .withEdition(new Edition("1", "", "", "", slots, 1, true, false));
+    Destination first = destination(FIRST);
+    first.schemas().adopt(table);
+
+    for (String gone : List.of("b", "A")) {
+      first.keys().note(new Change.Discard(table, key(gone)));
+      first.commit();
+    }
+    assertThat(first.agenda().isFrozen(table.name())).isFalse();
+    Destination second = destination(FIRST);
+    second.commit();
+
+    assertThat(second.agenda().isFrozen(table.name())).isTrue();
+  }
+
+  private Destination destination(Bookmark durable) {
+    return new Destination(
+        subscriber,
+        ENTRY,
+        Destination.Articles.PLAIN,
+        durable,
+        (committed, agenda, recorded) -> {});
+  }
+
+  private static Row key(String text) {
+    return new Row(new byte[][] {text.getBytes(UTF_8)});
   }
 
   private static Row row(int id, String value) {

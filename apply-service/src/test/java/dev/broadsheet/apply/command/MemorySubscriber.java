@@ -4,6 +4,7 @@ import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.engine.SubscriberSchema;
@@ -12,6 +13,7 @@ import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -34,6 +36,12 @@ final class MemorySubscriber implements Subscriber, TableWriter {
 
   /** The type of its key, for a test that asks. */
   ColumnType keyType;
+
+  /** How long reading its table takes. */
+  Duration scan = Duration.ZERO;
+
+  /** Null unless a test has it keep its records, whether or not they commit. */
+  Map<String, String> kept;
 
   MemorySubscriber(boolean keyed, Bookmark bookmark) {
     this(keyed, bookmark, new MemorySubscriber(false, bookmark, null));
@@ -138,16 +146,27 @@ final class MemorySubscriber implements Subscriber, TableWriter {
 
   @Override
   public Map<String, String> records() {
-    return Map.of();
+    return kept == null ? Map.of() : kept;
   }
 
   @Override
-  public void record(String name, String value) {}
+  public void record(String name, String value) {
+    if (kept != null) {
+      kept.put(name, value);
+    }
+  }
 
   @Override
   public Optional<SubscriberView.Stored> stored(Table layout) {
     return Optional.of(
-        new SubscriberView.Stored(Map.of(0, keyType), true, set -> working::forEach));
+        new SubscriberView.Stored(
+            Map.of(0, keyType),
+            true,
+            set ->
+                rows -> {
+                  Pause.of(scan);
+                  working.forEach(rows);
+                }));
   }
 
   @Override
