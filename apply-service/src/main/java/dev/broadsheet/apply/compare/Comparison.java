@@ -3,6 +3,7 @@ package dev.broadsheet.apply.compare;
 import dev.broadsheet.apply.share.Share;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.engine.SubscriberView;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
@@ -82,6 +83,9 @@ final class Comparison {
     void keepIfDiffering(Row row, Spill.Side side, Spill entries) {
       long key = prints.ofKey(row);
       if (ranges.differsAt(key)) {
+        if (row.firstUnread() >= 0) {
+          throw RowLimit.atSubscriber(subject.layout(), row).exception();
+        }
         entries.add(new Spill.Entry(index, side, key, prints.ofValues(row), row));
         if (side == Spill.Side.PUBLISHER && earlierColumns.length < row.size()) {
           long unfilled = prints.ofValues(row.only(earlierColumns));

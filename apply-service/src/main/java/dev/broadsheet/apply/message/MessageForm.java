@@ -63,6 +63,9 @@ final class MessageForm {
    * @param withValues false for only its key
    */
   byte[] message(Heading heading, @Nullable Change change, boolean withValues) {
+    if (change != null && withValues) {
+      requireText(change);
+    }
     return object(
         out -> {
           out.writeNumberField("format", FORMAT);
@@ -129,8 +132,7 @@ final class MessageForm {
       throws IOException {
     out.writeObjectFieldStart(field);
     for (int i = 0; i < row.size(); i++) {
-      if (!row.isUnchanged(i)) {
-        requireText(table, row, i);
+      if (!row.isUnchanged(i) && isText(table, row, i)) {
         out.writeFieldName(table.columns().get(i).name());
         value(table.columns().get(i).type(), row.get(i), out);
       }
@@ -138,14 +140,34 @@ final class MessageForm {
     out.writeEndObject();
   }
 
-  /** SQL Server's text may have half of a surrogate pair, which JSON can carry. */
-  private static void requireText(Table table, Row row, int column) {
-    byte[] value = row.get(column);
-    if (value != null
-        && table.columns().get(column).type().kind() != TypeKind.BINARY
-        && !RowText.isText(value)) {
-      throw RowText.notUtf8(table, row, column).exception();
+  /** A skipped command's message has only the key, and goes without such a value. */
+  private static void requireText(Change change) {
+    Row subject = change.subject();
+    if (subject == null) {
+      return;
     }
+    // Old values beyond the key are sent only if the article asks for them.
+    boolean whole = change instanceof Change.Insert || change.table().edition().oldRows();
+    requireText(change.table(), whole ? subject : subject.only(change.table().identity()));
+    if (change instanceof Change.Update update) {
+      requireText(change.table(), update.after());
+    }
+  }
+
+  private static void requireText(Table table, Row row) {
+    for (int i = 0; i < row.size(); i++) {
+      if (!isText(table, row, i)) {
+        throw RowText.notUtf8(table, row, i).exception();
+      }
+    }
+  }
+
+  /** SQL Server's text may have half of a surrogate pair, which JSON can carry. */
+  private static boolean isText(Table table, Row row, int column) {
+    byte[] value = row.get(column);
+    return value == null
+        || table.columns().get(column).type().kind() == TypeKind.BINARY
+        || RowText.isText(value);
   }
 
   /**

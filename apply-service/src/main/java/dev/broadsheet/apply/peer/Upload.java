@@ -4,11 +4,15 @@ import dev.broadsheet.apply.command.Replay;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.peer.Announcement;
+import dev.broadsheet.model.skip.RowScreen;
+import dev.broadsheet.model.skip.ScreeningSink;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Duration;
@@ -69,9 +73,14 @@ final class Upload implements ChangeSink, AutoCloseable {
         audited = Instant.now();
       }
       announce(writes);
-      boolean any = writes.read(this, Duration.ZERO);
+      ChangeSink sink =
+          forwarded
+              ? this
+              : new ScreeningSink(
+                  new RowScreen(SkippedRows.NONE, false, Row.MAX_BYTES, run::warn), this);
+      boolean any = writes.read(sink, Duration.ZERO);
       while (open) {
-        writes.read(this, Duration.ZERO);
+        writes.read(sink, Duration.ZERO);
       }
       boolean news = announce(writes);
       if (!any) {

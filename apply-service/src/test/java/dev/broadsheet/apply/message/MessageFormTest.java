@@ -2,6 +2,7 @@ package dev.broadsheet.apply.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.CommandName;
@@ -46,6 +47,12 @@ class MessageFormTest {
             """
         {"format":1,"publication":"n/p","position":"07","command":3,"committedAt":"1970-01-01T00:00:00Z","operation":"INSERT",\
         "schema":"s","table":"t","key":{"v":"\\uD800\\u0000"},"values":{"v":"\\uD800\\u0000"}}""");
+  }
+
+  @Test
+  void bytesThatAreNotTextAreRefusedRatherThanReplaced() {
+    assertThatThrownBy(() -> message(TypeKind.TEXT, 9, new byte[] {'a', (byte) 0xE9}))
+        .hasMessageContaining("not UTF-8");
   }
 
   private static String message(TypeKind kind, int precision, byte[] value) {

@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
+import dev.broadsheet.system.harness.Mesh;
 import dev.broadsheet.system.harness.Pipeline;
 import dev.broadsheet.system.harness.Replica;
+import dev.broadsheet.system.harness.Stack;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -81,6 +85,54 @@ class PostgresEncodingsIT {
         Await.until(() -> assertThat(pipeline.status().status("notices")).isNotEmpty());
       }
       copied.annotate("reinitialize", "1").awaitReady().awaitRows(IDS + " WHERE id < 4", "1", "3");
+    }
+  }
+
+  @Test
+  void anyBytesReachAProcedureAndAPeer() throws IOException {
+    Postgres engine = Postgres.ENGINE;
+    String table = "CREATE TABLE t (id int, word text PRIMARY KEY)";
+    Database publisher = engine.newPublisherIn("SQL_ASCII").run(table);
+    try (Pipeline pipeline =
+            new Pipeline(publisher)
+                .article("t", Map.of("delivery", Map.of("insert", "CALL", "update", "CALL")));
+        Mesh mesh = new Mesh(Stack.get(), "t")) {
+      Replica replica = pipeline.subscribe(engine.newSubscriberIn("SQL_ASCII"));
+      mesh.add(1, engine.newPublisherIn("SQL_ASCII").run(table));
+      mesh.add(2, engine.newPublisherIn("SQL_ASCII").run(table));
+      mesh.connect();
+
+      for (Database written : List.of(publisher, mesh.node(1))) {
+        written.run(insert(1, "e9"), "UPDATE t SET id = 2");
+      }
+
+      replica.awaitRows(BYTES, "2,e9");
+      mesh.awaitRows(BYTES, "2,e9");
+    }
+  }
+
+  /** A line of more than 64 KiB is read in pieces, by other code than a short one. */
+  @ParameterizedTest
+  @MethodSource("dev.broadsheet.system.postgres.Postgres#methods")
+  void longRowsKeepEveryCharacterThatHasAnEscape(Postgres engine) throws IOException {
+    String insert =
+        """
+        INSERT INTO t SELECT %d + n, NULL, '', odd, convert_to(odd, 'UTF8'), E'\\\\N', ARRAY[odd], ''
+        FROM generate_series(1, 20) n, repeat(E'\\t\\n\\r\\b\\f\\x0b\\\\N"",()é ', 4000 + n) odd
+        """;
+    Database publisher =
+        engine
+            .newPublisherIn("LATIN1")
+            .run(
+                "CREATE TABLE t (id int PRIMARY KEY, a text, b text, c text, d bytea, e text, f text[], g bytea)",
+                insert.formatted(0));
+    String all = "SELECT id, md5(convert_to(t::text, 'UTF8')) FROM t";
+    try (Pipeline pipeline = new Pipeline(publisher).tables("t")) {
+      Replica replica = pipeline.subscribe(engine.newSubscriberIn("UTF8"));
+
+      publisher.run(insert.formatted(20));
+
+      replica.awaitRows(all, publisher.rows(all).toArray(String[]::new));
     }
   }
 

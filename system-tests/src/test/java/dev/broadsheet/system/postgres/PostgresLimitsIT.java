@@ -3,9 +3,13 @@ package dev.broadsheet.system.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.cli.local.Service;
+import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.system.contract.LimitsContract;
 import dev.broadsheet.system.harness.Await;
+import dev.broadsheet.system.harness.Mesh;
+import dev.broadsheet.system.harness.Pipeline;
 import dev.broadsheet.system.harness.Replica;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -62,6 +66,46 @@ class PostgresLimitsIT extends LimitsContract {
     assertThat(replica.awaitReason("RowTooLarge").message()).contains("public.docs#", "body");
     pipeline.annotate("skip", "public.docs#7");
     replica.awaitRows("SELECT id FROM docs", "9").awaitReady();
+  }
+
+  @Test
+  void writersGoOnOnceTheRowIsShrunkAndTakeNoSkip() throws IOException {
+    String table = "CREATE TABLE t (id int PRIMARY KEY, body text)";
+    try (Mesh mesh = new Mesh(stack, "t")) {
+      Pipeline peer = mesh.add(1, engine.newPublisher().run(table));
+      mesh.add(2, engine.newPublisher().run(table));
+      Replica site = pipeline.replica(subscriber).set("writeBack", "Queued").save();
+      mesh.connect();
+      site.awaitReady();
+
+      mesh.node(1).run("INSERT INTO t VALUES (1, 'a'), (7, repeat('x', 34000000))");
+      subscriber.run("INSERT INTO notes VALUES (1, 'a'), (7, repeat('x', 34000000))");
+      for (ResourceView stopped :
+          List.of(peer.awaitReason("RowTooLarge"), site.awaitReason("RowTooLarge"))) {
+        assertThat(stopped.message())
+            .contains("(id = 7)", "change or delete the row")
+            .doesNotContain("skip");
+      }
+      mesh.node(1).run("UPDATE t SET body = 'b' WHERE id = 7");
+      subscriber.run("UPDATE notes SET body = 'b' WHERE id = 7");
+
+      mesh.awaitRows("SELECT id, body FROM t", "1,a", "7,b");
+      awaitAtPublisher("SELECT id, body FROM notes", "1,a", "7,b");
+      assertThat(peer.annotate("skip", "public.t#7").awaitReason("InvalidSpec").message())
+          .contains("broadsheet.dev/skip");
+    }
+  }
+
+  @Test
+  void subscribersOwnLargeRowIsNamedByAValidation() {
+    Replica replica = pipeline.subscribe(subscriber);
+    subscriber.run("INSERT INTO docs VALUES (7, 'own', repeat('x', 34000000))");
+
+    assertThat(replica.annotate("validate", "1").awaitReason("RowTooLarge").message())
+        .contains("(id = 7)", "body");
+    subscriber.run("DELETE FROM docs");
+
+    assertThat(replica.awaitOutcome("1").path("result").asText()).isEqualTo("Match");
   }
 
   @Test

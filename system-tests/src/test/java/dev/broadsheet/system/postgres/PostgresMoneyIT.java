@@ -3,9 +3,11 @@ package dev.broadsheet.system.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.system.harness.Database;
+import dev.broadsheet.system.harness.Mesh;
 import dev.broadsheet.system.harness.Pipeline;
 import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.Scratch;
+import dev.broadsheet.system.harness.Stack;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +65,25 @@ class PostgresMoneyIT {
         replica.awaitRows("SELECT DISTINCT trim_scale(tip::numeric) FROM price", "30").awaitReady();
         assertThat(replica.check("validate", "1").path("result").asText()).isEqualTo("Match");
       }
+    }
+  }
+
+  @Test
+  void peersWithOtherCurrenciesAgreeOnAmounts() throws IOException {
+    String table = "CREATE TABLE price (amount money PRIMARY KEY, id int)";
+    try (Mesh mesh = new Mesh(Stack.get(), "price")) {
+      mesh.add(1, database(YEN).run(table));
+      mesh.add(2, database("C").run(table));
+      mesh.connect().node(1).run("INSERT INTO price VALUES (1500, 1), (1501, 2)");
+      mesh.awaitRows(AMOUNTS, "1,1500", "2,1501");
+
+      mesh.node(2)
+          .run(
+              "UPDATE price SET id = 3 WHERE id = 1",
+              "DELETE FROM price WHERE id = 2",
+              "INSERT INTO price VALUES (7, 4)");
+
+      mesh.awaitRows(AMOUNTS, "3,1500", "4,7");
     }
   }
 

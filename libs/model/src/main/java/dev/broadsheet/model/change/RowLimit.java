@@ -1,6 +1,7 @@
 package dev.broadsheet.model.change;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.table.Table;
 
 /**
  * How large a row may be, which follows from a service's heap.
@@ -42,6 +43,26 @@ public final class RowLimit {
             + Row.MAX_BYTES / MIB
             + " MiB.",
         "Give it as much memory as capture has, with --memory or the JVM's -Xmx. It then goes on.");
+  }
+
+  /** For a subscriber's row that differs, and has a value that was not read. */
+  public static Fault atSubscriber(Table table, Row row) {
+    int column = row.firstUnread();
+    boolean large = row.get(column) == Row.TOO_LARGE;
+    String what =
+        " for "
+            + table.name()
+            + " cannot be compared: its column "
+            + table.columns().get(column).name()
+            + (large
+                ? " is larger than the limit of " + Row.MAX_BYTES / MIB + " MiB."
+                : " has a character with no Unicode form.");
+    return new Fault(
+        Fault.Severity.PERMANENT,
+        large ? Fault.ROW_TOO_LARGE : Fault.VALUE_NOT_CARRIED,
+        "The subscriber's row " + RowText.key(table, row) + what,
+        "A row of the subscriber's" + what,
+        "Change or delete it there" + (large ? ", or give apply " + MORE_MEMORY : "") + ".");
   }
 
   /** For a row that cannot be stored or written, where its table is not known. */

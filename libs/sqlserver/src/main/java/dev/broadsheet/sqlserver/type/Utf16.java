@@ -1,5 +1,6 @@
 package dev.broadsheet.sqlserver.type;
 
+import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowText;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -14,12 +15,20 @@ public final class Utf16 {
 
   /** Takes little-endian code units. */
   public static byte[] toUtf8(byte[] units) {
+    return toUtf8(units, Integer.MAX_VALUE);
+  }
+
+  /** The same, or {@link Row#TOO_LARGE} if that would have more than so many bytes. */
+  static byte[] toUtf8(byte[] units, int most) {
     CharBuffer text = ByteBuffer.wrap(units).order(ByteOrder.LITTLE_ENDIAN).asCharBuffer();
     int length = 0;
     for (int at = 0; at < text.length(); ) {
       int point = Character.codePointAt(text, at);
       at += Character.charCount(point);
       length += width(point);
+    }
+    if (length > most) {
+      return Row.TOO_LARGE;
     }
     byte[] out = new byte[length];
     for (int at = 0, to = 0; to < length; ) {

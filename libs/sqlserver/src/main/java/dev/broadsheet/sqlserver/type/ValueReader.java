@@ -7,10 +7,7 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.session.Sql;
-import java.io.IOException;
-import java.io.InputStream;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDate;
@@ -18,7 +15,6 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -39,8 +35,6 @@ public final class ValueReader {
           .appendLiteral(' ')
           .append(DateTimeFormatter.ISO_LOCAL_TIME)
           .toFormatter(Locale.ROOT);
-
-  private static final int PIECE = 256 << 10;
 
   private final List<String> names;
   private final SqlType[] types;
@@ -92,11 +86,14 @@ public final class ValueReader {
 
   private byte @Nullable [] value(ResultSet row, int at, int column) throws SQLException {
     return switch (kinds[column]) {
-      case BINARY -> types[column].isLarge() ? large(row, at, Row.MAX_BYTES) : row.getBytes(at);
+      case BINARY -> {
+        byte[] bytes = row.getBytes(at);
+        yield bytes != null && bytes.length > Row.MAX_BYTES ? Row.TOO_LARGE : bytes;
+      }
       case TEXT -> {
-        byte[] units =
-            types[column].isLarge() ? large(row, at, 2 * Row.MAX_BYTES) : row.getBytes(at);
-        yield units == null || Row.isUnread(units) ? units : Utf16.toUtf8(units);
+        // The session's TEXTSIZE has cut a longer value, to one that is still too large.
+        byte[] units = row.getBytes(at);
+        yield units == null ? null : Utf16.toUtf8(units, Row.MAX_BYTES);
       }
       case NATIVE -> Variants.read(row, at);
       case BOOLEAN -> text(row.getObject(at, Boolean.class), it -> it ? "t" : "f");
@@ -110,33 +107,6 @@ public final class ValueReader {
           text(row.getString(at), it -> it.replace(" +", "+").replace(" -", "-"));
       case UUID -> text(row.getString(at), it -> it.toLowerCase(Locale.ROOT));
     };
-  }
-
-  /** Steps over a value of more than so many bytes. */
-  private static byte @Nullable [] large(ResultSet row, int at, int most) throws SQLException {
-    try (InputStream in = row.getBinaryStream(at)) {
-      if (in == null) {
-        return null;
-      }
-      List<byte[]> pieces = new ArrayList<>();
-      int length = 0;
-      byte[] piece;
-      do {
-        piece = in.readNBytes(PIECE);
-        pieces.add(piece);
-        length += piece.length;
-        if (length > most) {
-          return Row.TOO_LARGE;
-        }
-      } while (piece.length == PIECE);
-      ByteBuffer value = ByteBuffer.allocate(length);
-      pieces.forEach(value::put);
-      return value.array();
-    } catch (IOException e) {
-      throw e.getCause() instanceof SQLException cause
-          ? cause
-          : new SQLException(e.getMessage(), "08S01", e);
-    }
   }
 
   private static <T> byte @Nullable [] text(@Nullable T value, Function<T, String> format) {

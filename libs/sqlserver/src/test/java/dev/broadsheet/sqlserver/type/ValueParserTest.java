@@ -56,6 +56,14 @@ class ValueParserTest {
   }
 
   @Test
+  void bytesThatAreNotTextAreRefusedRatherThanReplaced() {
+    ValueParser parser = new ValueParser(SqlType.parse("nvarchar(9)"), true);
+
+    assertThatThrownBy(() -> parser.parse(new byte[] {'a', (byte) 0xE9}))
+        .hasMessageContaining("not UTF-8");
+  }
+
+  @Test
   void variantKeepsItsBaseType() {
     Variants.Value value = Variants.parse("varchar(9) COLLATE Greek_CS_AS:a:β".getBytes(UTF_8));
 
