@@ -2,6 +2,7 @@ package dev.broadsheet.apply.peer;
 
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
@@ -13,8 +14,6 @@ import org.jboss.logging.Logger;
 
 /** Takes a deleted subscription's node out of its database, once its hub has all of its writes. */
 public record SiteRemoval(SubscriptionEntry subscription, Secret own, Run run) {
-  private static final String GIVE_UP =
-      " To give those writes up instead, abandon the Subscription.";
 
   /**
    * Throws while there are writes that cannot be sent.
@@ -49,7 +48,7 @@ public record SiteRemoval(SubscriptionEntry subscription, Secret own, Run run) {
               "UnsentWrites",
               waits + fault.cause(),
               waits + fault.causeWithoutValues(),
-              fault.remedy() + GIVE_UP)
+              fault.remedy() + " " + Remedies.ABANDON_WRITES)
           .exception(e);
     }
     run.closeAll();

@@ -1,5 +1,6 @@
 package dev.broadsheet.distribution.status;
 
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.resources.Phase;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
@@ -51,7 +52,8 @@ record Diagnosis(CatalogView catalog, Reports reports, Instant now, boolean with
           "UnsentWrites",
           "The deletion waits for the site "
               + entry.spec().site()
-              + ", which may have writes that it has not sent. Start it. To give those writes up instead, abandon the Subscription.",
+              + ", which may have writes that it has not sent. Start it. "
+              + Remedies.ABANDON_WRITES,
           own.since());
     }
     String name = entry.spec().publication();

@@ -258,6 +258,42 @@ class CatalogRulesTest {
         .isEmpty();
   }
 
+  @Test
+  void silentSiteThatWritesIsWaitedForUntilItIsAbandoned() {
+    SubscriptionSpec pulled =
+        new SubscriptionSpec(
+            "p",
+            new SecretRef("s"),
+            null,
+            null,
+            null,
+            false,
+            null,
+            null,
+            null,
+            null,
+            null,
+            "shop",
+            null,
+            SubscriptionSpec.WriteBack.Queued,
+            null,
+            null,
+            null);
+    Declarations withoutIt = new Declarations(DECLARED.publications(), List.of(), List.of());
+    for (boolean abandoned : List.of(false, true)) {
+      Meta meta = Scene.SUBSCRIPTION.meta().deleted(abandoned);
+      CatalogView catalog =
+          new CatalogView(
+              CATALOG.publications(),
+              Map.of(meta.uid(), new SubscriptionEntry(meta, pulled, UID, 0).writing()));
+
+      CatalogView next =
+          rules.next(rules.next(catalog, withoutIt, NOW), withoutIt, NOW.plus(Duration.ofDays(1)));
+
+      assertThat(next.subscriptions()).hasSize(abandoned ? 0 : 1);
+    }
+  }
+
   private static CatalogView with(SubscriptionSpec spec) {
     Meta meta = Scene.SUBSCRIPTION.meta();
     return new CatalogView(

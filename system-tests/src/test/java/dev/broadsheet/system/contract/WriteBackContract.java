@@ -62,6 +62,39 @@ public abstract class WriteBackContract extends Contract {
   }
 
   @Test
+  void deletionWaitsUntilTheSitesWritesHaveReachedThePublisher() {
+    Replica site = queued(null).pause();
+    subscriber.run("INSERT INTO t VALUES (3, 'last')");
+
+    pipeline.whileCutOff(
+        () -> {
+          pipeline.remove(site);
+          assertThat(site.awaitReason("UnsentWrites").message())
+              .contains("The deletion waits", "abandon");
+          assertThat(engine.triggers(subscriber)).isPositive();
+        });
+
+    Await.until(() -> assertThat(engine.footprint(subscriber)).isEmpty());
+    assertThat(publisher.rows(ROWS)).contains("3,last");
+  }
+
+  @Test
+  void siteThatIsAbandonedLosesItsTriggersAndKeepsItsRows() {
+    Replica site = queued(null).pause();
+    subscriber.run("INSERT INTO t VALUES (3, 'last')");
+
+    pipeline.whileCutOff(
+        () -> {
+          pipeline.remove(site);
+          site.awaitReason("UnsentWrites");
+          pipeline.abandon(site);
+        });
+
+    assertThat(engine.footprint(subscriber)).isEmpty();
+    assertThat(subscriber.rows(ROWS)).contains("3,last");
+  }
+
+  @Test
   void publisherNeverSeesHalfOfASitesTransaction() throws Exception {
     Bank.createTables(publisher);
     Replica site =

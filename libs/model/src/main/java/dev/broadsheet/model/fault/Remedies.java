@@ -14,5 +14,9 @@ public final class Remedies {
   public static final String START_AGAIN =
       "Delete the Publication (in a folder: remove it, and run broadsheet delete) and create it again, then annotate its Subscriptions with broadsheet.dev/repair.";
 
+  /** For a site whose deletion waits for its last writes. */
+  public static final String ABANDON_WRITES =
+      "To give those writes up instead, abandon the Subscription: run broadsheet delete with --abandon, or on Kubernetes annotate it with broadsheet.dev/abandon=true.";
+
   private Remedies() {}
 }
