@@ -73,6 +73,10 @@ public final class Scene implements Reports {
         new Report(agent, uid, 1, NOW, activity, NOW, fault, null, null, List.of(), progress));
   }
 
+  public void say(Report report) {
+    reports.put(Report.key(report.agent(), report.uid()), report);
+  }
+
   /** Progress whose offset is its number of commands, reached with 50 ms of latency. */
   public static Progress at(long commands, int secondsAgo, boolean initializing) {
     return new Progress(

@@ -66,7 +66,7 @@ final class CatalogRules {
 
   CatalogView next(CatalogView stored, Declarations written, Instant now) {
     CatalogView mended = recovery.mend(stored, Hubs.among(written, stored));
-    Declarations declared = Hubs.among(written, mended);
+    Declarations declared = Hubs.among(written.checkedAgainst(mended), mended);
     CatalogView catalog = mended.withAbsences(delay.absences(mended, declared, now));
 
     Map<UUID, PublicationEntry> publications = publications(catalog, declared, now);

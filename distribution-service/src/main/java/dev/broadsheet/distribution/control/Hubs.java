@@ -78,26 +78,12 @@ final class Hubs {
     if (hub.deleting() || owners.stream().anyMatch(it -> isCalledFor(it, catalog))) {
       return Optional.empty();
     }
+    // Its publication or its subscription may be among the records that cannot be read.
     boolean stays =
-        owners.stream().noneMatch(it -> it.meta().deleting()) && mayHaveWriter(hub, catalog);
+        owners.stream().noneMatch(it -> it.meta().deleting()) && !catalog.unidentified().isEmpty();
     return Optional.of(
         stays
             ? new Declared<>(hub.namespace(), hub.name(), null, null)
             : Declared.deletion(hub.uid(), false));
-  }
-
-  /**
-   * A subscription that has misspelt its publication, or whose record cannot be read, may come back
-   * to it.
-   */
-  private static boolean mayHaveWriter(Meta hub, CatalogView catalog) {
-    return !catalog.unidentified().isEmpty()
-        || catalog.subscriptions().values().stream()
-            .anyMatch(
-                it ->
-                    it.meta().namespace().equals(hub.namespace())
-                        && it.writes()
-                        && it.publication() == null
-                        && it.spec().writeBack() != null);
   }
 }

@@ -107,7 +107,10 @@ final class Recovery {
     return owner.flatMap(it -> rebuilt(without, uid, it)).orElse(catalog);
   }
 
-  /** A folder's resource has no UID of its own, so there only a sole match counts. */
+  /**
+   * A folder's resource has no UID of its own, so there it goes by the name in its topics or
+   * reports, and only a sole match counts.
+   */
   private Optional<? extends Declared<?>> owner(
       CatalogView catalog, Declarations declared, Kind kind, UUID uid) {
     List<? extends Declared<?>> candidates =
@@ -133,7 +136,13 @@ final class Recovery {
     }
     return kind == Kind.Publication
         ? name(uid).equals(Optional.of(resource.name()))
-        : hasLeftTraces(kind, uid);
+        : hasLeftTraces(kind, uid)
+            && (!reports.hasCaughtUp()
+                || reports
+                    .latest(Agent.APPLY, uid)
+                    .map(Report::name)
+                    .map(it -> it.equals(resource.namespace() + "/" + resource.name()))
+                    .orElse(true));
   }
 
   /** A record that has none never was a resource's. */

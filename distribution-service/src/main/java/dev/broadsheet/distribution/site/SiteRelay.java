@@ -96,7 +96,8 @@ public record SiteRelay(String site, Topics topics, Catalog catalog, ProgressCha
         it.blockedBy(),
         it.notices(),
         it.progress(),
-        it.pass());
+        it.pass(),
+        it.name());
   }
 
   private boolean isOwn(Agent agent, UUID uid) {

@@ -50,6 +50,10 @@ public record Statuses(
     boolean withValues,
     @Nullable Fault outage) {
 
+  public Statuses {
+    declared = declared.checkedAgainst(catalog);
+  }
+
   public List<Publication> publications() {
     List<Publication> all = new ArrayList<>();
     for (PublicationEntry entry : catalog.publications().values()) {
@@ -271,7 +275,7 @@ public record Statuses(
         fault.reason(),
         fault.cause() + " Kafka has no earlier one for the UID " + uid + ".",
         fault.remedy()
-            + " If this lasts, start the resource anew: on Kubernetes delete it, and in a folder run broadsheet delete "
+            + " If this lasts, see that it is declared, and take out for a moment any that you have just added. Failing that, start it anew: on Kubernetes delete it, and in a folder run broadsheet delete "
             + record.kind().label()
             + " "
             + uid

@@ -111,6 +111,42 @@ class DeletionDelayTest {
   }
 
   @Test
+  void misspeltPublicationLeavesASubscriptionBoundSoThatItsCommandsAreHeld() {
+    SubscriptionSpec misspelt =
+        new ObjectMapper()
+            .convertValue(
+                Map.of("publication", "q", "subscriber", Map.of("secretName", "s")),
+                SubscriptionSpec.class);
+    List<Declared<SubscriptionSpec>> edited =
+        List.of(new Declared<>("default", "s", misspelt, null));
+    Declarations inOne = new Declarations(DECLARED.publications(), edited, List.of());
+    Declarations inBoth =
+        new Declarations(
+            List.of(new Declared<>("default", "q", PUBLICATION.spec(), null)), edited, List.of());
+
+    assertThat(rules.next(CATALOG, inOne, NOW)).isEqualTo(CATALOG);
+    assertThat(
+            statuses(CATALOG, inOne)
+                .subscriptions()
+                .get(0)
+                .getStatus()
+                .conditions()
+                .get(0)
+                .getMessage())
+        .contains("spec.publication is now q", "last accepted version");
+    CatalogView during = rules.next(CATALOG, inBoth, NOW);
+    assertThat(during.withAbsences(Map.of())).isEqualTo(CATALOG);
+
+    for (int pass = 0; pass < 3; pass++) {
+      during = rules.next(during, inBoth, NOW.plus(HOUR));
+    }
+    assertThat(during.publicationOf(during.subscriptions().get(SUBSCRIPTION.meta().uid())))
+        .as("a rename that was meant")
+        .map(it -> it.meta().name())
+        .contains("q");
+  }
+
+  @Test
   void requestEndsOnlyAResourceThatIsNotDeclaredAndCanBeTurnedIntoAbandoning() {
     Declared<PublicationSpec> declared = DECLARED.publications().get(0);
     assertThat(rules.next(CATALOG, with(List.of(declared, Declared.deletion(UID, true))), NOW))

@@ -145,6 +145,40 @@ class RecoveryTest {
   }
 
   @Test
+  void subscriptionIsKnownByTheNameInItsReportsAndNoOtherGetsItsPlace() {
+    compactTo("subscription/" + S, "garbage");
+    scene.say(
+        new Report(
+            Agent.APPLY,
+            S,
+            1,
+            NOW,
+            Report.Activity.RUNNING,
+            NOW,
+            null,
+            null,
+            null,
+            List.of(),
+            Scene.at(7, 0, false),
+            null,
+            "default/s"));
+    Declared<SubscriptionSpec> added = new Declared<>("default", "t", SUBSCRIPTION.spec(), null);
+
+    CatalogView away =
+        control(new Declarations(DECLARED.publications(), List.of(added), List.of()));
+    assertThat(away.subscriptions()).hasSize(1).doesNotContainKey(S);
+    assertThat(away.unreadable()).containsOnlyKeys(S);
+
+    CatalogView back =
+        control(
+            new Declarations(
+                DECLARED.publications(),
+                List.of(added, DECLARED.subscriptions().get(0)),
+                List.of()));
+    assertThat(back.subscriptions().get(S).meta()).isEqualTo(SUBSCRIPTION.meta());
+  }
+
+  @Test
   void subscriptionThatBroughtItsRowsAndHasNotBegunIsGivenNoOtherStart() {
     compactTo("subscription/" + S, "garbage");
     scene.say(Agent.APPLY, Report.Activity.PAUSED, null, null);

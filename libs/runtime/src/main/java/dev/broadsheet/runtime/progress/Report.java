@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param blockedBy the database sessions that it is waiting for
  * @param progress null until the agent has read its own position
  * @param pass set while a subscription reads a snapshot
+ * @param name the resource's, with its namespace, by which it is found if its entry is lost; null
+ *     from the first release
  */
 public record Report(
     Agent agent,
@@ -31,7 +33,8 @@ public record Report(
     @Nullable String blockedBy,
     List<String> notices,
     @Nullable Progress progress,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Pass pass) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Pass pass,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String name) {
   public Report(
       Agent agent,
       UUID uid,
@@ -56,6 +59,7 @@ public record Report(
         blockedBy,
         notices,
         progress,
+        null,
         null);
   }
 
@@ -93,7 +97,8 @@ public record Report(
         blockedBy,
         notices,
         known,
-        pass);
+        pass,
+        name);
   }
 
   public boolean isFresh(Instant now) {

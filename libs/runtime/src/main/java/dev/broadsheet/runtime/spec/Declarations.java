@@ -1,7 +1,9 @@
 package dev.broadsheet.runtime.spec;
 
+import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.SubscriptionSpec;
+import dev.broadsheet.runtime.catalog.CatalogView;
 import dev.broadsheet.runtime.catalog.Kind;
 import dev.broadsheet.runtime.folder.DeletionRequest;
 import dev.broadsheet.runtime.folder.Document;
@@ -51,5 +53,39 @@ public record Declarations(
                 .sorted(Comparator.comparing(DeletionRequest::abandon).reversed())
                 .map(request -> Declared.<S>deletion(request.uid(), request.abandon())))
         .toList();
+  }
+
+  /**
+   * The same, with each edit refused that would turn a subscription from a living publication to
+   * one that does not exist. That is likely a misspelling, and its commands would no longer be
+   * held.
+   */
+  public Declarations checkedAgainst(CatalogView catalog) {
+    return new Declarations(
+        publications, subscriptions.stream().map(it -> checked(it, catalog)).toList(), problems);
+  }
+
+  private static Declared<SubscriptionSpec> checked(
+      Declared<SubscriptionSpec> declared, CatalogView catalog) {
+    SubscriptionSpec spec = declared.spec();
+    if (spec == null
+        || catalog.publications().values().stream()
+            .anyMatch(it -> it.meta().answersTo(declared.namespace(), spec.publication()))
+        || catalog.subscriptions().values().stream()
+            .filter(
+                it -> declared.is(it.meta()) && !it.spec().publication().equals(spec.publication()))
+            .flatMap(it -> catalog.publicationOf(it).stream())
+            .allMatch(it -> it.meta().deleting())) {
+      return declared;
+    }
+    Fault fault =
+        Fault.stop(
+            "PublicationNotFound",
+            "spec.publication is now "
+                + spec.publication()
+                + ", and no Publication of that name runs in this namespace.",
+            "Correct it, or create that one.");
+    return new Declared<>(
+        declared.namespace(), declared.name(), null, fault, declared.stored(), declared.requests());
   }
 }

@@ -279,7 +279,8 @@ public final class Run implements LockListener {
             blockedBy,
             notices,
             progress,
-            pass));
+            pass,
+            meta.qualifiedName()));
   }
 
   void cut() {
