@@ -10,6 +10,7 @@ import dev.broadsheet.apply.peer.Standing;
 import dev.broadsheet.apply.schema.KnownTable;
 import dev.broadsheet.apply.share.Claim;
 import dev.broadsheet.apply.share.Registration;
+import dev.broadsheet.apply.share.Rival;
 import dev.broadsheet.apply.snapshot.Initialization;
 import dev.broadsheet.apply.state.Agenda;
 import dev.broadsheet.model.change.Change;
@@ -148,6 +149,14 @@ class StoredFormatsTest {
           new SchemaObject.Script(List.of("CREATE", "INDEX"), List.of("ALTER"), List.of(), "DROP"),
           "1",
           new SchemaObject.Uses(List.of(new TableName("dbo", "t")), List.of("v"), true));
+  static final Claim CLAIM =
+      new Claim(
+          "default/north",
+          new TableName("copy", "t"),
+          Map.of("origin", "north"),
+          List.of("id > 1"),
+          true,
+          TABLE.columns().subList(0, 1));
   static final List<Object> STATE =
       List.of(
           new Absence(TIME),
@@ -157,17 +166,12 @@ class StoredFormatsTest {
           new KnownTable(NAME, new TableName("copy", "t"), Map.of(), TABLE.columns(), EDITION),
           new Registration(
               NAME,
-              new Claim(
-                  "default/north",
-                  new TableName("copy", "t"),
-                  Map.of("origin", "north"),
-                  List.of("id > 1"),
-                  true,
-                  TABLE.columns().subList(0, 1)),
+              CLAIM,
+              true,
+              List.of(new Rival(UID, CLAIM, true, true)),
               true,
               true,
-              true,
-              "digest"),
+              List.of(CLAIM)),
           new Agenda.Frozen(List.of(NAME), List.of()),
           new Agenda.Check(true, List.of(NAME), Validation.started("1")),
           new Agenda.Wanted(new SnapshotOrder("s2", 0, List.of(NAME), 3)),

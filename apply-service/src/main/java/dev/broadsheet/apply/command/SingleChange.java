@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.destination.Destination;
 import dev.broadsheet.apply.message.Messenger;
+import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Row;
@@ -175,7 +176,10 @@ final class SingleChange {
     if (messenger.isPresent()) {
       messenger.get().send(next, name, committedAt);
     } else if (next instanceof Change.Truncate) {
-      destination.shares().truncate(next.table(), name);
+      if (destination.shares().truncate(next.table(), name) != Shares.Left.NOTHING) {
+        // The inserts that follow, as in a refresh, would meet the rows that had to stay.
+        destination.schemas().resynchronize(next.table().name());
+      }
     } else {
       return destination.courier().deliver(next);
     }

@@ -30,6 +30,7 @@ final class Findings implements Sieve.Sink, AutoCloseable {
   private final boolean mends;
   private final Set<TableName> finished = new HashSet<>();
   private final Set<TableName> withRowsLeft = new HashSet<>();
+  private final Set<TableName> withDoubtfulOverwritten = new HashSet<>();
   private final List<Validation.Difference> sample = new ArrayList<>();
   private final Spill extra = new Spill();
   private final Spill overwritten = new Spill();
@@ -46,6 +47,14 @@ final class Findings implements Sieve.Sink, AutoCloseable {
   /** The articles that the snapshot had whole at its first position. */
   Set<TableName> finished() {
     return finished;
+  }
+
+  /**
+   * The tables in which a repair that nobody asked for would overwrite a row that may be another
+   * subscription's.
+   */
+  Set<TableName> withDoubtfulOverwritten() {
+    return withDoubtfulOverwritten;
   }
 
   /**
@@ -74,6 +83,9 @@ final class Findings implements Sieve.Sink, AutoCloseable {
     if (kind == Validation.Kind.Extra && entry.side() == Spill.Side.PROTECTED) {
       withRowsLeft.add(subject.name());
       return;
+    }
+    if (entry.side() == Spill.Side.PROTECTED && !subject.counted()) {
+      withDoubtfulOverwritten.add(subject.name());
     }
     boolean counted = subject.counted() && !inFlight;
     boolean stored = entry.side() != Spill.Side.PUBLISHER;

@@ -244,6 +244,9 @@ public final class Round {
     agenda.mend(List.of(name));
     List<String> before = storedColumns(subject);
     schemas.align(subject.layout());
+    if (subject.counted()) {
+      destination.shares().takeOver(name);
+    }
     return Optional.of(
         subject.withAdded(
             storedColumns(subject).stream().filter(it -> !before.contains(it)).toList()));
@@ -339,6 +342,15 @@ public final class Round {
       SnapshotFeed.Opening opening,
       List<TableName> published,
       Findings findings) {
+    for (TableName table : findings.withDoubtfulOverwritten()) {
+      destination
+          .shares()
+          .keyTaken(table)
+          .ifPresent(
+              fault -> {
+                throw fault.exception();
+              });
+    }
     findings
         .finished()
         .forEach(it -> destination.shares().compared(it, mends, findings.leftRowsOf(it)));

@@ -111,7 +111,7 @@ public final class Destination implements SubscriberObjects.Transactions {
     this.claims =
         new Claims(
             subscriber, ledger, mapping, subscription.meta().qualifiedName(), articles::selection);
-    this.shares = new Shares(subscriber, claims, mapping, conflicts);
+    this.shares = new Shares(subscriber, subscription.meta().uid(), claims, mapping, conflicts);
     this.schemas = new Schemas(subscriber, ledger, mapping, claims, shares, objects::makeWay);
     this.keys = new StricterKeys(subscriber, ledger, mapping, shares, schemas);
   }

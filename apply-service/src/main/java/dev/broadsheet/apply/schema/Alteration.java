@@ -16,12 +16,21 @@ import java.util.stream.Stream;
  * out.
  */
 record Alteration(LayoutChange change, Table layout) {
-  void run(SubscriberColumns columns, Schemas.Obstacles obstacles) {
+  /** Takes whether rows that exist nowhere else need the columns that are no longer published. */
+  void run(SubscriberColumns columns, Schemas.Obstacles obstacles, boolean keepsRows) {
+    List<String> kept =
+        change.dropped().stream()
+            .filter(it -> keepsRows && !layout.columnNames().contains(it))
+            .toList();
+    List<String> dropped = change.dropped().stream().filter(it -> !kept.contains(it)).toList();
     obstacles.remove(
         layout.name(),
-        names(change.dropped(), change.retyped()),
-        names(change.renamed().keySet(), change.loosened()));
-    change.dropped().stream().filter(columns::has).forEach(columns::drop);
+        names(dropped, change.retyped()),
+        names(
+            Stream.concat(kept.stream(), change.renamed().keySet().stream()).toList(),
+            change.loosened()));
+    dropped.stream().filter(columns::has).forEach(columns::drop);
+    kept.stream().filter(columns::has).forEach(columns::allowNull);
     rename(columns);
     change.retyped().forEach(columns::widen);
     change.loosened().forEach(i -> columns.allowNull(layout.columns().get(i).name()));

@@ -318,7 +318,7 @@ public final class Schemas {
           .othersColumns(layout.name())
           .ifPresentOrElse(
               theirs -> alteration.runShared(columns, obstacles, theirs),
-              () -> alteration.run(columns, obstacles));
+              () -> alteration.run(columns, obstacles, shares.keepsRows(layout.name())));
     }
   }
 

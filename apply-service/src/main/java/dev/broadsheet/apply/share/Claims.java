@@ -104,16 +104,16 @@ public final class Claims {
             true,
             List.of());
     boolean published = articles.apply(table).isPresent();
-    Registration was =
-        stored(table)
-            .orElseGet(() -> new Registration(table, fresh, published, false, false, null));
+    Registration was = stored(table).orElseGet(() -> Registration.of(table, fresh, published));
     Claim before = was.claim();
     boolean keeps = was.keptRows() || ignoresDeletes(table);
     if (!before.target().equals(fresh.target()) || !before.constants().equals(fresh.constants())) {
-      return new Registration(table, fresh, published, false, keeps, null);
+      return Registration.of(table, fresh, published)
+          .meeting(before.target().equals(fresh.target()) ? was.met() : List.of())
+          .keeping(keeps);
     }
     if (!published) {
-      return was.unpublished();
+      return was.publishing(false);
     }
     List<String> filters =
         fresh.filters().isEmpty()
@@ -121,8 +121,7 @@ public final class Claims {
             : Stream.concat(before.filters().stream(), fresh.filters().stream())
                 .distinct()
                 .toList();
-    return new Registration(
-        table, before.withFilters(filters), true, was.wasShared(), keeps, was.leftUnder());
+    return was.claiming(before.withFilters(filters)).publishing(true).keeping(keeps);
   }
 
   /** One that reads a column which stays behind says nothing of the subscriber's rows. */

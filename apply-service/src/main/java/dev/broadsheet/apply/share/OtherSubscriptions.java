@@ -25,9 +25,6 @@ final class OtherSubscriptions {
   private Map<UUID, List<String>> records = Map.of();
   private List<Rival> all = List.of();
 
-  /** Another subscription that writes to a table. */
-  record Rival(UUID uid, Claim claim) {}
-
   /** Part of the record that each keeps of a table's layout. */
   @RegisterForReflection(registerFullHierarchy = true)
   record Layout(TableName target, List<Column> columns) {}
@@ -49,7 +46,7 @@ final class OtherSubscriptions {
             texts.stream()
                 .map(it -> read(it, Registration.class))
                 .filter(Registration::counts)
-                .forEach(it -> found.add(new Rival(uid, it.claim()))));
+                .forEach(it -> found.add(new Rival(uid, it.claim(), it.keptRows(), false))));
     if (now.containsValue(List.of())) {
       found.addAll(unregistered());
     }
@@ -71,6 +68,22 @@ final class OtherSubscriptions {
               Predicate<TableName> same = subscriber.schema().aliases(target);
               return all.stream().filter(it -> same.test(it.claim().target())).toList();
             });
+  }
+
+  /**
+   * Whether one of them has met a subscription of this name in a table, other than the one with
+   * this UID.
+   */
+  boolean haveMetPredecessor(Claim claim, UUID uid) {
+    Predicate<TableName> same = subscriber.schema().aliases(claim.target());
+    return records.values().stream()
+        .flatMap(List::stream)
+        .flatMap(it -> read(it, Registration.class).met().stream())
+        .anyMatch(
+            it ->
+                !it.uid().equals(uid)
+                    && it.claim().subscription().equals(claim.subscription())
+                    && same.test(it.claim().target()));
   }
 
   /** Tells whether one of them writes a column of a table, or may. */
@@ -118,7 +131,9 @@ final class OtherSubscriptions {
                                     Map.of(),
                                     List.of(),
                                     true,
-                                    List.of()))))
+                                    List.of()),
+                                false,
+                                false)))
         .toList();
   }
 

@@ -4,51 +4,62 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.model.table.TableName;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.util.List;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A subscription's record of one table, in the subscriber, where its others read it.
  *
  * @param table by the publisher's name
  * @param published false once its article has been removed
- * @param wasShared whether only filters have ever told its rows from another subscription's
+ * @param met the other subscriptions that it has seen write the table
  * @param keptRows whether it may have rows that {@code ignoreDeletes} kept
- * @param leftUnder if rows that the publisher lacks have been left in it, a digest of the claims
- *     that stood then
+ * @param firstCopy whether its first copy is going beside rows that cannot be told from its own, so
+ *     that nothing has shown yet that its keys are free
+ * @param leftUnder if rows that the publisher lacks have been left in it, the claims that stood
+ *     then; otherwise none
  */
 @RegisterForReflection(registerFullHierarchy = true)
 public record Registration(
     TableName table,
     Claim claim,
     boolean published,
-    boolean wasShared,
+    List<Rival> met,
     boolean keptRows,
-    @Nullable String leftUnder) {
+    boolean firstCopy,
+    List<Claim> leftUnder) {
   static final String PREFIX = "share/";
 
   static String key(TableName table) {
     return PREFIX + UUID.nameUUIDFromBytes(table.toString().getBytes(UTF_8));
   }
 
+  static Registration of(TableName table, Claim claim, boolean published) {
+    return new Registration(table, claim, published, List.of(), false, false, List.of());
+  }
+
   Registration claiming(Claim next) {
-    return new Registration(table, next, published, wasShared, keptRows, leftUnder);
+    return new Registration(table, next, published, met, keptRows, firstCopy, leftUnder);
   }
 
-  Registration unpublished() {
-    return new Registration(table, claim, false, wasShared, keptRows, leftUnder);
+  Registration publishing(boolean now) {
+    return new Registration(table, claim, now, met, keptRows, firstCopy, leftUnder);
   }
 
-  Registration shared() {
-    return new Registration(table, claim, published, true, keptRows, leftUnder);
+  Registration meeting(List<Rival> rivals) {
+    return new Registration(table, claim, published, rivals, keptRows, firstCopy, leftUnder);
   }
 
   Registration keeping(boolean rows) {
-    return new Registration(table, claim, published, wasShared, rows, leftUnder);
+    return new Registration(table, claim, published, met, rows, firstCopy, leftUnder);
   }
 
-  Registration leaving(@Nullable String digest) {
-    return new Registration(table, claim, published, wasShared, keptRows, digest);
+  Registration inFirstCopy(boolean now) {
+    return new Registration(table, claim, published, met, keptRows, now, leftUnder);
+  }
+
+  Registration leaving(List<Claim> claims) {
+    return new Registration(table, claim, published, met, keptRows, firstCopy, claims);
   }
 
   /** Whether others have to keep away from its rows. */

@@ -21,11 +21,9 @@ public record Share(@Nullable RowSet own, @Nullable RowSet doubtful) {
   /**
    * Decides a share from what the table's subscriptions claim.
    *
-   * @param wasShared whether only filters have ever told its rows from another subscription's,
-   *     which may have gone and left its own behind
-   * @param columns the subscriber's
+   * <p>* @param columns the subscriber's
    */
-  static Share of(Claim claim, boolean wasShared, List<Claim> rivals, List<Column> columns) {
+  static Share of(Claim claim, List<Claim> rivals, List<Column> columns) {
     List<Filter.Condition> constants = claim.constantConditions(columns);
     if (constants.size() < claim.constants().size()
         || rivals.stream().anyMatch(it -> it.covers(claim, columns) || claim.covers(it, columns))) {
@@ -33,9 +31,7 @@ public record Share(@Nullable RowSet own, @Nullable RowSet doubtful) {
     }
     List<Filter.Condition> others = rivals.stream().map(it -> it.condition(columns)).toList();
     Optional<Filter.Condition> filter =
-        claim
-            .filter(columns)
-            .filter(unused -> wasShared || !rivals.stream().allMatch(claim::isApartFrom));
+        claim.filter(columns).filter(unused -> !rivals.stream().allMatch(claim::isApartFrom));
     return filter
         .map(
             it ->

@@ -1,7 +1,10 @@
 package dev.broadsheet.apply.share;
 
+import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.Requests;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 
 /** What the status says of a table from which a subscription may not delete. */
@@ -11,10 +14,10 @@ final class ShareNotices {
 
   private ShareNotices() {}
 
-  static String unknown(TableName target, List<OtherSubscriptions.Rival> rivals) {
+  static String unknown(TableName target, List<Rival> rivals) {
     return writers(target, rivals)
         + ", and nothing tells their rows apart. So only a command that names a row deletes it: a truncation, reload or repair deletes none, and a validation reports none as extra. "
-        + SEPARATE
+        + (rivals.stream().allMatch(Rival::gone) ? "" : SEPARATE + " ")
         + abandoned(rivals);
   }
 
@@ -25,29 +28,57 @@ final class ShareNotices {
         + ".";
   }
 
-  /** Takes whether the whole table is the subscription's by now. */
-  static String left(TableName target, boolean alone) {
-    return target
+  static String left(TableName target, List<Rival> rivals) {
+    return (rivals.isEmpty() ? target.toString() : writers(target, rivals) + ", and")
         + " has rows that the publisher lacks, and that were not deleted since they may be another subscription's. "
-        + (alone
-            ? "None other writes it now: to delete them, annotate the Subscription with "
-                + Requests.REPAIR
-                + "."
+        + (rivals.isEmpty()
+            ? "To delete them, annotate the Subscription with " + Requests.REPAIR + "."
             : "No filter selects them, or more than one does. "
                 + SEPARATE
                 + " If they are nobody's, move or delete them and validate.");
   }
 
-  static String writers(TableName target, List<OtherSubscriptions.Rival> rivals) {
+  /** For a first copy that has met a row with one of its keys. */
+  static Fault keyTaken(TableName target, List<Rival> rivals) {
+    return Fault.stop(
+        "SharedTable",
+        writers(target, rivals)
+            + ", and has another row under a key of this subscription's first copy.",
+        "Give each mapping its own constants, or its own table. If the publishers' keys cannot be the same, annotate the Subscription with "
+            + Requests.REINITIALIZE
+            + " and "
+            + Requests.REPAIR
+            + ", which overwrites such rows and records them.");
+  }
+
+  static String writers(TableName target, List<Rival> rivals) {
+    if (rivals.isEmpty()) {
+      return target + " was also written by another Subscription";
+    }
+    Rival first = first(rivals);
     return target
-        + " is also written by the Subscription "
-        + rivals.get(0).claim().subscription()
+        + (first.gone() ? " was" : " is")
+        + " also written by the Subscription "
+        + first.claim().subscription()
         + (rivals.size() > 1 ? " and " + (rivals.size() - 1) + " more" : "");
   }
 
-  static String abandoned(List<OtherSubscriptions.Rival> rivals) {
-    return " If that Subscription is gone for good, run DELETE FROM broadsheet.position WHERE subscription = '"
-        + rivals.get(0).uid()
-        + "'; on the subscriber.";
+  static String abandoned(List<Rival> rivals) {
+    Rival first = first(rivals);
+    if (!first.gone()) {
+      return "If that Subscription is gone for good, run DELETE FROM broadsheet.position WHERE subscription = '"
+          + first.uid()
+          + "'; on the subscriber.";
+    }
+    return "That Subscription is gone. Move or delete its rows, and validate"
+        + (first.keptRows()
+            ? "."
+            : "; or, to have them deleted and recorded, annotate this one with "
+                + Requests.REPAIR
+                + ".");
+  }
+
+  private static Rival first(List<Rival> rivals) {
+    return Collections.min(rivals, Comparator.comparing(Rival::gone));
   }
 }

@@ -1,10 +1,7 @@
 package dev.broadsheet.apply.share;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.mapping.Mapping;
-import dev.broadsheet.apply.share.OtherSubscriptions.Rival;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.RowSet;
@@ -16,11 +13,11 @@ import dev.broadsheet.model.table.TableName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -39,6 +36,7 @@ public final class Shares {
   private static final Duration REVIEW = Duration.ofSeconds(10);
 
   private final Subscriber subscriber;
+  private final UUID uid;
   private final Claims claims;
   private final Mapping mapping;
   private final ConflictLog log;
@@ -58,8 +56,9 @@ public final class Shares {
     UNKNOWN_ROWS
   }
 
-  public Shares(Subscriber subscriber, Claims claims, Mapping mapping, ConflictLog log) {
+  public Shares(Subscriber subscriber, UUID uid, Claims claims, Mapping mapping, ConflictLog log) {
     this.subscriber = subscriber;
+    this.uid = uid;
     this.claims = claims;
     this.mapping = mapping;
     this.log = log;
@@ -74,7 +73,13 @@ public final class Shares {
 
   /** Whether a table has rows where this subscription's would go. */
   public boolean hasRows(TableName table) {
-    return has(table, written(table).own());
+    Share share = written(table);
+    return has(table, share.isKnown() || !isSuccessor(table) ? share.own() : share.doubtful());
+  }
+
+  /** Whether an earlier Subscription of the same name is known to have written a table. */
+  public boolean isSuccessor(TableName table) {
+    return !present(table).isEmpty() && others.haveMetPredecessor(claims.of(table).claim(), uid);
   }
 
   /** Empties the share of a table, for a new copy. */
@@ -103,8 +108,32 @@ public final class Shares {
    * rows.
    */
   public void copying(TableName table) {
-    claims.store(claims.narrowed(table));
+    claims.store(claims.narrowed(table).inFirstCopy(!written(table).isKnown()));
     reviewSoon();
+  }
+
+  /** Notes that a table's copy is complete. */
+  public void copied(TableName table) {
+    claims.store(claims.of(table).inFirstCopy(false));
+  }
+
+  /**
+   * The fault for a row that is in the way of a table's copy, if that row is likely to be
+   * another's. Runs no statement.
+   */
+  public Optional<Fault> keyTaken(TableName table) {
+    Registration own = claims.of(table);
+    return own.firstCopy()
+        ? Optional.of(ShareNotices.keyTaken(own.claim().target(), own.met()))
+        : Optional.empty();
+  }
+
+  /**
+   * Takes over the rows of subscriptions that have gone, where they keep its share from being
+   * known. For a repair that was asked for.
+   */
+  public void takeOver(TableName table) {
+    forgetGone(table, it -> !it.keptRows());
   }
 
   /**
@@ -113,10 +142,13 @@ public final class Shares {
    * @param leftRows whether it met rows that the publisher lacks and that may not be deleted
    */
   public void compared(TableName table, boolean mended, boolean leftRows) {
-    Registration next =
-        (mended ? claims.narrowed(table) : claims.of(table))
-            .leaving(leftRows ? digest(table) : null);
-    claims.store(next.keeping(next.keptRows() && (leftRows || claims.ignoresDeletes(table))));
+    if (!leftRows) {
+      forgetGone(table, any -> true);
+    }
+    Registration next = (mended ? claims.narrowed(table).inFirstCopy(false) : claims.of(table));
+    claims.store(
+        next.leaving(leftRows ? standing(next) : List.of())
+            .keeping(next.keptRows() && (leftRows || claims.ignoresDeletes(table))));
     if (leftRows || !notices.isEmpty()) {
       reviewSoon();
     }
@@ -127,23 +159,32 @@ public final class Shares {
    * column.
    */
   public Optional<Predicate<String>> othersColumns(TableName table) {
-    Registration own = claims.of(table);
-    return rivals(table).isEmpty() && !own.wasShared() && own.claim().constants().isEmpty()
-        ? Optional.empty()
-        : Optional.of(others.columnsOf(mapping.of(table)));
+    List<Rival> rivals = rivals(table);
+    if (rivals.isEmpty() && claims.of(table).claim().constants().isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        keepsRows(table) || rivals.stream().anyMatch(Rival::gone)
+            ? any -> true
+            : others.columnsOf(mapping.of(table)));
+  }
+
+  /** Whether a table may have rows that {@code ignoreDeletes} kept. */
+  public boolean keepsRows(TableName table) {
+    return claims.of(table).keptRows();
   }
 
   /**
    * Throws if another subscription writes to a table, all of whose rows are about to be deleted.
    */
   public void requireAlone(TableName table) {
-    List<Rival> rivals = rivals(table);
+    List<Rival> rivals = present(table);
     if (!rivals.isEmpty()) {
       throw Fault.stop(
               "SharedTable",
               ShareNotices.writers(mapping.of(table), rivals)
                   + ", whose rows a reload would delete.",
-              "Give one of them another table." + ShareNotices.abandoned(rivals))
+              "Give one of them another table. " + ShareNotices.abandoned(rivals))
           .exception();
     }
   }
@@ -202,23 +243,25 @@ public final class Shares {
 
   private boolean review(Registration own, List<String> lines) {
     TableName target = own.claim().target();
-    List<Rival> rivals = others.of(target);
+    List<Rival> rivals = meet(own.table(), others.of(target));
     List<Column> columns =
-        rivals.isEmpty() && own.leftUnder() == null
+        rivals.isEmpty() && own.leftUnder().isEmpty()
             ? List.of()
             : subscriber.schema().describe(target);
     if (columns.isEmpty()) {
       return false;
     }
-    Share share = decide(own.table(), rivals, columns);
-    boolean alone = RowSet.ALL.equals(share.own());
-    if (!share.isKnown() && !rivals.isEmpty()) {
+    if (!decide(own.table(), rivals, columns).isKnown() && !rivals.isEmpty()) {
       lines.add(ShareNotices.unknown(target, rivals));
-    } else if (own.leftUnder() != null && !claims.ignoresDeletes(own.table())) {
-      lines.add(own.keptRows() ? ShareNotices.kept(target) : ShareNotices.left(target, alone));
-      // Where the others have merely gone, their rows are not deleted unless somebody asks.
-      if (!alone && !own.keptRows() && !own.leftUnder().equals(digest(own.table()))) {
-        claims.store(claims.of(own.table()).leaving(digest(own.table())));
+    } else if (!own.leftUnder().isEmpty() && !claims.ignoresDeletes(own.table())) {
+      lines.add(own.keptRows() ? ShareNotices.kept(target) : ShareNotices.left(target, rivals));
+      List<Claim> now = standing(claims.of(own.table()));
+      // Rows of a subscription that has gone are not deleted unless somebody asks.
+      if (!own.keptRows()
+          && !rivals.isEmpty()
+          && now.size() >= own.leftUnder().size()
+          && !now.equals(own.leftUnder())) {
+        claims.store(claims.of(own.table()).leaving(now));
         return true;
       }
     }
@@ -257,7 +300,10 @@ public final class Shares {
 
   /** The share, whether or not its rows may be deleted. */
   private Share written(TableName table) {
-    List<Rival> rivals = rivals(table);
+    return written(table, rivals(table));
+  }
+
+  private Share written(TableName table, List<Rival> rivals) {
     List<Column> columns = subscriber.schema().describe(mapping.of(table));
     Share share = decide(table, rivals, columns);
     return share.overlap().filter(it -> has(table, it)).isPresent()
@@ -266,15 +312,31 @@ public final class Shares {
   }
 
   private Share decide(TableName table, List<Rival> rivals, List<Column> columns) {
-    Registration own = claims.of(table);
-    List<Claim> theirs = rivals.stream().map(Rival::claim).toList();
-    if (!theirs.stream().allMatch(own.claim()::isApartFrom)) {
-      claims.store(own.shared());
-    }
-    return Share.of(own.claim(), own.wasShared(), theirs, columns);
+    return Share.of(claims.of(table).claim(), rivals.stream().map(Rival::claim).toList(), columns);
   }
 
+  private void forgetGone(TableName table, Predicate<Rival> which) {
+    List<Rival> kept =
+        rivals(table).stream()
+            .filter(it -> !it.gone() || !which.test(it) || written(table, List.of(it)).isKnown())
+            .toList();
+    claims.store(claims.of(table).meeting(kept));
+  }
+
+  /** Those that write a table, and those that have left rows in it. */
   private List<Rival> rivals(TableName table) {
+    return meet(table, present(table));
+  }
+
+  /** Each is remembered, since its registration goes with it and its rows do not. */
+  private List<Rival> meet(TableName table, List<Rival> present) {
+    Registration own = claims.of(table);
+    List<Rival> all = Rival.merge(present, own.met());
+    claims.store(own.meeting(all));
+    return all;
+  }
+
+  private List<Rival> present(TableName table) {
     if (reliedOn.isEmpty()) {
       refresh();
     }
@@ -298,18 +360,15 @@ public final class Shares {
     return rows != null && subscriber.schema().hasRows(mapping.of(table), rows);
   }
 
-  private String digest(TableName table) {
-    List<Claim> all =
-        Stream.concat(
-                Stream.of(claims.of(table).claim()),
-                others.of(mapping.of(table)).stream().map(Rival::claim))
-            .toList();
-    return UUID.nameUUIDFromBytes(
-            all.stream()
-                .map(it -> new TreeMap<>(it.constants()) + " " + it.filters())
-                .toList()
-                .toString()
-                .getBytes(UTF_8))
-        .toString();
+  /** What its own claim and the others' select, whoever makes them. */
+  private static List<Claim> standing(Registration own) {
+    return Stream.concat(
+            Stream.of(own.claim()),
+            own.met().stream().map(Rival::claim).sorted(Comparator.comparing(Claim::subscription)))
+        .map(
+            it ->
+                new Claim(
+                    it.subscription(), it.target(), it.constants(), it.filters(), false, List.of()))
+        .toList();
   }
 }

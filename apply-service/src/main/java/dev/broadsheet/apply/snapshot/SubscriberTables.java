@@ -104,6 +104,9 @@ final class SubscriberTables {
     SubscriberSchema schema = destination.schema();
     Set<TableName> unindexed = new LinkedHashSet<>(loaded.created());
     for (TableDefinition article : articles) {
+      if (!destination.agenda().isFrozen(article.name())) {
+        destination.shares().copied(article.name());
+      }
       if (unindexed.remove(target(article))) {
         notices.addAll(schema.index(destination.mapping().of(article)));
         step(article, () -> loaded.with(loaded.owned(), unindexed));
@@ -136,7 +139,7 @@ final class SubscriberTables {
     return switch (destination.shares().clear(table, opening.position())) {
       case NOTHING -> true;
       case OWN_ROWS -> false;
-      case UNKNOWN_ROWS -> !hasWritten(table, state);
+      case UNKNOWN_ROWS -> !hasWritten(table, state) && !destination.shares().isSuccessor(table);
     };
   }
 

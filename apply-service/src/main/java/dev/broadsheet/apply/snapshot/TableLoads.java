@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Writes a snapshot's rows, and counts them against what capture says it sent. */
@@ -130,6 +131,10 @@ final class TableLoads {
       Fault fault = e.fault();
       if (fault.severity() != Fault.Severity.ROW) {
         throw e;
+      }
+      Optional<Fault> taken = destination.shares().keyTaken(rows.table().name());
+      if (taken.isPresent() && fault.reason().equals("DuplicateKey")) {
+        throw taken.get().exception(e);
       }
       String what = "A row in the snapshot of " + rows.table().name() + " was refused. ";
       throw fault

@@ -9,6 +9,7 @@ import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,14 +24,19 @@ class ShareTest {
 
   @Test
   void subscriptionThatIsAloneHasTheWholeTableWhateverItsFilter() {
-    assertThat(Share.of(filtered("id < 5", false), false, List.of(), COLUMNS))
+    assertThat(Share.of(filtered("id < 5", false), List.of(), COLUMNS))
         .isEqualTo(new Share(RowSet.ALL, null));
   }
 
   @Test
-  void filterStillConfinesItOnceItsRivalHasGone() {
-    assertThat(Share.of(filtered("id < 5", false), true, List.of(), COLUMNS).own().required())
-        .hasSize(1);
+  void rivalThatHasGoneCountsUntilOneOfItsNameTakesItsPlace() {
+    Rival first = new Rival(UUID.randomUUID(), filtered(null, false), false, false);
+    Rival again = new Rival(UUID.randomUUID(), filtered("id < 5", false), false, false);
+
+    List<Rival> met = Rival.merge(List.of(), List.of(first));
+
+    assertThat(met).containsExactly(new Rival(first.uid(), first.claim(), false, true));
+    assertThat(Rival.merge(List.of(again), met)).containsExactly(again);
   }
 
   @ParameterizedTest
@@ -54,8 +60,8 @@ class ShareTest {
     Claim first = filtered(one, foreign);
     Claim second = filtered(other, foreign);
 
-    assertThat(Share.of(first, false, List.of(second), COLUMNS).isKnown()).isEqualTo(known);
-    assertThat(Share.of(second, false, List.of(first), COLUMNS).isKnown()).isEqualTo(known);
+    assertThat(Share.of(first, List.of(second), COLUMNS).isKnown()).isEqualTo(known);
+    assertThat(Share.of(second, List.of(first), COLUMNS).isKnown()).isEqualTo(known);
   }
 
   @Test
@@ -64,9 +70,9 @@ class ShareTest {
         List.of(new Column("site", new ColumnType(TypeKind.TEXT, "text COLLATE caseless", 9, 0)));
     Claim first = filtered("site = 'a'", false);
 
-    assertThat(Share.of(first, false, List.of(filtered("site = 'b'", false)), caseless).isKnown())
+    assertThat(Share.of(first, List.of(filtered("site = 'b'", false)), caseless).isKnown())
         .isTrue();
-    assertThat(Share.of(first, false, List.of(filtered("site <> 'a'", false)), caseless).isKnown())
+    assertThat(Share.of(first, List.of(filtered("site <> 'a'", false)), caseless).isKnown())
         .isFalse();
   }
 
@@ -75,12 +81,10 @@ class ShareTest {
     Claim north = withConstants(Map.of("origin", "north"));
 
     assertThat(
-            Share.of(north, false, List.of(withConstants(Map.of("origin", "south"))), COLUMNS)
-                .isKnown())
+            Share.of(north, List.of(withConstants(Map.of("origin", "south"))), COLUMNS).isKnown())
         .isTrue();
-    assertThat(Share.of(north, false, List.of(north), COLUMNS).isKnown()).isFalse();
-    assertThat(Share.of(north, false, List.of(withConstants(Map.of())), COLUMNS).isKnown())
-        .isFalse();
+    assertThat(Share.of(north, List.of(north), COLUMNS).isKnown()).isFalse();
+    assertThat(Share.of(north, List.of(withConstants(Map.of())), COLUMNS).isKnown()).isFalse();
   }
 
   private static Claim filtered(String filter, boolean foreign) {

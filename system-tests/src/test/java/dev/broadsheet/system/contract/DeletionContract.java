@@ -95,6 +95,19 @@ public abstract class DeletionContract extends Contract {
   }
 
   @Test
+  void keptRowsKeepTheirValuesInAColumnThatIsNoLongerPublished() {
+    Replica replica = pipeline.article("t", Map.of("ignoreDeletes", true)).subscribe(subscriber);
+    publisher.run("DELETE FROM t WHERE id = 1");
+
+    pipeline.article("t", Map.of("ignoreDeletes", true, "columns", List.of("id"))).save();
+    subscriber.run("DELETE FROM t WHERE id = 2");
+    replica.check("repair", "1");
+    publisher.run("INSERT INTO t VALUES (4, 'd')");
+
+    replica.awaitRows(ROWS + " WHERE id IN (1, 4)", "1,a", "4,null");
+  }
+
+  @Test
   void strayRowIsAConflictThoughItsKeyComesAndGoesInOneTransaction() {
     engine.require(Capability.EVERY_CHANGE);
     Replica replica = pipeline.tables("t").subscribe(subscriber);

@@ -125,6 +125,54 @@ public abstract class ShareContract extends Contract {
   }
 
   @Test
+  void rowsOfASubscriptionThatHasGoneStayUntilARepairIsAskedFor() {
+    Replica second = southern.tables("sale").subscribe(subscriber);
+    Replica first = pipeline.tables("sale").subscribe(subscriber);
+    southern.remove(second);
+    first.awaitNotice("was also written by the Subscription", second.name(), "repair");
+
+    subscriber.run("DELETE FROM sale WHERE site = 'north'");
+    first
+        .annotate("reinitialize", "1")
+        .awaitRows(SALES, "north,1,1", "north,2,2", "south,1,1", "south,2,2")
+        .awaitReady();
+
+    assertThat(first.check("repair", "1").path("repairedRows").asInt()).isEqualTo(2);
+    Await.until(() -> assertThat(first.status().status("notices")).isEmpty());
+  }
+
+  @Test
+  void firstCopyOverwritesNoRowOfAnotherThatHasItsKey() {
+    south.run("INSERT INTO sale VALUES ('north', 1, 7)");
+    southern.tables("sale").subscribe(subscriber);
+    Replica first = pipeline.tables("sale").replica(subscriber).save();
+    assertThat(first.awaitReason("SharedTable").message()).contains("constants");
+
+    first.annotate("reinitialize", "1");
+    Await.until(
+        () ->
+            assertThat(subscriber.rows("SELECT value FROM broadsheet.state"))
+                .anyMatch(it -> it.contains("\"stale\":[{")));
+    first.awaitReason("SharedTable");
+    assertThat(subscriber.rows(SALES)).contains("north,1,7");
+
+    first.check("repair", "1");
+    first.awaitRows(SALES, "north,1,1", "north,2,2", "south,1,1", "south,2,2");
+  }
+
+  @Test
+  void refreshOfAShareThatIsNotKnownBringsItsChangesAndDeletesNothing() {
+    southern.tables("sale").subscribe(subscriber);
+    Replica first =
+        pipeline.tables("sale").set("capture", null).set("type", "Snapshot").subscribe(subscriber);
+
+    publisher.run("UPDATE sale SET qty = 5");
+    pipeline.annotate("sync", "1");
+
+    first.awaitRows(SALES, "north,1,5", "north,2,5", "south,1,1", "south,2,2").awaitReady();
+  }
+
+  @Test
   void constantsTellApartRowsThatHaveTheSameKey() {
     String table = "CREATE TABLE item (id int PRIMARY KEY, v int)";
     publisher.run(table, "INSERT INTO item VALUES (1, 1), (2, 2)");

@@ -9,6 +9,7 @@ import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.Stack;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +50,25 @@ class PostgresSharesIT {
           "SELECT operation, type, resolution FROM broadsheet.conflict",
           "TRUNCATE,SharedTable,Skipped");
       assertThat(subscriber.rows(SALES)).hasSize(4);
+    }
+
+    @Test
+    void subscriptionThatIsCreatedAgainDoesNotRepeatItsRowsInATableWithoutAKey() {
+      List.of(publisher, south)
+          .forEach(it -> engine.allowKeyless(it.run("CREATE TABLE line (v text)"), "line"));
+      publisher.run("INSERT INTO line VALUES ('north')");
+      south.run("INSERT INTO line VALUES ('south')");
+      Replica second = southern.tables("line").subscribe(subscriber);
+      Replica first = pipeline.tables("line").subscribe(subscriber);
+      southern.remove(second);
+      first.awaitNotice("was also written");
+
+      Replica again = southern.replica(subscriber).save();
+      assertThat(again.name()).isEqualTo(second.name());
+      again.awaitReason("TableNotEmpty");
+      again.set("existingTables", "Replace").save().awaitReady();
+
+      assertThat(subscriber.rows("SELECT v FROM line")).containsExactlyInAnyOrder("north", "south");
     }
 
     @Test
