@@ -14,6 +14,7 @@ import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.work.Halt;
 import java.time.Instant;
 import java.util.Optional;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.header.internals.RecordHeader;
 
 /** A publication's log topic, whose last frame is capture's checkpoint. */
@@ -56,6 +57,15 @@ public final class LogTopic {
   record End(FrameHeader header, Optional<Halt> halt) {}
 
   static Optional<End> end(Topics topics, PublicationEntry publication) {
+    try {
+      return readEnd(topics, publication);
+    } catch (OffsetOutOfRangeException e) {
+      // Distribution has just trimmed earlier frames, which it seldom does.
+      return readEnd(topics, publication);
+    }
+  }
+
+  private static Optional<End> readEnd(Topics topics, PublicationEntry publication) {
     try (TopicReader reader = topics.reader(topics.log(publication))) {
       return reader
           .last(any -> true)

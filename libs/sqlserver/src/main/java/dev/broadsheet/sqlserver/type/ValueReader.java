@@ -8,6 +8,7 @@ import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.session.Sql;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDate;
@@ -16,6 +17,7 @@ import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
@@ -35,6 +37,13 @@ public final class ValueReader {
           .appendLiteral(' ')
           .append(DateTimeFormatter.ISO_LOCAL_TIME)
           .toFormatter(Locale.ROOT);
+
+  /**
+   * Comes in the place of a value that is too large. It is random, so no real value is the same.
+   */
+  private static final String STAND_IN = UUID.randomUUID().toString();
+
+  private static final byte[] STAND_IN_BYTES = STAND_IN.getBytes(StandardCharsets.UTF_16LE);
 
   private final List<String> names;
   private final SqlType[] types;
@@ -71,7 +80,36 @@ public final class ValueReader {
     return values;
   }
 
+  /**
+   * The server keeps back a value that is certainly too large, since the driver would hold it
+   * twice.
+   */
   private static String expression(SqlType type, String column) {
+    String value = cast(type, column);
+    boolean text = type.kind() == TypeKind.TEXT;
+    if (!(text || type.kind() == TypeKind.BINARY) || !Wire.of(type).isLarge()) {
+      return value;
+    }
+    // Counting characters may take a conversion, which short values are spared.
+    String tooLarge =
+        text
+            ? "DATALENGTH("
+                + column
+                + ") > "
+                + Row.MAX_BYTES / 8
+                + " AND LEN("
+                + value
+                + ") > "
+                + Row.MAX_BYTES
+            : "DATALENGTH(" + value + ") > " + Row.MAX_BYTES;
+    String standIn =
+        text
+            ? "CAST(N'" + STAND_IN + "' AS nvarchar(max))"
+            : "CAST(0x" + HexFormat.of().formatHex(STAND_IN_BYTES) + " AS varbinary(max))";
+    return "CASE WHEN " + tooLarge + " THEN " + standIn + " ELSE " + value + " END";
+  }
+
+  private static String cast(SqlType type, String column) {
     return switch (type.kind()) {
       // A change table keeps a column's former type until the capture job has met the ALTER.
       case TEXT ->
@@ -88,12 +126,16 @@ public final class ValueReader {
     return switch (kinds[column]) {
       case BINARY -> {
         byte[] bytes = row.getBytes(at);
-        yield bytes != null && bytes.length > Row.MAX_BYTES ? Row.TOO_LARGE : bytes;
+        yield Arrays.equals(bytes, STAND_IN_BYTES) ? Row.TOO_LARGE : bytes;
       }
       case TEXT -> {
         // The session's TEXTSIZE has cut a longer value, to one that is still too large.
         byte[] units = row.getBytes(at);
-        yield units == null ? null : Utf16.toUtf8(units, Row.MAX_BYTES);
+        yield units == null
+            ? null
+            : Arrays.equals(units, STAND_IN_BYTES)
+                ? Row.TOO_LARGE
+                : Utf16.toUtf8(units, Row.MAX_BYTES);
       }
       case NATIVE -> Variants.read(row, at);
       case BOOLEAN -> text(row.getObject(at, Boolean.class), it -> it ? "t" : "f");
