@@ -59,6 +59,13 @@ public abstract class WhereContract {
     return new String[0];
   }
 
+  /**
+   * False for a predicate to which the server gives one answer in a WHERE, and another in a CASE.
+   */
+  protected boolean hasOneAnswer(String predicate) {
+    return true;
+  }
+
   @BeforeEach
   void createDatabase() {
     publisher = engine.newPublisher();
@@ -85,7 +92,9 @@ public abstract class WhereContract {
     try (Connection user = publisher.connect()) {
       Database.run(user, settings());
       IntStream.range(0, count)
-          .forEach(i -> where(user, random.predicate(i % columns.size()), expected));
+          .mapToObj(i -> random.predicate(i % columns.size()))
+          .filter(this::hasOneAnswer)
+          .forEach(it -> where(user, it, expected));
       List<String> predicates = List.copyOf(expected.keySet());
       IntStream.range(0, count / 5)
           .forEach(i -> where(user, random.condition(predicates, 3), expected));

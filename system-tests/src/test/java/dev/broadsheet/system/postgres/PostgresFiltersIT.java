@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Filters whose columns change under them, and subscribers that have their rows from the first
@@ -84,8 +86,10 @@ class PostgresFiltersIT extends Contract {
     site.resume().awaitRows(BOTH, "2", "3", "12", "13").awaitReady();
   }
 
-  @Test
-  void newCollationSelectsOtherRowsThoughNoneWasWritten() {
+  @ParameterizedTest
+  @MethodSource("dev.broadsheet.system.postgres.Postgres#methods")
+  void newCollationSelectsOtherRowsThoughNoneWasWritten(Postgres method) {
+    pipeline.set("capture", method.capture().isEmpty() ? null : method.capture());
     create("t", "text COLLATE \"C\"");
     Replica replica =
         pipeline.article("t", Map.of("filter", "code = 'EU'")).subscribe(subscriber).awaitRows(IDS);
@@ -125,6 +129,23 @@ class PostgresFiltersIT extends Contract {
                 "ALTER TABLE t ADD m text DEFAULT 'sad'",
                 "UPDATE t SET m = 'happy' WHERE id < 4"));
     replica.awaitRows(IDS, "4", "5").awaitReady();
+  }
+
+  @Test
+  void tableThatIsDroppedBeforeCaptureAsksHoldsNoOtherUp() {
+    create("t", "citext");
+    create("gone", "citext");
+    Replica replica = pipeline.article("*", Map.of("filter", FILTER)).subscribe(subscriber);
+
+    pipeline.whileCutOff(
+        () ->
+            publisher.run(
+                "INSERT INTO gone VALUES (4, 'EU')",
+                "DROP TABLE gone",
+                "INSERT INTO t VALUES (4, 'Delta')"));
+
+    replica.awaitRows(IDS, "2", "3", "4").awaitReady();
+    assertThat(subscriber.rows("SELECT id FROM gone")).containsExactlyInAnyOrder("2", "3");
   }
 
   @Test

@@ -11,9 +11,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.broadsheet.system.contract.WhereContract;
 import dev.broadsheet.system.harness.RandomFilters.Sample;
+import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PostgresWhereIT extends WhereContract {
   private static final String WORDS =
@@ -164,6 +168,63 @@ class PostgresWhereIT extends WhereContract {
         "ALTER DOMAIN small SET NOT NULL");
 
     assertThat(selected("v > 10")).containsExactly("1");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"ja_JP.UTF-8 | 1,500", "de_DE.UTF-8 | 1.500,00"})
+  void moneyIsReadUnderTheDatabasesLocale(String locale, String written)
+      throws IOException, InterruptedException {
+    try (PostgresServer server = new PostgresServer(Map.of())) {
+      server.addLocales(locale);
+      publisher = server.newDatabase();
+      publisher.run(
+          "ALTER DATABASE "
+              + publisher.secret().get("database")
+              + " SET lc_monetary = '"
+              + locale
+              + "'");
+      publisher.run(
+          "CREATE TABLE t (id int PRIMARY KEY, m money, list money[])",
+          "INSERT INTO t SELECT n, n::money, ARRAY[n::money] FROM unnest(ARRAY[15, 1500, 150000]) n");
+      read();
+
+      assertThat(List.of("m = '" + written + "'", "m BETWEEN 1499 AND '1501'", "list = '{1500}'"))
+          .allSatisfy(it -> assertThat(selected(it)).as(it).containsExactly("1500"));
+    }
+  }
+
+  @Test
+  void textThatIsNotUtf8IsJudgedAsItIsStored() throws IOException {
+    try (PostgresServer server = new PostgresServer(Map.of())) {
+      server
+          .database("postgres")
+          .run("CREATE DATABASE bytes ENCODING 'SQL_ASCII' TEMPLATE template0");
+      publisher =
+          server
+              .database("bytes")
+              .run(
+                  "CREATE TABLE t (id int PRIMARY KEY, v text)",
+                  "INSERT INTO t VALUES (1, E'caf\\xE9'), (2, 'café'), (3, 'tea')");
+      read();
+
+      assertThat(selected("v LIKE 'caf_'")).containsExactly("1");
+      assertThat(selected("v LIKE 'café%'")).containsExactly("2");
+    }
+  }
+
+  @Test
+  void columnThatIsGoneIsJudgedAsItWasLastSeenAndNeverGuessedAt() {
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY, seen text COLLATE \"en-x-icu\", unseen text)",
+        "INSERT INTO t VALUES (1, 'Beta', 'x'), (2, 'Zeta', 'y')");
+    read();
+    selected("seen = 'x'");
+    publisher.run("DROP TABLE t");
+
+    assertThat(selected("seen BETWEEN 'a' AND 'm'")).containsExactly("1");
+    assertThatThrownBy(() -> selected("unseen = 'x'")).hasMessageContaining("gone");
   }
 
   @Test

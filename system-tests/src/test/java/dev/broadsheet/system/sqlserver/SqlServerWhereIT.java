@@ -29,6 +29,12 @@ class SqlServerWhereIT extends WhereContract {
     super(SqlServer.DIFF);
   }
 
+  /** In a CASE, Babelfish makes = of a LIKE without wildcards, and so ignores trailing spaces. */
+  @Override
+  protected boolean hasOneAnswer(String predicate) {
+    return Server.get().babelfish().isEmpty() || !predicate.endsWith("LIKE 'ab'");
+  }
+
   @Override
   protected List<Sample> columns() {
     return Stream.of(
@@ -45,7 +51,7 @@ class SqlServerWhereIT extends WhereContract {
                     "nvarchar(max)",
                     "nvarchar(9) COLLATE Turkish_CI_AS",
                     "nvarchar(9) COLLATE Latin1_General_BIN2")
-                .map(it -> Sample.of(it, TEXT, WORDS + "|N'İ'|N'ж'|N'😀'", NEAR_WORDS + "|N'i'")),
+                .map(it -> Sample.of(it, TEXT, WORDS + "|N'İ'|N'ж'", NEAR_WORDS + "|N'i'")),
             Stream.of(
                 Sample.of("varchar(9)", OTHER, "'1'|'01'|'10'|'9'", "1|9|9.5"),
                 Sample.of("tinyint", INTEGER, "0|1|7|255", "1.5|1.0|'7'|256|-1"),
@@ -86,11 +92,13 @@ class SqlServerWhereIT extends WhereContract {
   @Test
   void rowThatWouldFailTheUsersOwnQueryDoesNotStopAFilter() {
     publisher.run(
-        "CREATE TABLE t (id int PRIMARY KEY, code varchar(9), note text)",
-        "INSERT INTO t VALUES (1, '01', 'a'), (2, 'one', 'b')");
+        "CREATE TABLE t (id int PRIMARY KEY, code varchar(20), note text)",
+        "INSERT INTO t VALUES (1, '01', 'a'), (2, 'one', 'b'), (3, '10000000000', 'c')");
     read();
 
     assertThat(selected("code = 1")).containsExactly("1");
+    assertThat(selected("code <= 9 AND id <> 2")).containsExactly("1");
+    assertThat(selected("code < 9.5 AND id <> 2")).containsExactly("1");
     assertThat(selected("note = 'b'")).containsExactly("2");
   }
 

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowText;
+import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
@@ -84,7 +86,14 @@ public final class Selected {
         List.of(row),
         it -> selected.accept(it.get(0)),
         e -> {
-          throw e;
+          Fault fault = e.fault();
+          throw new Fault(
+                  fault.severity(),
+                  fault.reason(),
+                  fault.cause() + " The row is " + RowText.key(source, row) + ".",
+                  fault.causeWithoutValues(),
+                  fault.remedy())
+              .exception(e);
         });
   }
 

@@ -12,6 +12,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
@@ -108,7 +109,14 @@ class SelectingSinkTest {
         .select(new Selection(null, Filter.parse("region = 'EU'"), false), TABLE)
         .pass(row("1", "bad"), queue, it -> {});
 
-    assertThatThrownBy(queue::flush).hasMessageContaining("cannot evaluate the filter of s.t");
+    assertThatThrownBy(queue::flush)
+        .isInstanceOfSatisfying(
+            ReplicationException.class,
+            e -> {
+              assertThat(e.fault().cause())
+                  .contains("cannot evaluate the filter of s.t", "bad", "(id = 1)");
+              assertThat(e.fault().causeWithoutValues()).doesNotContain("bad", "id = 1");
+            });
   }
 
   @Test

@@ -13,9 +13,11 @@ import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.postgres.catalog.ColumnTypes;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
+import dev.broadsheet.postgres.value.RowForms;
 import dev.broadsheet.postgres.value.TextValues;
 import java.math.BigDecimal;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -33,8 +35,21 @@ public final class PostgresCondition extends ConditionWriter {
   private static final Pattern RELATIVE =
       Pattern.compile("(?i)\\b(?:now|today|tomorrow|yesterday)\\b");
 
+  /**
+   * Reads a value under another lc_monetary, and prints it under the session's own. Each OFFSET
+   * keeps the steps in order.
+   */
+  private static final String AS_APPLICATIONS_READ_IT =
+      """
+    SELECT concat(amount) FROM (
+      SELECT amount, set_config('lc_monetary', 'C', true) FROM (
+        SELECT CAST(written AS %s) AS amount FROM (
+          SELECT ?::text AS written, set_config('lc_monetary', ?, true) OFFSET 0) a OFFSET 0) b OFFSET 0) c
+    """;
+
   private final Session session;
   private final Map<ColumnType, BaseType> bases = new HashMap<>();
+  private final Map<BaseType, Boolean> monetary = new HashMap<>();
 
   /** The session only looks the columns' types up. */
   public PostgresCondition(Session session, Function<Filter.Name, SqlValue> columns) {
@@ -98,6 +113,16 @@ public final class PostgresCondition extends ConditionWriter {
     return bases.computeIfAbsent(declared, unused -> BaseType.of(session, declared));
   }
 
+  /** Whether applications may read a literal of a type otherwise than the session would. */
+  boolean dependsOnCurrency(BaseType type) {
+    return !session.currency().locale().equals("C")
+        && type.type().kind() == TypeKind.NATIVE
+        && !type.isString()
+        && monetary.computeIfAbsent(
+            type,
+            it -> RowForms.forWriting(session, List.of(new Column("", it.type()))).hasMoney());
+  }
+
   private BaseType base(SqlValue value) {
     return base(value.type());
   }
@@ -137,7 +162,7 @@ public final class PostgresCondition extends ConditionWriter {
   }
 
   /** A string in quotes takes the other side's type, so it serves where no other form does. */
-  private static String literal(Filter.Literal literal, BaseType other) {
+  private String literal(Filter.Literal literal, BaseType other) {
     TypeKind kind = other.type().kind();
     if (literal.text().indexOf(0) >= 0) {
       throw new IllegalArgumentException(
@@ -148,7 +173,14 @@ public final class PostgresCondition extends ConditionWriter {
           "has '" + literal.text() + "', which means another time whenever it is read");
     }
     Moment.requireIso(literal, other.type());
-    String quoted = Sql.literal(literal.text());
+    String quoted =
+        Sql.literal(
+            dependsOnCurrency(other)
+                ? session.text(
+                    AS_APPLICATIONS_READ_IT.formatted(other.type().declaration()),
+                    literal.text(),
+                    session.currency().locale())
+                : literal.text());
     if (other.isComposite()) {
       return "CAST(" + quoted + " AS " + other.type().declaration() + ")";
     }

@@ -13,9 +13,13 @@ import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sessions;
 import dev.broadsheet.postgres.value.ArrayParameter;
+import dev.broadsheet.postgres.value.RowForms;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +39,10 @@ public final class PostgresFilters extends JdbcFilterServer<Session> {
       WHERE s.nspname = ?::name AND r.relname = ?::name AND a.attname = ?::name AND NOT a.attisdropped
       """;
 
+  private final Map<Place, Rules> lastSeen = new HashMap<>();
+
+  private record Place(TableName table, Column column) {}
+
   /** With a session of its own. */
   public PostgresFilters(Sessions sessions) {
     super(sessions::open, sessions::close);
@@ -45,7 +53,10 @@ public final class PostgresFilters extends JdbcFilterServer<Session> {
     super(() -> session, () -> {});
   }
 
-  /** The log does not say what a column's collation was, so this is the one that it has now. */
+  /**
+   * The log does not say what a column's collation was, so this is the one that it has now; or if
+   * it is gone, the one that it was last seen to have.
+   */
   @Override
   public Rules describe(TableName table, Column column) {
     if (column.type().kind() != TypeKind.TEXT && column.type().kind() != TypeKind.NATIVE) {
@@ -53,22 +64,31 @@ public final class PostgresFilters extends JdbcFilterServer<Session> {
     }
     return with(
         session -> {
-          BaseType base = BaseType.of(session, column.type());
-          return session
-              .first(
-                  COLLATION,
-                  row ->
-                      new Rules(
-                          column,
-                          requireNonNullElse(row.getString(1), ""),
-                          requireNonNullElse(row.getString(2), ""),
-                          base.type().kind() == TypeKind.TEXT && row.getBoolean(3),
-                          base.isComposite()),
-                  table.schema(),
-                  table.name(),
-                  column.name())
-              .orElseThrow(
-                  () -> new IllegalArgumentException("uses " + column.name() + ", which is gone"));
+          PostgresCondition types = new PostgresCondition(session, valuesOf(List.of()));
+          BaseType base = types.base(column.type());
+          String currency = types.dependsOnCurrency(base) ? session.currency().locale() : "";
+          Place place = new Place(table, column);
+          Rules rules =
+              session
+                  .first(
+                      COLLATION,
+                      row ->
+                          new Rules(
+                              column,
+                              requireNonNullElse(row.getString(1), ""),
+                              requireNonNullElse(row.getString(2), "") + currency,
+                              base.type().kind() == TypeKind.TEXT && row.getBoolean(3),
+                              base.isComposite()),
+                      table.schema(),
+                      table.name(),
+                      column.name())
+                  .or(() -> Optional.ofNullable(lastSeen.get(place)))
+                  .orElseThrow(
+                      () ->
+                          new IllegalArgumentException(
+                              "uses " + column.name() + ", which is gone"));
+          lastSeen.put(place, rules);
+          return rules;
         });
   }
 
@@ -80,11 +100,13 @@ public final class PostgresFilters extends JdbcFilterServer<Session> {
   private final class Prepared implements Query {
     private final String sql;
     private final Row sample;
+    private final RowForms forms;
 
     Prepared(Session session, Filter.Condition condition, List<Rules> columns) {
       PostgresCondition writer = new PostgresCondition(session, valuesOf(columns));
       List<BaseType> types = columns.stream().map(it -> writer.base(it.column().type())).toList();
-      String encoding = session.test("getdatabaseencoding() = 'SQL_ASCII'") ? "SQL_ASCII" : "UTF8";
+      String encoding = session.encoding().holdsAnyBytes() ? "SQL_ASCII" : "UTF8";
+      this.forms = RowForms.of(session, columns.stream().map(Rules::column).toList());
       List<String> values = new ArrayList<>();
       for (int i = 0; i < columns.size(); i++) {
         String collation = columns.get(i).collation();
@@ -125,7 +147,7 @@ public final class PostgresFilters extends JdbcFilterServer<Session> {
       for (int i = 0; i < arrays.length; i++) {
         List<byte @Nullable []> column = new ArrayList<>(values.size());
         for (Row row : values) {
-          column.add(row.get(i));
+          column.add(forms.toServer(row, i));
         }
         arrays[i] = new ArrayParameter(column, true);
       }

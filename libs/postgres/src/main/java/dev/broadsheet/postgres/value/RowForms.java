@@ -116,6 +116,14 @@ public final class RowForms {
     return stored;
   }
 
+  /** One value of a row that came from this database, and so fits it. */
+  public byte @Nullable [] toServer(Row row, int column) {
+    return (money.containsKey(column)
+            ? rewrite(row, column, it -> Money.toSession(it, currency))
+            : row)
+        .get(column);
+  }
+
   private Row rewrite(Row row, int column, UnaryOperator<String> amounts) {
     byte[] value = row.get(column);
     if (value == null || !isValue(value)) {

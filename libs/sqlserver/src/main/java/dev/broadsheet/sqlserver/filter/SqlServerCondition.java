@@ -14,6 +14,7 @@ import dev.broadsheet.sqlserver.type.SqlType;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -36,9 +37,13 @@ public final class SqlServerCondition extends ConditionWriter {
     if (numberType.isEmpty()) {
       return compare(comparison, it -> side(it, subject.type()));
     }
-    // The server converts the text to the number's type, and fails on a row that holds no number.
-    // Such a row is compared as text.
-    String number = "TRY_CAST(" + subject.sql() + " AS " + numberType.get() + ")";
+    // The server converts the text to the number's type, and fails on a row that does not fit it.
+    // Such a row is compared as a wider number, or else as text.
+    String number =
+        (numberType.get().equals("int")
+                ? "COALESCE(TRY_CAST(%1$s AS int), TRY_CAST(%1$s AS decimal(38,10)))"
+                : "TRY_CAST(%s AS " + numberType.get().replaceFirst("\\d+", "38") + ")")
+            .formatted(subject.sql());
     return "%1$s IS NOT NULL AND %2$s OR %1$s IS NULL AND %3$s"
         .formatted(
             number,
@@ -48,14 +53,40 @@ public final class SqlServerCondition extends ConditionWriter {
 
   @Override
   protected String in(Filter.In in) {
-    if (in.operand() instanceof Filter.Literal
-        || in.comparisons().stream().anyMatch(it -> numberType(it).isPresent())) {
+    if (in.operand() instanceof Filter.Literal) {
       return anyOf(in.comparisons());
     }
     SqlValue subject = text(value(in.operand()));
-    return in.list().stream()
-        .map(it -> side(it, subject.type()))
-        .collect(joining(", ", subject.sql() + " IN (", ")"));
+    String written =
+        in.list().stream()
+            .map(
+                it ->
+                    it instanceof Filter.Literal literal
+                            && literal.form() == Form.NUMBER
+                            && subject.type().kind() == TypeKind.TEXT
+                        ? plain(literal)
+                        : side(it, subject.type()))
+            .collect(joining(", ", subject.sql() + " IN (", ")"));
+    List<String> numberTypes =
+        in.comparisons().stream().flatMap(it -> numberType(it).stream()).distinct().toList();
+    if (numberTypes.isEmpty()) {
+      return written;
+    }
+    String each = anyOf(in.comparisons());
+    if (in.list().stream()
+            .allMatch(it -> it instanceof Filter.Literal literal && literal.form() == Form.NUMBER)
+        || !in.list().stream()
+            .allMatch(it -> it instanceof Filter.Literal literal && literal.number().isPresent())) {
+      return each;
+    }
+    // The server may give numbers in quotes the type of those without, so it has the list as
+    // written wherever it would not fail.
+    String fits =
+        numberTypes.stream()
+            .map(it -> "TRY_CAST(" + subject.sql() + " AS " + it + ") IS NOT NULL")
+            .collect(joining(" AND "));
+    return "CASE WHEN %s THEN CASE WHEN %s THEN 1 ELSE 0 END WHEN %3$s THEN 1 WHEN NOT (%3$s) THEN 0 END = 1"
+        .formatted(fits, written, each);
   }
 
   @Override
