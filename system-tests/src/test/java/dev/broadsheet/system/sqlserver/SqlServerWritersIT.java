@@ -8,6 +8,7 @@ import dev.broadsheet.system.contract.WriteBackContract;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
@@ -36,8 +37,14 @@ class SqlServerWritersIT {
                   .containsExactly("0,2"));
       mesh.pipeline(1).awaitReady();
 
-      SqlServer.bulkLoad(node, "t", "SELECT 4, 4");
-      SqlServer.count(node, "t");
+      // The new column has the trigger created again.
+      mesh.pipeline(1)
+          .whileCutOff(
+              () -> {
+                SqlServer.bulkLoad(node, "t", "SELECT 4, 4");
+                SqlServer.count(node, "t");
+                Stream.of(1, 2).forEach(id -> mesh.node(id).run("ALTER TABLE t ADD w int"));
+              });
 
       String message = mesh.pipeline(1).awaitReason("WritesUnseen").message();
       node.run(

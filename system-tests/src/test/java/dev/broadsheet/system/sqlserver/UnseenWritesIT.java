@@ -15,6 +15,7 @@ import dev.broadsheet.system.harness.Loop;
 import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.postgres.Postgres;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -23,8 +24,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Writes that a capture method cannot record, or whose keys it cannot tell apart. */
 class UnseenWritesIT {
-  private static final String TENURES =
-      "SELECT table_name, since FROM broadsheet.article ORDER BY 1";
+  /** A row for each table that has never been found to differ. */
+  private static final String FITTING =
+      "SELECT 1 FROM broadsheet.table_checksum WHERE misses = 0 AND stamp <> ''";
 
   @Nested
   class Trigger extends Contract {
@@ -90,7 +92,6 @@ class UnseenWritesIT {
       publisher.run(
           "CREATE TABLE wide (a bit, b decimal(9, 2), c money, d float, e real, f date, g time(3), h datetime, i datetimeoffset(3), j char(3), k nvarchar(max), l varbinary(9), m uniqueidentifier, n xml, o sql_variant)");
       Replica replica = pipeline.tables("t", "heap", "wide").subscribe(subscriber);
-      List<String> tenures = publisher.rows(TENURES);
 
       publisher.run(
           "INSERT INTO wide VALUES (1, 1.5, 2.0001, 0.1, 0.2, '2031-03-30', '02:30:00.123', '2031-03-30T02:30:00.003', '2031-03-30T02:30:00+05:45', 'é', N'😀', 0x0100, NEWID(), N'<a/>', 7)",
@@ -114,24 +115,26 @@ class UnseenWritesIT {
       }
 
       replica.awaitSame();
-      assertThat(publisher.rows("SELECT 1 FROM broadsheet.table_checksum")).hasSize(3);
-      assertThat(publisher.rows(TENURES)).isEqualTo(tenures);
+      assertThat(publisher.rows(FITTING)).hasSize(3);
     }
 
     @Test
-    void publicationOfTheFirstReleaseIsMendedOnceAndLeavesNothingBehind() throws Exception {
-      Replica replica = pipeline.tables("t").subscribe(subscriber);
+    void publicationOfTheFirstReleaseKeepsItsQueuedRowsAndIsWatchedFromThenOn() throws Exception {
+      Replica replica = pipeline.article("t", Map.of("ignoreDeletes", true)).subscribe(subscriber);
 
       pipeline.whileCutOff(
-          () -> {
-            publisher.run(
-                "DROP TABLE broadsheet.table_checksum",
-                "DROP TABLE broadsheet.row_checksum",
-                "DROP TABLE broadsheet.checksum_due");
-            SqlServer.bulkLoad(publisher, "t", "SELECT 2, 2");
-          });
-
+          () ->
+              publisher.run(
+                  "DROP TABLE broadsheet.table_checksum",
+                  "DROP TABLE broadsheet.row_checksum",
+                  "DROP TABLE broadsheet.checksum_due",
+                  "INSERT INTO t VALUES (2, 2)",
+                  "DELETE FROM t WHERE id = 2"));
       replica.awaitRows("SELECT * FROM t", "1,1", "2,2");
+      SqlServer.bulkLoad(publisher, "t", "SELECT 3, 3");
+      SqlServer.count(publisher, "t");
+
+      replica.awaitRows("SELECT * FROM t", "1,1", "2,2", "3,3");
       pipeline.close();
       Await.until(() -> assertThat(engine.footprint(publisher)).isEmpty());
     }
@@ -153,15 +156,14 @@ class UnseenWritesIT {
           "CREATE TABLE t (id int NOT NULL, code varchar(5) NOT NULL, note text, picture image, PRIMARY KEY (id, code))",
           "INSERT INTO t VALUES (1, 'a', 'one', 0x01), (2, 'b', 'two', NULL), (3, 'c', NULL, NULL)");
       Replica replica = pipeline.tables("t").subscribe(subscriber);
-      List<String> tenures = publisher.rows(TENURES);
+
       publisher.run(
           "UPDATE t SET note = 'tracked', code = 'A' WHERE id = 1",
           "DELETE FROM t WHERE id = 3",
           "INSERT INTO t VALUES (4, 'd', 'four', 0x04)");
       replica.awaitSame();
       SqlServer.awaitChecksums(publisher);
-      assertThat(publisher.rows("SELECT 1 FROM broadsheet.table_checksum")).hasSize(1);
-      assertThat(publisher.rows(TENURES)).isEqualTo(tenures);
+      assertThat(publisher.rows(FITTING)).hasSize(1);
 
       publisher.run(
           Server.get().babelfish().isPresent()

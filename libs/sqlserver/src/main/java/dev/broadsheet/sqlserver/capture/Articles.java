@@ -230,8 +230,7 @@ public final class Articles {
         shape.keyedFor(
             plan,
             shape.layout(
-                "since " + table.since().text(),
-                field -> method.hasOldValue(field) && !isDoubted(shape, field)));
+                table.tenure(), field -> method.hasOldValue(field) && !isDoubted(shape, field)));
     plan.check(layout, new SqlServerFilters(session), method.forOldValues());
     Article article =
         new Article(

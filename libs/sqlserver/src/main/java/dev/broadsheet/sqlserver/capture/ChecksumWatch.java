@@ -65,7 +65,7 @@ public final class ChecksumWatch {
     }
     Map<Integer, String> stamps = checksums.stamps();
     for (Articles.Article article : watched) {
-      if (Checksums.isMissing(stamps, unseen, article.enrolment(), article.shape())) {
+      if (Checksums.isMissing(stamps, unseen, article.shape())) {
         throw new StreamOutdated(article.shape().name() + " has no checksum that it fits");
       }
     }

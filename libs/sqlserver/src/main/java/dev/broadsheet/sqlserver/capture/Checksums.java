@@ -26,7 +26,7 @@ public record Checksums(Session session, UUID publication) {
               "publication uniqueidentifier NOT NULL PRIMARY KEY, due bigint NOT NULL"),
           Map.entry(
               "table_checksum",
-              "publication uniqueidentifier NOT NULL, table_id int NOT NULL, stamp varchar(40) NOT NULL, row_count bigint NOT NULL, digest bigint NOT NULL, version bigint NOT NULL, PRIMARY KEY (publication, table_id)"));
+              "publication uniqueidentifier NOT NULL, table_id int NOT NULL, stamp varchar(40) NOT NULL, misses bigint NOT NULL, row_count bigint NOT NULL, digest bigint NOT NULL, version bigint NOT NULL, PRIMARY KEY (publication, table_id)"));
 
   private static final String OF_TABLE = " WHERE publication = ? AND table_id = ?";
 
@@ -37,10 +37,9 @@ public record Checksums(Session session, UUID publication) {
    */
   public record Sum(long rows, long digest, long version) {}
 
-  /** What a stored checksum has to be marked with: it holds for one tenure, and one subject. */
-  static String stamp(Enrolment enrolment, String subject) {
-    return UUID.nameUUIDFromBytes((enrolment.since().text() + " " + subject).getBytes(UTF_8))
-        .toString();
+  /** What a stored checksum is marked with, for as long as its table is not known to differ. */
+  private static String stamp(String subject) {
+    return UUID.nameUUIDFromBytes(subject.getBytes(UTF_8)).toString();
   }
 
   /** The batches that create what is missing. */
@@ -49,6 +48,17 @@ public record Checksums(Session session, UUID publication) {
         .filter(table -> !OwnSchema.has(session, table.getKey()))
         .map(table -> "CREATE TABLE broadsheet." + table.getKey() + " (" + table.getValue() + ");")
         .toList();
+  }
+
+  /** For {@link Enrolment#misses}, by table. */
+  Map<Integer, Long> misses() {
+    return !OwnSchema.has(session, "table_checksum")
+        ? Map.of()
+        : session.map(
+            "SELECT table_id, misses FROM broadsheet.table_checksum WHERE publication = ?",
+            row -> row.getInt(1),
+            row -> row.getLong(2),
+            publication);
   }
 
   /** By table. */
@@ -63,25 +73,32 @@ public record Checksums(Session session, UUID publication) {
   }
 
   /** Whether a table that needs a checksum lacks it, given all the stamps. */
-  public static boolean isMissing(
-      Map<Integer, String> stamps, UnseenWrites unseen, Enrolment enrolment, Shape table) {
+  public static boolean isMissing(Map<Integer, String> stamps, UnseenWrites unseen, Shape table) {
     return unseen
         .subject(table)
-        .filter(subject -> !stamp(enrolment, subject).equals(stamps.get(table.id())))
+        .filter(subject -> !stamp(subject).equals(stamps.get(table.id())))
         .isPresent();
   }
 
-  /** Takes and stores a table's checksum, if it needs one. The session must use snapshots. */
+  /**
+   * Takes and stores a table's checksum, if it needs one. The session must use snapshots.
+   *
+   * <p>One that replaces another gives the table a new tenure, in the same commit. So every
+   * snapshot that mends the table is later, and has whatever unseen writes the checksum has taken
+   * in.
+   */
   public void start(UnseenWrites unseen, Enrolment enrolment, Shape table) {
     Optional<String> subject = unseen.subject(table);
     if (subject.isPresent()) {
+      long misses = misses().getOrDefault(table.id(), -1L) + 1;
       remove(table.id());
       Sum sum = unseen.take(session, enrolment, table);
       session.perform(
-          "INSERT INTO broadsheet.table_checksum VALUES (?, ?, ?, ?, ?, ?)",
+          "INSERT INTO broadsheet.table_checksum VALUES (?, ?, ?, ?, ?, ?, ?)",
           publication,
           table.id(),
-          stamp(enrolment, subject.get()),
+          stamp(subject.get()),
+          misses,
           sum.rows(),
           sum.digest(),
           sum.version());
@@ -105,22 +122,33 @@ public record Checksums(Session session, UUID publication) {
                     row -> new Sum(row.getLong(1), row.getLong(2), row.getLong(3)),
                     publication,
                     article.shape().id(),
-                    stamp(article.enrolment(), subject)))
+                    stamp(subject)))
         .filter(stored -> !unseen.fits(session, article.enrolment(), article.shape(), stored))
         .isPresent();
   }
 
   /** Notes that a table differs. The finding then outlasts a restart, until it has a new tenure. */
   public void invalidate(int table) {
-    session.perform("DELETE FROM broadsheet.table_checksum" + OF_TABLE, publication, table);
+    session.perform(
+        "UPDATE broadsheet.table_checksum SET stamp = ''" + OF_TABLE, publication, table);
+  }
+
+  /** For a table that no longer needs its checksum. Its tenure stays as it is. */
+  public void retire(int table) {
+    removeRows(table);
+    invalidate(table);
   }
 
   /** Deletes all that is stored of a table. */
-  public void remove(int table) {
+  void remove(int table) {
     if (OwnSchema.has(session, "table_checksum")) {
-      session.updateInSteps("DELETE FROM broadsheet.row_checksum" + OF_TABLE, publication, table);
-      invalidate(table);
+      removeRows(table);
+      session.perform("DELETE FROM broadsheet.table_checksum" + OF_TABLE, publication, table);
     }
+  }
+
+  private void removeRows(int table) {
+    session.updateInSteps("DELETE FROM broadsheet.row_checksum" + OF_TABLE, publication, table);
   }
 
   /** When the tables are next to be read. */

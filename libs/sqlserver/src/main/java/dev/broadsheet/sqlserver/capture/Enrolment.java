@@ -9,16 +9,22 @@ import dev.broadsheet.model.table.TableName;
  * @param source names what records its changes, such as a capture instance
  * @param stamp lets the method notice rows that came or went without being recorded
  * @param since from where the source has its changes, if it came after the publication's start
+ * @param misses how often it has been found to have had writes that were not recorded
  */
-public record Enrolment(int id, TableName name, String source, String stamp, Position since) {
+public record Enrolment(
+    int id, TableName name, String source, String stamp, Position since, long misses) {
   /** Whether its source has all that the transaction at a position did to the table. */
   public boolean covers(Position position) {
     return position.isAfter(since);
   }
 
-  /** The same article, with a tenure that begins at a position. */
-  public Enrolment from(Position position) {
-    return new Enrolment(id, name, source, stamp, position);
+  /** Changes whenever subscribers may lack some of the table's changes. */
+  public String tenure() {
+    return "since " + since.text() + (misses == 0 ? "" : " missed " + misses);
+  }
+
+  public Enrolment(int id, TableName name, String source, String stamp, Position since) {
+    this(id, name, source, stamp, since, 0);
   }
 
   public Enrolment(int id, TableName name, String source, String stamp) {

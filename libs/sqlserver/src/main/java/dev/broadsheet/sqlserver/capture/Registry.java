@@ -124,15 +124,6 @@ public final class Registry {
                 since.text()));
   }
 
-  /** Gives an article a new tenure, and leaves its source as it is. */
-  public void renew(Enrolment table) {
-    session.perform(
-        "UPDATE broadsheet.article SET since = ? WHERE publication = ? AND table_id = ?",
-        table.since().text(),
-        publication,
-        table.id());
-  }
-
   public Checksums checksums() {
     return new Checksums(session, publication);
   }
@@ -146,6 +137,7 @@ public final class Registry {
   }
 
   public List<Enrolment> enrolments() {
+    Map<Integer, Long> misses = checksums().misses();
     return session.query(
         "SELECT table_id, schema_name, table_name, source, stamp, since FROM broadsheet.article WHERE publication = ? ORDER BY table_id",
         row ->
@@ -154,7 +146,8 @@ public final class Registry {
                 new TableName(row.getString(2), row.getString(3)),
                 row.getString(4),
                 row.getString(5),
-                new Position(row.getString(6))),
+                new Position(row.getString(6)),
+                misses.getOrDefault(row.getInt(1), 0L)),
         publication);
   }
 

@@ -38,15 +38,14 @@ final class GainedRows {
     this.gained = sql.table(TABLE);
   }
 
-  /**
-   * The batch that has a table's count start afresh, in the transaction that creates its trigger.
-   */
-  static String creation(ServerNodeSql sql, long table) {
+  /** The batches that create what is missing. A table's count outlasts its trigger. */
+  static List<String> creation(ServerNodeSql sql) {
     return sql.exists(sql.own(TABLE))
-        ? removal(sql, table)
-        : "CREATE TABLE "
-            + sql.table(TABLE)
-            + " (article bigint NOT NULL, entry bigint NOT NULL, gain bigint NOT NULL, PRIMARY KEY (article, entry))";
+        ? List.of()
+        : List.of(
+            "CREATE TABLE "
+                + sql.table(TABLE)
+                + " (article bigint NOT NULL, entry bigint NOT NULL, gain bigint NOT NULL, PRIMARY KEY (article, entry))");
   }
 
   static String removal(ServerNodeSql sql, long table) {

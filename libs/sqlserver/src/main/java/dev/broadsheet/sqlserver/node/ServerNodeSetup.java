@@ -100,7 +100,7 @@ public final class ServerNodeSetup implements NodeSetup {
           || shape.relation().history()
           || shape.travelling().stream()
               .anyMatch(it -> !it.declaredType().isEmpty() && table.key().contains(it.column()))
-          || shape.fields().stream().anyMatch(it -> it.type().isLegacy())) {
+          || hasLegacyColumn(shape, node)) {
         findings.add(
             Finding.error(
                 "UnsupportedTable",
@@ -132,6 +132,17 @@ public final class ServerNodeSetup implements NodeSetup {
                       findings, new Forwarder(sql, link, table, table.published(plan))::check));
     }
     return findings;
+  }
+
+  /**
+   * A trigger that compares columns reads them all. Otherwise only those matter that are published.
+   */
+  private boolean hasLegacyColumn(Shape table, NodePlan node) {
+    List<String> published =
+        node.byColumn() || node.link() != null ? null : plan.selection(table.name()).columns();
+    return table.fields().stream()
+        .anyMatch(
+            it -> it.type().isLegacy() && (published == null || published.contains(it.name())));
   }
 
   @Override

@@ -67,7 +67,7 @@ record VersionTrigger(
             .collect(joining(", "));
     TriggerGuards guards = guards(sql, table.id());
     List<String> batches = guards.removal(sql.session());
-    batches.add(GainedRows.creation(sql, table.id()));
+    batches.addAll(GainedRows.creation(sql));
     if (retyped) {
       batches.add("SELECT * INTO " + sql.table("kept") + " FROM " + side + "; DROP TABLE " + side);
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.model.change.Checkpoint;
-import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.sqlserver.capture.Articles;
@@ -27,7 +26,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Keeps a publication's enrolled tables in step with its articles.
@@ -97,43 +95,31 @@ final class Enroller {
     if (!stale.isEmpty() || !added.isEmpty()) {
       OwnSchema.alone(session, () -> change(stale, added));
     }
-    method
-        .unseenWrites()
-        .ifPresent(unseen -> renew(unseen, Stream.concat(kept.stream(), added.stream()).toList()));
+    method.unseenWrites().ifPresent(unseen -> renew(unseen, kept));
   }
 
   /**
-   * Gives each table that lacks its checksum a new tenure. The checksum comes first, so every
-   * snapshot that mends the table is later, and has whatever unseen writes the checksum has taken
-   * in.
+   * Takes the checksums that tables no longer fit, and those that an earlier release did not keep.
    */
   private void renew(UnseenWrites unseen, List<Shape> tables) {
     Checksums checksums = registry.checksums();
     Map<Integer, String> stamps = checksums.stamps();
-    Map<Integer, Shape> shapes = tables.stream().collect(toMap(Shape::id, it -> it));
     tables.stream()
-        .filter(it -> stamps.containsKey(it.id()) && unseen.subject(it).isEmpty())
-        .forEach(it -> checksums.remove(it.id()));
-    List<Enrolment> lacking =
-        registry.enrolments().stream()
-            .filter(it -> shapes.containsKey(it.id()))
-            .filter(
-                it -> Checksums.isMissing(stamps, unseen, it, requireNonNull(shapes.get(it.id()))))
-            .toList();
+        .filter(it -> !stamps.getOrDefault(it.id(), "").isEmpty() && unseen.subject(it).isEmpty())
+        .forEach(it -> checksums.retire(it.id()));
+    List<Shape> lacking =
+        tables.stream().filter(it -> Checksums.isMissing(stamps, unseen, it)).toList();
     if (lacking.isEmpty()) {
       return;
     }
     OwnSchema.alone(
         session,
         () -> {
-          List<SetupStep> steps = preflight.checksumSteps(tables);
+          List<SetupStep> steps = preflight.checksumSteps(lacking);
           Finding.enforce(preflight.setup(steps).stream().toList());
           steps.forEach(step -> session.execute(step.sql()));
         });
-    Position since = method.begin(lacking);
-    List<Enrolment> renewed = lacking.stream().map(it -> it.from(since)).toList();
-    takeChecksums(renewed, tables);
-    renewed.forEach(registry::renew);
+    takeChecksums(registry.enrolments(), lacking);
   }
 
   private void takeChecksums(List<Enrolment> enrolments, List<Shape> tables) {
@@ -141,13 +127,13 @@ final class Enroller {
     if (unseen == null || tables.stream().allMatch(it -> unseen.subject(it).isEmpty())) {
       return;
     }
-    Map<Integer, Shape> shapes = tables.stream().collect(toMap(Shape::id, it -> it));
+    Map<Integer, Enrolment> byId = enrolments.stream().collect(toMap(Enrolment::id, it -> it));
     try (Session reader = sessions.open()) {
       reader.useSnapshots();
       long began = System.nanoTime();
-      for (Enrolment table : enrolments) {
+      for (Shape table : tables) {
         new Checksums(reader, plan.uid())
-            .start(unseen, table, requireNonNull(shapes.get(table.id())));
+            .start(unseen, requireNonNull(byId.get(table.id())), table);
       }
       ChecksumWatch.taken(registry.checksums(), Duration.ofNanos(System.nanoTime() - began));
     }
@@ -194,6 +180,8 @@ final class Enroller {
     if (!added.isEmpty()) {
       Finding.enforce(preflight.of(added));
       List<Enrolment> tables = switchOn(added);
+      // Before any snapshot can have the tables.
+      takeChecksums(tables, added);
       registry.enrol(tables, method.begin(tables));
     }
   }

@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Registry;
+import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.Cursor;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;
@@ -106,6 +108,12 @@ final class ServerTrackedTables implements TrackedTables {
             it -> "EXISTS (SELECT 1 FROM " + changes(it.layout().name()) + ")",
             since);
     List<Articles.Article> refreshed = articles.refreshed(changed);
+    for (int i = 0; i < changed.size(); i++) {
+      Shape now = refreshed.get(i).shape();
+      if (!untracked.subject(now).equals(untracked.subject(changed.get(i).shape()))) {
+        throw new StreamOutdated("the text or image columns of " + now.name() + " have changed");
+      }
+    }
     // Not sooner: an audit between two reads would wait for these writes' locks.
     beforeCommit = () -> refreshed.forEach(it -> untracked.follow(reader, it.shape(), since));
     return refreshed.stream().<Supplier<Changes>>map(it -> () -> read(it.layout(), since)).toList();

@@ -67,7 +67,7 @@ record TableTrigger(Session session, UUID publication, Shape table) {
                                 + " "
                                 + it.name()
                                 + " "
-                                + it.type().declaration()
+                                + it.copyType().declaration()
                                 + it.is(Field.Trait.MASKED))
                     .toList()
                     .toString()));
