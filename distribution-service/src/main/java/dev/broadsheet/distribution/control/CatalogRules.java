@@ -132,7 +132,7 @@ final class CatalogRules {
     for (SubscriptionEntry entry : catalog.subscriptions().values()) {
       if (catalog.unreadable().containsKey(entry.meta().uid())) {
         subscriptions.put(entry.meta().uid(), entry);
-      } else if (!isRemoved(Agent.APPLY, entry.meta(), now) && !isOrphaned(entry, now)) {
+      } else if (!isRemoved(Agent.APPLY, entry.meta(), now) && !isOrphaned(entry, catalog, now)) {
         Optional<Declared<SubscriptionSpec>> wanted = find(declared.subscriptions(), entry.meta());
         Meta meta = nextMeta(catalog, entry, wanted.orElse(null), now);
         SubscriptionSpec spec = nextSpec(entry.meta(), meta, wanted).orElse(entry.spec());
@@ -245,10 +245,10 @@ final class CatalogRules {
    * A site may be gone for good, and the position row that it leaves holds nothing back. One that
    * writes is waited for until it is abandoned.
    */
-  private boolean isOrphaned(SubscriptionEntry entry, Instant now) {
+  private boolean isOrphaned(SubscriptionEntry entry, CatalogView catalog, Instant now) {
     UUID uid = entry.meta().uid();
     return entry.meta().deleting()
-        && !entry.isSendingLastWrites()
+        && !catalog.isSendingLastWrites(entry)
         && entry.spec().site() != null
         && deletingSince.computeIfAbsent(uid, unused -> now).plus(SITE_PATIENCE).isBefore(now)
         && reports.latest(Agent.APPLY, uid).filter(it -> it.isFresh(now)).isEmpty();
@@ -264,7 +264,7 @@ final class CatalogRules {
             .filter(
                 it ->
                     it.meta().answersTo(entry.meta().namespace(), entry.source())
-                        || (entry.isSendingLastWrites()
+                        || (before.isSendingLastWrites(entry)
                             && it.meta().namespace().equals(entry.meta().namespace())
                             && it.meta().name().equals(entry.source())))
             .findFirst();

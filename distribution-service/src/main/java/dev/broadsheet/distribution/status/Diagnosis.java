@@ -41,7 +41,7 @@ record Diagnosis(CatalogView catalog, Reports reports, Instant now, boolean with
     if (entry.expiry().passed() && !entry.meta().deleting()) {
       return Health.of(Expiry.fault(publication), withValues, now);
     }
-    if (entry.isSendingLastWrites()
+    if (catalog.isSendingLastWrites(entry)
         && entry.spec().site() != null
         && reports
             .latest(Agent.APPLY, entry.meta().uid())

@@ -28,8 +28,8 @@ import java.util.regex.Pattern;
  * The rows that a Publication's {@code broadsheet.dev/skip} leaves out.
  *
  * <p>A row is named by its table and its key's values, as {@code public.docs#7}, or by a digest of
- * them, as {@code public.docs#~5d41402abc4b2a76}. The digest is for keys that are long or may not
- * be shown, and for tables without a key.
+ * them, as {@code public.docs#~5d41402abc4b2a76}. The digest is for keys that are long, and for
+ * tables without a key.
  *
  * <p>A table's names are added to its tenure. So a subscriber sees when a name is taken away, and
  * mends the table, which brings the row back.
@@ -62,11 +62,9 @@ public record SkippedRows(Set<String> names) {
     return new SkippedRows(names);
   }
 
-  /** A row's name. Without values, it gives nothing of the key away. */
-  public static String name(Table table, Row row, boolean withValues) {
-    return prefix(table.name())
-        + (withValues ? plainKey(table, row) : Optional.<String>empty())
-            .orElseGet(() -> digest(table, row));
+  /** A row's name. Even a digest gives a short key away to whoever tries them all. */
+  public static String name(Table table, Row row) {
+    return prefix(table.name()) + plainKey(table, row).orElseGet(() -> digest(table, row));
   }
 
   /** Whether any is of a table. */
@@ -84,7 +82,7 @@ public record SkippedRows(Set<String> names) {
    */
   public boolean contains(Table table, Row row) {
     return concern(table.name())
-        && (names.contains(name(table, row, true)) || names.contains(name(table, row, false)))
+        && names.contains(name(table, row))
         && (Arrays.stream(table.identity()).allMatch(column -> isDigested(row, column))
             || row.firstUnread() >= 0
             || row.weight() > RowLimit.LEAST);

@@ -14,7 +14,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -28,8 +27,7 @@ import java.util.stream.IntStream;
 public record RowScreen(SkippedRows skipped, boolean maySkip, int limit, Consumer<String> log) {
 
   /** A row that cannot be carried, without its values. */
-  record Refusal(
-      String reason, String cause, String causeWithoutValues, String name, String digest) {}
+  record Refusal(String reason, String cause, String causeWithoutValues, String name) {}
 
   /**
    * Passes on a row of a snapshot, if it is selected and not skipped. Throws if it cannot be
@@ -53,7 +51,7 @@ public record RowScreen(SkippedRows skipped, boolean maySkip, int limit, Consume
   private boolean skips(Table layout, Row row) {
     boolean named = skipped.contains(layout, row);
     if (named) {
-      log.accept("skipped the row " + SkippedRows.name(layout, row, true) + " of a snapshot");
+      log.accept("skipped the row " + SkippedRows.name(layout, row) + " of a snapshot");
     }
     return named;
   }
@@ -96,8 +94,7 @@ public record RowScreen(SkippedRows skipped, boolean maySkip, int limit, Consume
         text ? Fault.VALUE_NOT_CARRIED : Fault.ROW_TOO_LARGE,
         "The row " + RowText.key(layout, values) + what,
         "A row" + what,
-        SkippedRows.name(layout, values, true),
-        SkippedRows.name(layout, values, false));
+        SkippedRows.name(layout, values));
   }
 
   /**
@@ -116,22 +113,23 @@ public record RowScreen(SkippedRows skipped, boolean maySkip, int limit, Consume
     }
     ways.add("edit spec.articles to leave out the row, the column or the table");
     if (maySkip) {
-      ways.add("add what is quoted to the Publication's annotation broadsheet.dev/skip");
+      ways.add("add the quoted name to the Publication's annotation broadsheet.dev/skip");
     }
     return new Fault(
         logged ? Fault.Severity.FINAL : Fault.Severity.PERMANENT,
         first.reason(),
-        first.cause() + names(refusals, Refusal::name),
-        first.causeWithoutValues() + names(refusals, Refusal::digest),
+        first.cause() + names(refusals),
+        first.causeWithoutValues()
+            + (maySkip ? " Its name is in the log, and in the status that has values." : ""),
         ways.toString());
   }
 
-  private String names(List<Refusal> refusals, Function<Refusal, String> name) {
+  private String names(List<Refusal> refusals) {
     if (!maySkip) {
       return "";
     }
     return refusals.stream()
-        .map(name)
+        .map(Refusal::name)
         .collect(
             joining(
                 ",",

@@ -101,7 +101,7 @@ public final class ScreeningSink implements ChangeSink {
             "skipped the "
                 + change.operation()
                 + " of "
-                + SkippedRows.name(layout, was ? subject : after, true)
+                + SkippedRows.name(layout, was ? subject : after)
                 + " at "
                 + current().position());
     if (!was) {

@@ -54,7 +54,7 @@ class ScreeningSinkTest {
     assertThat(passed).containsExactly("INSERT 1");
     assertThat(fault.severity()).isEqualTo(Fault.Severity.FINAL);
     assertThat(fault.cause()).contains("(id = 2)", "column body", "\"s.t#2,s.t#a%2Cb\"");
-    assertThat(fault.causeWithoutValues()).doesNotContain("#2", "id = 2");
+    assertThat(fault.causeWithoutValues()).doesNotContain("#", "id = 2");
   }
 
   @Test
@@ -64,11 +64,9 @@ class ScreeningSinkTest {
     };
     Fault fault = refusal(null, changes);
 
-    for (String cause : List.of(fault.cause(), fault.causeWithoutValues())) {
-      passed.clear();
-      send(cause.split("\"", -1)[1], null, changes);
-      assertThat(passed).containsExactly("layout", "INSERT 3", "commit");
-    }
+    passed.clear();
+    send(fault.cause().split("\"", -1)[1], null, changes);
+    assertThat(passed).containsExactly("layout", "INSERT 3", "commit");
   }
 
   @Test
@@ -110,7 +108,7 @@ class ScreeningSinkTest {
   @Test
   void nameOfAKeylessRowSparesOthersThatDifferOnlyInTheLargeValue() {
     Row large = row("1", "").with(1, Row.TOO_LARGE);
-    SkippedRows skipped = SkippedRows.parse(SkippedRows.name(KEYLESS, large, true));
+    SkippedRows skipped = SkippedRows.parse(SkippedRows.name(KEYLESS, large));
 
     assertThat(skipped.contains(KEYLESS, large)).isTrue();
     assertThat(skipped.contains(KEYLESS, row("1", "y".repeat(9000)))).isFalse();

@@ -111,7 +111,8 @@ record IdentityGuard(Session session, String publication) {
       return statements;
     }
     try {
-      statements.forEach(session::execute);
+      // The application's readers queue behind a statement that waits for this lock.
+      statements.forEach(it -> session.execute("SET LOCAL lock_timeout = '200ms'; " + it));
       return List.of();
     } catch (ReplicationException e) {
       if (!SqlFaults.state(e).equals(NOT_PERMITTED)) {

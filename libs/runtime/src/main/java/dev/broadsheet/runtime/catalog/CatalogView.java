@@ -124,6 +124,19 @@ public record CatalogView(
         .toList();
   }
 
+  /**
+   * Whether a subscription's deletion has to wait for whatever its subscriber has written. A peer's
+   * writes go by its own Publication.
+   */
+  public boolean isSendingLastWrites(SubscriptionEntry entry) {
+    return entry.writes()
+        && entry.meta().deleting()
+        && !entry.meta().abandoned()
+        && publicationOf(entry)
+            .filter(it -> it.spec().type() == PublicationSpec.Type.PeerToPeer)
+            .isEmpty();
+  }
+
   /** The sites that are being deleted, and may still have writes to send to a publication. */
   public List<SubscriptionEntry> sitesLeaving(PublicationEntry hub) {
     return subscriptions.values().stream()
@@ -131,7 +144,7 @@ public record CatalogView(
             it ->
                 hub.spec().type() == PublicationSpec.Type.Merge
                     && hub.meta().uid().equals(it.publication())
-                    && it.isSendingLastWrites())
+                    && isSendingLastWrites(it))
         .toList();
   }
 

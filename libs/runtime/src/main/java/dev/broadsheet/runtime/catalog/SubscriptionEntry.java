@@ -1,6 +1,5 @@
 package dev.broadsheet.runtime.catalog;
 
-import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.resources.Requests;
@@ -62,12 +61,6 @@ public record SubscriptionEntry(
   public SubscriptionEntry withExpiry(Expiry next) {
     return new SubscriptionEntry(
         meta, spec, publication, commandsOffset, start, requests, next, writes);
-  }
-
-  /** Whether its deletion has to wait for whatever its subscriber has written. */
-  @JsonIgnore
-  public boolean isSendingLastWrites() {
-    return writes && meta.deleting() && !meta.abandoned();
   }
 
   /** The name of the publication that it reads. */
