@@ -54,7 +54,7 @@ public final class StricterKeys {
   private final Shares shares;
   private final Schemas schemas;
   private final IdentityHashMap<Table, Optional<Keys>> known = new IdentityHashMap<>();
-  private final Map<Keys, Map<Long, Long>> noted = new IdentityHashMap<>();
+  private final IdentityHashMap<Keys, Map<Long, Long>> noted = new IdentityHashMap<>();
   private final Set<TableName> found = new HashSet<>();
   private Instant due = Instant.MIN;
 

@@ -21,7 +21,7 @@ public record Share(@Nullable RowSet own, @Nullable RowSet doubtful) {
   /**
    * Decides a share from what the table's subscriptions claim.
    *
-   * <p>* @param columns the subscriber's
+   * @param columns the subscriber's
    */
   static Share of(Claim claim, List<Claim> rivals, List<Column> columns) {
     List<Filter.Condition> constants = claim.constantConditions(columns);

@@ -98,7 +98,9 @@ public record Filter(String text, Condition condition) {
 
     /** The same comparison, turned round if it starts with a literal. */
     Comparison columnFirst() {
-      return left instanceof Literal ? new Comparison(right, operator.mirrored(), left) : this;
+      return left instanceof Literal
+          ? new Comparison(/* left= */ right, operator.mirrored(), /* right= */ left)
+          : this;
     }
   }
 

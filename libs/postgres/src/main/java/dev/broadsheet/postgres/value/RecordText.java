@@ -14,7 +14,7 @@ public final class RecordText {
   public List<byte @Nullable []> fields(IntSupplier text, IntPredicate binary) {
     List<byte @Nullable []> fields = new ArrayList<>();
     buffer.startRow();
-    text.getAsInt();
+    int unusedParenthesis = text.getAsInt();
     for (int next = text.getAsInt(); next != CopyLines.END; next = text.getAsInt()) {
       if (next == ',' || next == ')') {
         fields.add(null);

@@ -193,10 +193,10 @@ public final class SqlServerCondition extends ConditionWriter {
     boolean tooExact = moment.fractionDigits() > 3 && IN_MILLISECONDS.contains(type.declaration());
     boolean outOfRange =
         moment.date() != null
-            && (type.declaration().equals("datetime") && moment.date().getYear() < 1753
-                || type.declaration().equals("smalldatetime")
+            && ((type.declaration().equals("datetime") && moment.date().getYear() < 1753)
+                || (type.declaration().equals("smalldatetime")
                     && (moment.date().getYear() < 1900
-                        || moment.date().isAfter(LAST_SMALLDATETIME)));
+                        || moment.date().isAfter(LAST_SMALLDATETIME))));
     return tooExact || outOfRange ? "CAST(" + text + " AS datetime2(7))" : text;
   }
 }
