@@ -14,7 +14,9 @@ public final class RecordText {
   public List<byte @Nullable []> fields(IntSupplier text, IntPredicate binary) {
     List<byte @Nullable []> fields = new ArrayList<>();
     buffer.startRow();
-    int unusedParenthesis = text.getAsInt();
+    if (text.getAsInt() != '(') {
+      throw new IllegalArgumentException("a record's text starts with a parenthesis");
+    }
     for (int next = text.getAsInt(); next != CopyLines.END; next = text.getAsInt()) {
       if (next == ',' || next == ')') {
         fields.add(null);
