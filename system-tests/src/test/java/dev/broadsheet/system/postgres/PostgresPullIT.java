@@ -127,22 +127,7 @@ class PostgresPullIT {
             .isNotEmpty()
             .noneMatch(it -> new String(it.value(), UTF_8).contains('"' + other.name() + '"'));
 
-        broker
-            .probe()
-            .write(
-                "broadsheet.site.shop.catalog",
-                ("subscription/" + pulled.status().uid().orElseThrow()).getBytes(UTF_8),
-                "garbage".getBytes(UTF_8));
-        assertThat(
-                CatalogView.EMPTY.with(asSite.read("broadsheet.site.shop.catalog")).subscriptions())
-            .hasSize(1);
-        Await.until(
-            () ->
-                assertThat(
-                        CatalogView.EMPTY
-                            .with(asSite.read("broadsheet.site.shop.catalog"))
-                            .unreadable())
-                    .isEmpty());
+        assertUnreadableEntryIsWrittenAgain(asSite, pulled);
         publisher.run("INSERT INTO t VALUES (3)");
         pulled.awaitSame();
         assertThat(stack.api().problems()).isEmpty();
@@ -214,5 +199,23 @@ class PostgresPullIT {
                     .asText()));
     login.put("bootstrap.servers", broker.address());
     return login;
+  }
+
+  private static void assertUnreadableEntryIsWrittenAgain(KafkaProbe asSite, Replica pulled) {
+    broker
+        .probe()
+        .write(
+            "broadsheet.site.shop.catalog",
+            ("subscription/" + pulled.status().uid().orElseThrow()).getBytes(UTF_8),
+            "garbage".getBytes(UTF_8));
+    assertThat(CatalogView.EMPTY.with(asSite.read("broadsheet.site.shop.catalog")).subscriptions())
+        .hasSize(1);
+    Await.until(
+        () ->
+            assertThat(
+                    CatalogView.EMPTY
+                        .with(asSite.read("broadsheet.site.shop.catalog"))
+                        .unreadable())
+                .isEmpty());
   }
 }

@@ -71,67 +71,66 @@ class PostgresWhereIT extends WhereContract {
                     "plain",
                     "name")
                 .map(it -> Sample.of(it, TEXT, WORDS, NEAR_WORDS)),
-            Stream.of(
-                Sample.of("smallint", INTEGER, "0|1|-1|7|-32768", "1.5|1.0|'7'|99999999999"),
-                Sample.of(
-                    "bigint",
-                    INTEGER,
-                    "0|-3|9007199254740993|9223372036854775807",
-                    "9007199254740992|9223372036854775808|-2.5"),
-                Sample.of("small", INTEGER, "0|9|10|-4", "1000|9.5|'10'"),
-                Sample.of(
-                    "numeric",
-                    NUMBER,
-                    "0|1.50|0.1|-0.000001|'NaN'|'Infinity'|'-Infinity'|16777217",
-                    "1.5|'1.500'|'1e1'"),
-                Sample.of("numeric(5, 2)", NUMBER, "0|1.5|1.51|0.1|'NaN'", "1.505|'1.505'|100000"),
-                Sample.of("numeric(5, -1)", NUMBER, "0|10|20", "15|'14'"),
-                Sample.of("price", NUMBER, "0|1.5|10|9", "1.505|'1.5'"),
-                Sample.of(
-                    "real", NUMBER, "0|0.1|1.5|16777216|'-0'|'NaN'|'Infinity'", "'0.1'|16777217"),
-                Sample.of(
-                    "float8",
-                    NUMBER,
-                    "0|0.1|0.30000000000000004|9007199254740992|'1e-300'|'NaN'",
-                    "0.3|9007199254740993"),
-                Sample.of("money", OTHER, "'1.50'|'-2'|'1000'|'999.99'", "'$1,000.00'|'1.499'"),
-                Sample.of("boolean", BOOLEAN, "TRUE|FALSE", "'t'|'no'|'0'"),
-                Sample.of("flag", BOOLEAN, "TRUE|FALSE", "'true'"),
-                Sample.of("date", DAY, MOMENTS, NEAR_MOMENTS),
-                Sample.of("day", DAY, MOMENTS, NEAR_MOMENTS),
-                Sample.of("timestamp", DAY, MOMENTS, NEAR_MOMENTS),
-                Sample.of("timestamp(0)", DAY, MOMENTS, NEAR_MOMENTS),
-                Sample.of(
-                    "timestamptz",
-                    DAY,
-                    MOMENTS + "|'2031-03-30 08:15:00+05:45'",
-                    NEAR_MOMENTS + "|'2031-03-30T02:30Z'|'2031-03-29 23:30-03'"),
-                Sample.of(
-                    "time",
-                    OTHER,
-                    "'00:00'|'02:30'|'02:30:00.000001'|'24:00'",
-                    "'02:30:00.0000004'|'23:59:60'"),
-                Sample.of("timetz", OTHER, "'02:30+01'|'01:30+00'|'23:00-05'", "'01:30'"),
-                Sample.of(
-                    "interval",
-                    OTHER,
-                    "'1 day'|'24 hours'|'1 mon'|'-90 minutes'",
-                    "'30 days'|'PT1H'"),
-                Sample.of(
-                    "uuid",
-                    OTHER,
-                    "'00000000-0000-0000-0000-0000000000ff'|'ff000000-0000-0000-0000-000000000000'|'80000000-0000-0000-7fff-000000000001'|'000000ff-0000-0000-8000-000000000001'",
-                    "'FF000000-0000-0000-0000-000000000000'|'{000000000000000000000000000000ff}'"),
-                Sample.of("mood", OTHER, "'sad'|'ok'|'Happy'", "'happy'"),
-                Sample.of("temper", OTHER, "'sad'|'ok'|'Happy'", "'ok'"),
-                Sample.of("pair", OTHER, "'(1,a)'|'(1,A)'|'(,)'|'(2,)'", "'(1,b)'"),
-                Sample.of("citext[]", OTHER, "'{a,B}'|'{A,b}'|'{}'|'{NULL}'", "'{a}'"),
-                Sample.of("int4range", OTHER, "'[1,3)'|'empty'|'(,5]'", "'[1,2]'"),
-                Sample.of(
-                    "inet", OTHER, "'192.0.2.9'|'192.0.2.10'|'192.0.2.0/24'", "'192.0.2.9/32'"),
-                Sample.of("jsonb", OTHER, "'1.0'|'[1, 2]'|'null'|'{\"a\": 1}'", "'1'|'[1,2]'"),
-                Sample.of("bit(3)", OTHER, "'101'|'010'", "'10'")))
+            otherColumns())
         .toList();
+  }
+
+  private static Stream<Sample> otherColumns() {
+    return Stream.of(
+        Sample.of("smallint", INTEGER, "0|1|-1|7|-32768", "1.5|1.0|'7'|99999999999"),
+        Sample.of(
+            "bigint",
+            INTEGER,
+            "0|-3|9007199254740993|9223372036854775807",
+            "9007199254740992|9223372036854775808|-2.5"),
+        Sample.of("small", INTEGER, "0|9|10|-4", "1000|9.5|'10'"),
+        Sample.of(
+            "numeric",
+            NUMBER,
+            "0|1.50|0.1|-0.000001|'NaN'|'Infinity'|'-Infinity'|16777217",
+            "1.5|'1.500'|'1e1'"),
+        Sample.of("numeric(5, 2)", NUMBER, "0|1.5|1.51|0.1|'NaN'", "1.505|'1.505'|100000"),
+        Sample.of("numeric(5, -1)", NUMBER, "0|10|20", "15|'14'"),
+        Sample.of("price", NUMBER, "0|1.5|10|9", "1.505|'1.5'"),
+        Sample.of("real", NUMBER, "0|0.1|1.5|16777216|'-0'|'NaN'|'Infinity'", "'0.1'|16777217"),
+        Sample.of(
+            "float8",
+            NUMBER,
+            "0|0.1|0.30000000000000004|9007199254740992|'1e-300'|'NaN'",
+            "0.3|9007199254740993"),
+        Sample.of("money", OTHER, "'1.50'|'-2'|'1000'|'999.99'", "'$1,000.00'|'1.499'"),
+        Sample.of("boolean", BOOLEAN, "TRUE|FALSE", "'t'|'no'|'0'"),
+        Sample.of("flag", BOOLEAN, "TRUE|FALSE", "'true'"),
+        Sample.of("date", DAY, MOMENTS, NEAR_MOMENTS),
+        Sample.of("day", DAY, MOMENTS, NEAR_MOMENTS),
+        Sample.of("timestamp", DAY, MOMENTS, NEAR_MOMENTS),
+        Sample.of("timestamp(0)", DAY, MOMENTS, NEAR_MOMENTS),
+        Sample.of(
+            "timestamptz",
+            DAY,
+            MOMENTS + "|'2031-03-30 08:15:00+05:45'",
+            NEAR_MOMENTS + "|'2031-03-30T02:30Z'|'2031-03-29 23:30-03'"),
+        Sample.of(
+            "time",
+            OTHER,
+            "'00:00'|'02:30'|'02:30:00.000001'|'24:00'",
+            "'02:30:00.0000004'|'23:59:60'"),
+        Sample.of("timetz", OTHER, "'02:30+01'|'01:30+00'|'23:00-05'", "'01:30'"),
+        Sample.of(
+            "interval", OTHER, "'1 day'|'24 hours'|'1 mon'|'-90 minutes'", "'30 days'|'PT1H'"),
+        Sample.of(
+            "uuid",
+            OTHER,
+            "'00000000-0000-0000-0000-0000000000ff'|'ff000000-0000-0000-0000-000000000000'|'80000000-0000-0000-7fff-000000000001'|'000000ff-0000-0000-8000-000000000001'",
+            "'FF000000-0000-0000-0000-000000000000'|'{000000000000000000000000000000ff}'"),
+        Sample.of("mood", OTHER, "'sad'|'ok'|'Happy'", "'happy'"),
+        Sample.of("temper", OTHER, "'sad'|'ok'|'Happy'", "'ok'"),
+        Sample.of("pair", OTHER, "'(1,a)'|'(1,A)'|'(,)'|'(2,)'", "'(1,b)'"),
+        Sample.of("citext[]", OTHER, "'{a,B}'|'{A,b}'|'{}'|'{NULL}'", "'{a}'"),
+        Sample.of("int4range", OTHER, "'[1,3)'|'empty'|'(,5]'", "'[1,2]'"),
+        Sample.of("inet", OTHER, "'192.0.2.9'|'192.0.2.10'|'192.0.2.0/24'", "'192.0.2.9/32'"),
+        Sample.of("jsonb", OTHER, "'1.0'|'[1, 2]'|'null'|'{\"a\": 1}'", "'1'|'[1,2]'"),
+        Sample.of("bit(3)", OTHER, "'101'|'010'", "'10'"));
   }
 
   @Test
