@@ -154,7 +154,11 @@ public abstract class FaultsContract extends Contract {
       assertThat(replica.awaitReason("Blocked").message())
           .contains("snapshot", Database.rows(open, engine.sessionName()).get(0));
       open.commit();
-      Await.until(() -> assertThat(replica.status().message()).startsWith("Applying the changes"));
+      // On PostgreSQL's log, a snapshot is not used until capture has passed it.
+      Await.until(
+          () ->
+              assertThat(replica.status().message())
+                  .matches("(Applying the changes|Waiting for a snapshot).*"));
       IntStream.rangeClosed(22, 40).forEach(n -> publisher.transaction(Bank.transfer(n)));
       assertThat(replica.status().isReady())
           .as("ready before the log has reached the seam")

@@ -129,6 +129,16 @@ public final class Replica {
     return resume();
   }
 
+  /** Creates it anew under the same name, once its deletion has ended. */
+  public Replica declareAgain() {
+    Await.until(
+        () ->
+            assertThat(pipeline.stack().api().subscriptions())
+                .noneMatch(it -> it.name().equals(name)));
+    declared = true;
+    return save();
+  }
+
   void undeclare() {
     declared = false;
   }

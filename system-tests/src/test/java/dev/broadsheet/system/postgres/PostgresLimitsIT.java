@@ -97,15 +97,15 @@ class PostgresLimitsIT extends LimitsContract {
   }
 
   @Test
-  void subscribersOwnLargeRowIsNamedByAValidation() {
+  void subscribersOwnLargeRowFailsAValidationAndStopsNothing() {
     Replica replica = pipeline.subscribe(subscriber);
     subscriber.run("INSERT INTO docs VALUES (7, 'own', repeat('x', 34000000))");
 
-    assertThat(replica.annotate("validate", "1").awaitReason("RowTooLarge").message())
-        .contains("(id = 7)", "body");
+    assertThat(replica.check("validate", "1").path("message").asText())
+        .contains("public.docs cannot be compared", "body", "larger than the limit");
     subscriber.run("DELETE FROM docs");
 
-    assertThat(replica.awaitOutcome("1").path("result").asText()).isEqualTo("Match");
+    assertThat(replica.check("validate", "2").path("result").asText()).isEqualTo("Match");
   }
 
   @Test

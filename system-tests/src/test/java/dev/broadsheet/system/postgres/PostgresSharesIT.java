@@ -63,8 +63,7 @@ class PostgresSharesIT {
       southern.remove(second);
       first.awaitNotice("was also written");
 
-      Replica again = southern.replica(subscriber).save();
-      assertThat(again.name()).isEqualTo(second.name());
+      Replica again = second.declareAgain();
       again.awaitReason("TableNotEmpty");
       again.set("existingTables", "Replace").save().awaitReady();
 
