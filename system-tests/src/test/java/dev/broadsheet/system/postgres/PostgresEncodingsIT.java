@@ -9,6 +9,7 @@ import dev.broadsheet.system.harness.Pipeline;
 import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.Stack;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -81,8 +82,13 @@ class PostgresEncodingsIT {
           .contains("(id = 2)", "broadsheet.dev/skip");
       pipeline.annotate("skip", "public.t#2");
       if (engine.comparesSnapshots()) {
+        // Its snapshots come from the last reading, which has to be one without the row.
+        Await.until(
+            () ->
+                assertThat(Files.readString(Stack.LOG))
+                    .containsPattern(pipeline.name() + ": skipped"));
         publisher.run(insert(4, "62"));
-        Await.until(() -> assertThat(pipeline.status().status("notices")).isNotEmpty());
+        streamed.awaitRows(IDS + " WHERE id = 4", "4");
       }
       copied.annotate("reinitialize", "1").awaitReady().awaitRows(IDS + " WHERE id < 4", "1", "3");
     }
