@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>dev.broadsheet</groupId>
+      <artifactId>broadsheet-scratch</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.broadsheet</groupId>
       <artifactId>broadsheet-postgres</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -296,6 +296,58 @@ spec:
               position:
                 description: "The last position that the subscriber has committed."
                 type: "string"
+              tables:
+                description: "Its tables, by state."
+                properties:
+                  catchingUp:
+                    description: "Tables that are taking the changes made meanwhile."
+                    type: "integer"
+                  copying:
+                    description: "Tables that are being copied."
+                    type: "integer"
+                  pending:
+                    description: "Tables that wait for a copy or a repair."
+                    type: "integer"
+                  removed:
+                    description: "Tables that are no longer published."
+                    type: "integer"
+                  repairing:
+                    description: "Tables that are being repaired."
+                    type: "integer"
+                  streaming:
+                    description: "Tables that follow the publisher."
+                    type: "integer"
+                  underway:
+                    description: "Up to 10 of those that are not yet streaming. The\
+                      \ HTTP API lists all."
+                    items:
+                      properties:
+                        lagSeconds:
+                          description: "How far it is behind the publisher."
+                          type: "number"
+                        rowsCopied:
+                          description: "The rows that its copy or repair has read\
+                            \ so far."
+                          type: "integer"
+                        rowsExpected:
+                          description: "The publisher's estimate of its rows."
+                          type: "integer"
+                        state:
+                          description: "Where it is in its life cycle."
+                          enum:
+                          - "CatchingUp"
+                          - "Copying"
+                          - "Pending"
+                          - "Removed"
+                          - "Repairing"
+                          - "Streaming"
+                          type: "string"
+                        table:
+                          description: "By the publisher's name."
+                          type: "string"
+                      type: "object"
+                    type: "array"
+                type: "object"
               undistributedCommands:
                 description: "Commands that are stored and not yet applied."
                 type: "integer"
@@ -318,14 +370,14 @@ spec:
                     description: "The position at which the last table was compared."
                     type: "string"
                   repairedRows:
-                    description: "Rows that a repair mended."
+                    description: "Rows that a repair corrected."
                     type: "integer"
                   request:
                     description: "The value of the annotation that asked for it, or\
                       \ the time that it was scheduled for."
                     type: "string"
                   result:
-                    description: "After a repair, Match says that the rows were mended."
+                    description: "After a repair, Match says that the rows were corrected."
                     enum:
                     - "Failed"
                     - "Match"
@@ -333,7 +385,7 @@ spec:
                     - "Running"
                     type: "string"
                   sample:
-                    description: "Up to 20 of the rows that differ, or were mended."
+                    description: "Up to 20 of the rows that differ, or were corrected."
                     items:
                       properties:
                         key:

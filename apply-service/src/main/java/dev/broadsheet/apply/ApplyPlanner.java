@@ -2,14 +2,14 @@ package dev.broadsheet.apply;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.broadsheet.apply.destination.Destination;
-import dev.broadsheet.apply.message.Messenger;
-import dev.broadsheet.apply.message.TopicOutlet;
-import dev.broadsheet.apply.peer.NodeAgent;
-import dev.broadsheet.apply.peer.SiteRemoval;
-import dev.broadsheet.apply.snapshot.SnapshotFeed;
-import dev.broadsheet.model.engine.Endpoint;
-import dev.broadsheet.model.engine.Engine;
+import dev.broadsheet.apply.multiwriter.NodeAgent;
+import dev.broadsheet.apply.multiwriter.SiteRemoval;
+import dev.broadsheet.apply.report.Reporter;
+import dev.broadsheet.apply.sink.Articles;
+import dev.broadsheet.apply.sink.message.TopicOutlet;
+import dev.broadsheet.apply.snapshot.PublicationTopics;
+import dev.broadsheet.apply.sync.SessionContext;
+import dev.broadsheet.model.engine.Outlet;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.resources.Messages;
 import dev.broadsheet.resources.PublicationSpec;
@@ -34,6 +34,7 @@ import dev.broadsheet.runtime.work.Run;
 import dev.broadsheet.runtime.work.Task;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -48,6 +49,7 @@ final class ApplyPlanner implements Planner {
   private final Catalog catalog;
   private final Secrets secrets;
   private final ByteBudget budget;
+  private final Clock clock;
   private final Optional<String> site;
 
   ApplyPlanner(
@@ -55,7 +57,9 @@ final class ApplyPlanner implements Planner {
       Catalog catalog,
       Settings settings,
       Provider<Cluster> cluster,
-      ByteBudget budget) {
+      ByteBudget budget,
+      Clock clock) {
+    this.clock = clock;
     this.topics = topics;
     this.catalog = catalog;
     this.secrets = new Secrets(Role.SUBSCRIBER, settings, cluster);
@@ -98,16 +102,7 @@ final class ApplyPlanner implements Planner {
             .filter(it -> it.spec().type() == PublicationSpec.Type.Merge)
             .map(it -> secrets.of(it.meta(), it.spec().publisher()));
     Optional<Function<Run, NodeAgent>> node =
-        versioned.map(
-            it ->
-                run ->
-                    new NodeAgent(
-                        new SnapshotFeed.Source(topics, catalog, it),
-                        subscription,
-                        secret,
-                        hub,
-                        budget,
-                        run));
+        versioned.map(it -> run -> new NodeAgent(context(subscription, it, run), secret, hub, run));
     Optional<Job> job;
     if (meta.deleting()) {
       job = Optional.of(run -> remove(subscription, secret, hub, node, run));
@@ -126,13 +121,11 @@ final class ApplyPlanner implements Planner {
           publication.map(
               it ->
                   run ->
-                      new SubscriptionAgent(
-                              new SnapshotFeed.Source(topics, catalog, it),
-                              subscription,
-                              connect(subscription, secret, run),
-                              budget,
-                              run)
-                          .run());
+                      deliver(
+                          new SubscriptionAgent(context(subscription, it, run), run),
+                          subscription,
+                          secret,
+                          run));
     }
     return job.map(
         it ->
@@ -143,7 +136,7 @@ final class ApplyPlanner implements Planner {
                     subscription.withExpiry(Expiry.NONE),
                     subscription.expiry().passed(),
                     secret,
-                    publication.map(PublicationEntry::spec).map(Destination.Articles::of),
+                    publication.map(PublicationEntry::spec).map(Articles::of),
                     versioned.map(PublicationEntry::spec),
                     hub),
                 it));
@@ -167,7 +160,10 @@ final class ApplyPlanner implements Planner {
                     site.dropNode();
                     hub.ifPresent(site::leaveHub);
                   });
-          connect(subscription, secret, run).remove();
+          (subscription.spec().messages() == null
+                  ? run.connect(subscriber(subscription, secret.orElseThrow(), run))
+                  : outlet(subscription, secret, run))
+              .remove();
         };
     UUID uid = subscription.meta().uid();
     if (secret.isPresent()) {
@@ -185,23 +181,42 @@ final class ApplyPlanner implements Planner {
     }
   }
 
-  /** Only one that sends to a topic has no Secret. */
-  private Subscriber connect(SubscriptionEntry subscription, Optional<Secret> secret, Run run) {
-    Meta meta = subscription.meta();
-    Messages messages = subscription.spec().messages();
-    if (secret.isEmpty()) {
-      return run.own(
-          new Messenger(
-              new TopicOutlet(topics, meta, requireNonNull(requireNonNull(messages).topic())),
-              subscription));
+  private SessionContext context(
+      SubscriptionEntry subscription, PublicationEntry publication, Run run) {
+    return new SessionContext(
+        new PublicationTopics(topics, catalog, publication),
+        subscription,
+        budget,
+        new Reporter(run, subscription.meta().uid(), clock),
+        run::commit,
+        clock);
+  }
+
+  private void deliver(
+      SubscriptionAgent agent, SubscriptionEntry subscription, Optional<Secret> secret, Run run)
+      throws InterruptedException {
+    if (subscription.spec().messages() == null) {
+      agent.writeTables(() -> subscriber(subscription, secret.orElseThrow(), run));
+    } else {
+      agent.sendMessages(outlet(subscription, secret, run));
     }
-    Engine engine = secret.get().engine();
-    Endpoint endpoint = secret.get().endpoint();
-    return run.connect(
-        messages == null
-            ? engine.subscriber(endpoint, meta.uid(), run)
-            : new Messenger(
-                engine.outlet(endpoint, meta.uid(), requireNonNull(messages.service()), run),
-                subscription));
+  }
+
+  private static Subscriber subscriber(SubscriptionEntry subscription, Secret secret, Run run) {
+    return secret.engine().subscriber(secret.endpoint(), subscription.meta().uid(), run);
+  }
+
+  /** Only one that sends to a topic has no Secret. */
+  private Outlet outlet(SubscriptionEntry subscription, Optional<Secret> secret, Run run) {
+    Meta meta = subscription.meta();
+    Messages messages = requireNonNull(subscription.spec().messages());
+    return secret
+        .map(
+            it ->
+                run.connect(
+                    it.engine()
+                        .outlet(
+                            it.endpoint(), meta.uid(), requireNonNull(messages.service()), run)))
+        .orElseGet(() -> run.own(new TopicOutlet(topics, meta, requireNonNull(messages.topic()))));
   }
 }

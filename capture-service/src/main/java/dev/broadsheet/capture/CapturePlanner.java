@@ -135,7 +135,7 @@ final class CapturePlanner implements Planner {
         Optional.ofNullable(publication.snapshot()).ifPresent(order -> copy.accept(meta, order));
         publication
             .copies()
-            .forEach((uid, order) -> copy.accept(publication.copyingFor(uid), order));
+            .forEach((uid, order) -> copy.accept(publication.copyingAs(uid), order));
       }
     }
     return tasks;

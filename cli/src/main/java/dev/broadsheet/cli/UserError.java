@@ -1,6 +1,6 @@
 package dev.broadsheet.cli;
 
-/** Something that the user can mend; the message says what and how. */
+/** Something that the user can fix; the message says what and how. */
 public final class UserError extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -1,18 +1,22 @@
 package dev.broadsheet.distribution;
 
+import dev.broadsheet.distribution.status.CommitTimes;
 import dev.broadsheet.distribution.status.Reports;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.resources.PublicationSpec;
+import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.catalog.CatalogView;
+import dev.broadsheet.runtime.catalog.Expiry;
 import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.progress.Progress;
 import dev.broadsheet.runtime.progress.Report;
+import dev.broadsheet.runtime.progress.SnapshotRequest;
 import dev.broadsheet.runtime.spec.Declarations;
 import dev.broadsheet.runtime.spec.Declared;
 import java.time.Instant;
@@ -27,13 +31,27 @@ public final class Scene implements Reports {
   public static final Instant NOW = Instant.parse("2031-01-01T00:00:00Z");
   public static final PublicationEntry PUBLICATION =
       new PublicationEntry(
-          new Meta(UUID.randomUUID(), "default", "p", 1, false),
+          new Meta(UUID.randomUUID(), "default", "p", 1, false, false),
           new PublicationSpec(
-              new SecretRef("s"), null, null, List.of(new PublicationSpec.Article("a", "b"))),
+              new SecretRef("s"),
+              null,
+              null,
+              List.of(new PublicationSpec.Article("a", "b")),
+              PublicationSpec.Type.Transactional,
+              null,
+              null,
+              false,
+              null,
+              null,
+              null,
+              null),
+          null,
+          Map.of(),
+          Requests.NONE,
           null);
   public static final SubscriptionEntry SUBSCRIPTION =
       new SubscriptionEntry(
-          new Meta(UUID.randomUUID(), "default", "s", 1, false),
+          new Meta(UUID.randomUUID(), "default", "s", 1, false, false),
           new SubscriptionSpec(
               "p",
               new SecretRef("s"),
@@ -53,7 +71,11 @@ public final class Scene implements Reports {
               null,
               null),
           PUBLICATION.meta().uid(),
-          0);
+          0,
+          null,
+          Requests.NONE,
+          Expiry.NONE,
+          false);
   public static final CatalogView CATALOG =
       new CatalogView(
           Map.of(PUBLICATION.meta().uid(), PUBLICATION),
@@ -65,12 +87,35 @@ public final class Scene implements Reports {
           List.of());
 
   private final Map<String, Report> reports = new HashMap<>();
+  private final CommitTimes times = new CommitTimes();
+  private SnapshotRequest request;
 
   public void say(Agent agent, Report.Activity activity, Fault fault, Progress progress) {
+    if (progress != null && agent == Agent.APPLY) {
+      ask(progress.initializing());
+    } else if (progress != null && agent == Agent.DISTRIBUTION) {
+      times.add(progress);
+    }
     UUID uid = (agent == Agent.APPLY ? SUBSCRIPTION.meta() : PUBLICATION.meta()).uid();
     reports.put(
         Report.key(agent, uid),
-        new Report(agent, uid, 1, NOW, activity, NOW, fault, null, null, List.of(), progress));
+        new Report(
+            agent, uid, 1, NOW, activity, NOW, fault, null, null, List.of(), progress, null, null));
+  }
+
+  /** The subscription asks for the shared snapshot, or no longer does. */
+  public void ask(boolean shared) {
+    request = new SnapshotRequest(SUBSCRIPTION.meta().uid(), shared, Map.of());
+  }
+
+  @Override
+  public Optional<SnapshotRequest> request(UUID subscription) {
+    return Optional.ofNullable(request).filter(it -> it.uid().equals(subscription));
+  }
+
+  @Override
+  public Optional<Instant> committedAfter(UUID publication, long command) {
+    return times.after(command);
   }
 
   public void say(Report report) {
@@ -87,7 +132,8 @@ public final class Scene implements Reports {
         0.05,
         0.02,
         initializing,
-        null);
+        null,
+        Progress.Upkeep.NONE);
   }
 
   @Override

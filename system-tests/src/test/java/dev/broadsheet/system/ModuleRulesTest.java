@@ -37,7 +37,7 @@ class ModuleRulesTest {
     "postgres, model jdbc",
     "sqlserver, model scratch jdbc",
     "runtime, model scratch resources",
-    "capture, model resources runtime",
+    "capture, model scratch resources runtime",
     "distribution, model resources runtime",
     "apply, model resources runtime",
     "cli, model resources runtime sqlserver"

@@ -3,16 +3,22 @@ package dev.broadsheet.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.broadsheet.apply.message.TopicOutlet;
+import dev.broadsheet.apply.lifecycle.Assignment;
+import dev.broadsheet.apply.lifecycle.Check;
+import dev.broadsheet.apply.lifecycle.CopyProgress;
+import dev.broadsheet.apply.lifecycle.FirstFormat;
+import dev.broadsheet.apply.lifecycle.LifecycleStore;
+import dev.broadsheet.apply.lifecycle.StartPositions;
+import dev.broadsheet.apply.lifecycle.Sync;
+import dev.broadsheet.apply.lifecycle.TableStates;
+import dev.broadsheet.apply.multiwriter.NodeProgress;
+import dev.broadsheet.apply.multiwriter.Sent;
 import dev.broadsheet.apply.object.ObjectRecords;
-import dev.broadsheet.apply.peer.Sent;
-import dev.broadsheet.apply.peer.Standing;
 import dev.broadsheet.apply.schema.KnownTable;
 import dev.broadsheet.apply.share.Claim;
 import dev.broadsheet.apply.share.Registration;
 import dev.broadsheet.apply.share.Rival;
-import dev.broadsheet.apply.snapshot.Initialization;
-import dev.broadsheet.apply.state.Agenda;
+import dev.broadsheet.apply.sink.message.TopicOutlet;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
@@ -21,6 +27,7 @@ import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.frame.Frame;
 import dev.broadsheet.model.frame.FrameDecoder;
@@ -41,11 +48,14 @@ import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.resources.PublicationSpec;
+import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.resources.SubscriptionSpec;
+import dev.broadsheet.resources.TableState;
 import dev.broadsheet.resources.Validation;
 import dev.broadsheet.runtime.Json;
 import dev.broadsheet.runtime.catalog.Absence;
+import dev.broadsheet.runtime.catalog.Expiry;
 import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.catalog.SnapshotOrder;
@@ -54,6 +64,8 @@ import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.progress.AgentRun;
 import dev.broadsheet.runtime.progress.Progress;
 import dev.broadsheet.runtime.progress.Report;
+import dev.broadsheet.runtime.progress.SnapshotRequest;
+import dev.broadsheet.runtime.progress.TableReport;
 import dev.broadsheet.runtime.snapshot.SnapshotCodec;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.system.harness.RecordingSink;
@@ -114,11 +126,12 @@ class StoredFormatsTest {
                           List.of(new Outline.Counter("id", 1, 2)),
                           List.of(new Outline.Index("pk", Outline.Kind.PRIMARY, List.of("id"))),
                           List.of()),
-                      List.of("a trigger")))),
+                      List.of("a trigger"))),
+              Map.of()),
           new SnapshotMessage.Started(TABLE, END.position()),
           new SnapshotMessage.Rows(TABLE, List.of(ROW, KEY)),
           new SnapshotMessage.Finished(TABLE, 2),
-          new SnapshotMessage.Standing(List.of(NAME), END, true));
+          new SnapshotMessage.Standing(List.of(NAME), END, true, null, List.of()));
   static final SnapshotMessage BASELINE =
       new SnapshotMessage.Baseline(
           Position.of(5),
@@ -139,7 +152,8 @@ class StoredFormatsTest {
               new Edition.Slot(3, "v", false, false, new Edition.Fill("x"))),
           3,
           true,
-          true);
+          true,
+          false);
   static final SchemaObject VIEW =
       new SchemaObject(
           "sqlserver",
@@ -172,16 +186,17 @@ class StoredFormatsTest {
               true,
               true,
               List.of(CLAIM)),
-          new Agenda.Frozen(List.of(NAME), List.of()),
-          new Agenda.Check(true, List.of(NAME), Validation.started("1")),
-          new Agenda.Wanted(new SnapshotOrder("s2", 0, List.of(NAME), 3)),
-          new Agenda.Handled(List.of("2", "1")),
-          new Standing(
+          new FirstFormat.Frozen(List.of(NAME), List.of()),
+          new Check(true, List.of(NAME), Validation.started("1"), null, 0),
+          new FirstFormat.Wanted(new SnapshotOrder("s2", 0, List.of(NAME), 3, false, false)),
+          new LifecycleStore.Handled(List.of("2", "1")),
+          new NodeProgress(
               "Queued",
-              Standing.Need.ROWS,
+              NodeProgress.Need.ROWS,
               UID,
               END.position(),
-              List.of(new Standing.Shared(NAME, List.of("id"), "id = 1", null, 5, List.of("v"))),
+              List.of(
+                  new NodeProgress.Shared(NAME, List.of("id"), "id = 1", null, 5, List.of("v"))),
               2),
           new Sent(3, END),
           new PublicationEntry(
@@ -191,10 +206,22 @@ class StoredFormatsTest {
                   new PublicationSpec.Capture(
                       CaptureMethod.Cdc,
                       PublicationPlan.Setup.Manual,
-                      PublicationPlan.Scan.Broadsheet),
+                      PublicationPlan.Scan.Broadsheet,
+                      null),
                   new PublicationSpec.SnapshotSettings(2, 100),
-                  List.of(new PublicationSpec.Article("dbo", "*"))),
-              new SnapshotOrder("s1", 7)),
+                  List.of(new PublicationSpec.Article("dbo", "*")),
+                  PublicationSpec.Type.Transactional,
+                  null,
+                  null,
+                  false,
+                  null,
+                  null,
+                  null,
+                  null),
+              new SnapshotOrder("s1", 7, null, 0, false, false),
+              Map.of(),
+              Requests.NONE,
+              null),
           new SubscriptionEntry(
               META,
               new SubscriptionSpec(
@@ -216,7 +243,11 @@ class StoredFormatsTest {
                   null,
                   null),
               UID,
-              7),
+              7,
+              null,
+              Requests.NONE,
+              Expiry.NONE,
+              false),
           new Report(
               Agent.APPLY,
               UID,
@@ -228,15 +259,64 @@ class StoredFormatsTest {
               "detail",
               "process 1",
               List.of("notice"),
-              new Progress(END.position(), 6, 8, TIME, 0.5, 0.25, true, TIME)),
+              new Progress(END.position(), 6, 8, TIME, 0.5, 0.25, true, TIME, Progress.Upkeep.NONE),
+              null,
+              null),
           new AgentRun(Agent.CAPTURE, UID, "pod", TIME, TIME, FAULT, 2),
-          new Initialization(
+          new FirstFormat.Initialization(
               "s1",
               9,
               List.of(NAME),
+              List.of(new CopyProgress.Part(NAME, END.position(), 0, 2, null, false, true)),
+              true,
+              null,
+              null,
+              null));
+  static final SnapshotOrder ORDER = new SnapshotOrder("s2", 0, List.of(NAME), 3, false, false);
+  static final TableStates TABLES =
+      new TableStates(
+          List.of(new TableStates.Pending(NAME, TableStates.Need.RELOAD)),
+          new Sync(
+              Sync.Kind.COPY,
+              ORDER,
+              new CopyProgress(
+                  "s2/1",
+                  9,
+                  List.of(
+                      new CopyProgress.Part(
+                          NAME, END.position(), 4, 2, new Position("03"), true, false)),
+                  List.of(NAME))),
+          List.of(
+              new StartPositions(
+                  List.of(NAME),
+                  END.position(),
+                  List.of(new StartPositions.Part(NAME, new Position("03"))),
+                  true)),
+          List.of(new TableName("copy", "t")));
+  static final List<Object> LIFECYCLE =
+      List.of(
+          TABLES,
+          new Assignment(
+              1,
               List.of(NAME),
-              List.of(new Initialization.Copy(NAME, END.position(), 2, true)),
-              true));
+              new Bookmark(UID, 1, 2, END.position(), 3, TIME, null),
+              TABLES,
+              new Check(true, List.of(NAME), Validation.started("1"), null, 0)),
+          new SnapshotRequest(UID, true, Map.of(1, ORDER)),
+          TableReport.of(
+              UID, List.of(new TableReport.Line("dbo.t", TableState.Copying, 2L, 5L, TIME))));
+  static final List<SnapshotMessage> RESUMED =
+      List.of(
+          new SnapshotMessage.Definitions(List.of(), Map.of("dbo.t", 5L)),
+          new SnapshotMessage.Standing(
+              List.of(),
+              END,
+              false,
+              NAME,
+              List.of(
+                  new SnapshotMessage.Unfinished(
+                      NAME, "1", List.of(new Snapshot.Span("7", null)), 2))),
+          new SnapshotMessage.Resumed(TABLE, new Position("03")));
 
   @ParameterizedTest
   @ValueSource(strings = {"1/whole-frame.hex", "1/fragments.hex"})
@@ -297,11 +377,30 @@ class StoredFormatsTest {
   @Test
   void stateRecordsReadTheSame() {
     for (Object expected : STATE) {
-      String file = "1/" + expected.getClass().getSimpleName() + ".json";
-      assertThat((Object) Json.read(text(file).getBytes(UTF_8), expected.getClass()))
-          .as(file)
-          .isEqualTo(expected);
+      assertReads(
+          "1/"
+              + (expected instanceof NodeProgress
+                  ? "Standing"
+                  : expected.getClass().getSimpleName()),
+          expected);
     }
+  }
+
+  @Test
+  void lifecycleRecordsReadTheSame() {
+    LIFECYCLE.forEach(it -> assertReads("2/" + it.getClass().getSimpleName(), it));
+  }
+
+  @Test
+  void resumedSnapshotReadsTheSame() {
+    assertThat(records("2/resumed.hex").flatMap(it -> new SnapshotCodec().decode(it).stream()))
+        .isEqualTo(RESUMED);
+  }
+
+  private static void assertReads(String name, Object expected) {
+    assertThat((Object) Json.read(text(name + ".json").getBytes(UTF_8), expected.getClass()))
+        .as(name)
+        .isEqualTo(expected);
   }
 
   private static List<Object> decode(List<Frame> frames) {

@@ -241,10 +241,8 @@ public final class ConflictLog {
     }
   }
 
-  private void write() {
-    if (held.isEmpty()) {
-      return;
-    }
+  /** Creates the table if need be. Until that commits, no other session can record anything. */
+  public void createTable() {
     if (!exists && !subscriber.schema().exists(LAYOUT.name())) {
       subscriber
           .schema()
@@ -258,6 +256,13 @@ public final class ConflictLog {
                   List.of()));
     }
     exists = true;
+  }
+
+  private void write() {
+    if (held.isEmpty()) {
+      return;
+    }
+    createTable();
     subscriber.writer(LAYOUT).insert(held);
     held.clear();
     bytes = 0;

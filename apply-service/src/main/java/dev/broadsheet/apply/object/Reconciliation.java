@@ -3,6 +3,7 @@ package dev.broadsheet.apply.object;
 import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.apply.mapping.Mapping;
+import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.fault.Fault;
@@ -30,7 +31,7 @@ import java.util.stream.Stream;
  */
 final class Reconciliation {
   private final Subscriber subscriber;
-  private final SubscriberObjects.Transactions transactions;
+  private final ApplySession transactions;
   private final ObjectRecords records;
   private final ObjectPlan plan;
   private final Mapping mapping;
@@ -41,7 +42,7 @@ final class Reconciliation {
 
   Reconciliation(
       Subscriber subscriber,
-      SubscriberObjects.Transactions transactions,
+      ApplySession transactions,
       ObjectRecords records,
       ObjectPlan plan,
       Mapping mapping,

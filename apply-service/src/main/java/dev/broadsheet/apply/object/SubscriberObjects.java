@@ -2,6 +2,7 @@ package dev.broadsheet.apply.object;
 
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.object.ObjectKind;
@@ -43,16 +44,12 @@ public final class SubscriberObjects {
 
   /** Takes a definition from the stream. */
   public void define(SchemaObject object) {
-    if (subscriber.holdsRows()) {
-      records.want(object);
-    }
+    records.want(object);
   }
 
   /** Takes word of all that there are, which ends each series of definitions. */
   public void order(List<UUID> ids) {
-    if (subscriber.holdsRows()) {
-      records.order(ids);
-    }
+    records.order(ids);
     soon();
   }
 
@@ -66,20 +63,13 @@ public final class SubscriberObjects {
    * @param replaces whether an object that somebody else has made may be replaced
    * @return a line for each that is not as the publisher has it
    */
-  public List<String> follow(Transactions transactions, boolean replaces) {
+  public List<String> follow(ApplySession transactions, boolean replaces) {
     Reconciliation round =
         new Reconciliation(subscriber, transactions, records, plan, mapping, replaces);
     List<String> notices = round.run();
     due = round.isComplete() ? Instant.MAX : Instant.now().plus(rest);
     rest = Collections.min(List.of(rest.multipliedBy(2), LAST_RETRY));
     return notices;
-  }
-
-  /** Ends the subscriber's open transaction. */
-  public interface Transactions {
-    void commit();
-
-    void rollback();
   }
 
   /**
@@ -132,7 +122,8 @@ public final class SubscriberObjects {
     return !doomed.isEmpty();
   }
 
-  private void soon() {
+  /** Has them looked at again. */
+  public void soon() {
     due = Instant.MIN;
     rest = FIRST_RETRY;
   }

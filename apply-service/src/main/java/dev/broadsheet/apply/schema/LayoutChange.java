@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param edition the new layout's, with a slot for each of its own columns
  * @param keepsValues whether the rows are right once the steps have been taken
  */
-record LayoutChange(
+public record LayoutChange(
     List<String> dropped,
     Map<String, String> renamed,
     List<Integer> added,
@@ -49,7 +49,7 @@ record LayoutChange(
   }
 
   /** Whether the stream has every change to the rows between two editions. */
-  static boolean continues(Edition was, Edition now) {
+  public static boolean continues(Edition was, Edition now) {
     boolean rewritten =
         !was.storage().equals(now.storage()) && !was.definition().equals(now.definition());
     return !rewritten

@@ -3,9 +3,9 @@ package dev.broadsheet.apply.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.share.Shares;
-import dev.broadsheet.apply.state.Agenda;
 import dev.broadsheet.apply.state.Ledger;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
@@ -32,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Finds a row that the subscriber still has under an earlier spelling of its key.
@@ -39,7 +40,7 @@ import java.util.function.UnaryOperator;
  * <p>Change Tracking takes {@code 'a'}, {@code 'A'} and {@code 'a '} for one key, and names it by
  * any of them. A subscriber that tells them apart then misses its row. So wherever a command may
  * find no row without stopping, its key is looked for among the table's, folded as the publisher
- * might. A table that has it in another spelling is mended, which leaves the verdict to the
+ * might. A table that has it in another spelling is resynchronised, which leaves the verdict to the
  * publisher.
  */
 public final class StricterKeys {
@@ -53,6 +54,9 @@ public final class StricterKeys {
   private final Mapping mapping;
   private final Shares shares;
   private final Schemas schemas;
+  private final KnownTables tables;
+  private final LifecycleStore lifecycle;
+  private final String record;
   private final IdentityHashMap<Table, Optional<Keys>> known = new IdentityHashMap<>();
   private final IdentityHashMap<Keys, Map<Long, Long>> noted = new IdentityHashMap<>();
   private final Set<TableName> found = new HashSet<>();
@@ -94,7 +98,16 @@ public final class StricterKeys {
   }
 
   public StricterKeys(
-      Subscriber subscriber, Ledger ledger, Mapping mapping, Shares shares, Schemas schemas) {
+      Subscriber subscriber,
+      Ledger ledger,
+      Mapping mapping,
+      Shares shares,
+      Schemas schemas,
+      KnownTables tables,
+      LifecycleStore lifecycle) {
+    this.tables = tables;
+    this.lifecycle = lifecycle;
+    this.record = Ledger.ofSession(RECORD, lifecycle.session());
     this.subscriber = subscriber;
     this.ledger = ledger;
     this.mapping = mapping;
@@ -148,10 +161,13 @@ public final class StricterKeys {
   }
 
   /**
-   * A key whose columns have changed meanwhile cannot be looked at, which only a mend makes up for.
+   * A key whose columns have changed meanwhile cannot be looked at, which only a resynchronisation
+   * makes up for.
    */
   private boolean isInDoubt(TableName table, BooleanSupplier look) {
-    if (!schemas.owns(table) || new Agenda(ledger).isFrozen(table)) {
+    if (!tables.owns(table)
+        || !lifecycle.handles(table)
+        || lifecycle.tables().need(table).isPresent()) {
       return false;
     }
     try {
@@ -165,12 +181,14 @@ public final class StricterKeys {
   }
 
   /**
-   * Before a commit, searches if that is due, and has the tables mended in which it finds a key.
+   * Before a commit, searches if that is due, and has the tables resynchronised in which it finds a
+   * key.
    */
   public void review() {
     Map<Table, Map<Long, Long>> all = new LinkedHashMap<>();
-    List<Wanted> before = ledger.get(RECORD, Waiting.class).map(Waiting::tables).orElse(List.of());
-    before.forEach(it -> all.put(it.layout(), new HashMap<>(it.hashes())));
+    List<Wanted> before = waiting(record);
+    before.forEach(
+        it -> all.computeIfAbsent(it.layout(), unused -> new HashMap<>()).putAll(it.hashes()));
     noted.forEach(
         (keys, hashes) ->
             all.computeIfAbsent(keys.layout(), unused -> new HashMap<>()).putAll(hashes));
@@ -192,12 +210,27 @@ public final class StricterKeys {
     }
     if (!all.isEmpty() || !before.isEmpty()) {
       ledger.put(
-          RECORD,
+          record,
           new Waiting(
               all.entrySet().stream().map(it -> new Wanted(it.getKey(), it.getValue())).toList()));
     }
     found.forEach(schemas::resynchronize);
     forget();
+  }
+
+  /** Takes over the keys that a sync worker had yet to look for. */
+  public void adopt(int worker) {
+    String theirs = Ledger.ofSession(RECORD, worker);
+    if (!waiting(theirs).isEmpty()) {
+      ledger.put(
+          record,
+          new Waiting(Stream.concat(waiting(record).stream(), waiting(theirs).stream()).toList()));
+      ledger.put(theirs, new Waiting(List.of()));
+    }
+  }
+
+  private List<Wanted> waiting(String name) {
+    return ledger.get(name, Waiting.class).map(Waiting::tables).orElse(List.of());
   }
 
   /** To be called when a transaction is rolled back. */

@@ -48,15 +48,12 @@ public final class Claims {
 
   /** Registers a table whose rows are about to be written. */
   public void register(Table layout) {
-    if (subscriber.holdsRows()) {
-      Registration now = current(layout.name());
-
-      boolean foreign =
-          !spoken.computeIfAbsent(layout.engine(), it -> subscriber.schema().speaks(it));
-      store(
-          now.claiming(now.claim().from(layout, foreign))
-              .keeping(now.keptRows() || layout.edition().keepsDeleted()));
-    }
+    Registration now = current(layout.name());
+    boolean foreign =
+        !spoken.computeIfAbsent(layout.engine(), it -> subscriber.schema().speaks(it));
+    store(
+        now.claiming(now.claim().from(layout, foreign))
+            .keeping(now.keptRows() || layout.edition().keepsDeleted()));
   }
 
   /** Notes that a table may have rows that {@code ignoreDeletes} kept. */
@@ -85,9 +82,7 @@ public final class Claims {
   }
 
   void store(Registration registration) {
-    if (subscriber.holdsRows()) {
-      ledger.put(Registration.key(registration.table()), registration);
-    }
+    ledger.put(Registration.key(registration.table()), registration);
   }
 
   private Optional<Registration> stored(TableName table) {

@@ -82,6 +82,19 @@ public final class Shares {
     return !present(table).isEmpty() && others.haveMetPredecessor(claims.of(table).claim(), uid);
   }
 
+  /** Whether emptying the share of a table would delete any row. */
+  public boolean hasOwnRows(TableName table) {
+    return has(table, of(table).own());
+  }
+
+  /** What would be left in a table if its share were emptied. */
+  public Left remainder(TableName table) {
+    Share written = written(table);
+    return has(table, of(table).doubtful())
+        ? remainder(table, written, claims.of(table))
+        : Left.NOTHING;
+  }
+
   /** Empties the share of a table, for a new copy. */
   public Left clear(TableName table, Position position) {
     return empty(
@@ -141,11 +154,11 @@ public final class Shares {
    *
    * @param leftRows whether it met rows that the publisher lacks and that may not be deleted
    */
-  public void compared(TableName table, boolean mended, boolean leftRows) {
+  public void compared(TableName table, boolean corrected, boolean leftRows) {
     if (!leftRows) {
       forgetGone(table, any -> true);
     }
-    Registration next = (mended ? claims.narrowed(table).inFirstCopy(false) : claims.of(table));
+    Registration next = (corrected ? claims.narrowed(table).inFirstCopy(false) : claims.of(table));
     claims.store(
         next.leaving(leftRows ? standing(next) : List.of())
             .keeping(next.keptRows() && (leftRows || claims.ignoresDeletes(table))));
@@ -195,13 +208,16 @@ public final class Shares {
         && refresh()
         && reliedOn.entrySet().stream()
             .anyMatch(it -> !others.of(it.getKey()).equals(it.getValue()))) {
-      throw Fault.retry(
-              "DatabaseBusy",
-              "Another subscription changed its share of a table while this one was at work on it.",
-              "It will be tried again.")
-          .exception();
+      throw changed().exception();
     }
     forget();
+  }
+
+  public static Fault changed() {
+    return Fault.retry(
+        "DatabaseBusy",
+        "Another subscription changed its share of a table while this one was at work on it.",
+        "It will be tried again.");
   }
 
   /** To be called when a transaction ends. */
@@ -212,9 +228,10 @@ public final class Shares {
   /**
    * From time to time, looks at whom it shares its tables with.
    *
+   * @param handled the tables whose records this session may write
    * @return the tables from which rows had to be left, and whose shares can now be told apart
    */
-  public List<TableName> review() {
+  public List<TableName> review(Predicate<TableName> handled) {
     if (Instant.now().isBefore(due)) {
       return List.of();
     }
@@ -227,7 +244,7 @@ public final class Shares {
     List<String> lines = new ArrayList<>();
     List<TableName> separated = new ArrayList<>();
     for (Registration own : all) {
-      if (own.published() && review(own, lines)) {
+      if (own.published() && handled.test(own.table()) && review(own, lines)) {
         separated.add(own.table());
       }
     }
@@ -284,18 +301,20 @@ public final class Shares {
     if (left || whole) {
       compared(table, false, left);
     }
-    // Under other rules for text, a row that no filter selects here may be one that the publisher's
-    // did.
-    return !left
-        ? Left.NOTHING
-        : !written.isKnown()
-            ? Left.UNKNOWN_ROWS
-            : before.keptRows()
-                    || !before
-                        .claim()
-                        .comparesTextAlike(subscriber.schema().describe(mapping.of(table)))
-                ? Left.OWN_ROWS
-                : Left.NOTHING;
+    return left ? remainder(table, written, before) : Left.NOTHING;
+  }
+
+  /**
+   * Under other rules for text, a row that no filter selects here may be one that the publisher's
+   * did.
+   */
+  private Left remainder(TableName table, Share written, Registration own) {
+    return !written.isKnown()
+        ? Left.UNKNOWN_ROWS
+        : own.keptRows()
+                || !own.claim().comparesTextAlike(subscriber.schema().describe(mapping.of(table)))
+            ? Left.OWN_ROWS
+            : Left.NOTHING;
   }
 
   /** The share, whether or not its rows may be deleted. */
@@ -351,7 +370,7 @@ public final class Shares {
     return changed;
   }
 
-  private void reviewSoon() {
+  public void reviewSoon() {
     reviewed = List.of();
     due = Instant.MIN;
   }

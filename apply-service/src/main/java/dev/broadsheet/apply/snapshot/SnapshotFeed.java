@@ -1,20 +1,21 @@
 package dev.broadsheet.apply.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.TableDefinition;
-import dev.broadsheet.runtime.catalog.Catalog;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import dev.broadsheet.runtime.kafka.TopicReader;
-import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.snapshot.SnapshotCodec;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.LongConsumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +23,10 @@ import org.jspecify.annotations.Nullable;
 public final class SnapshotFeed implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(500);
 
-  private final TopicReader reader;
-  private final Supplier<Optional<SnapshotOrder>> standing;
-  private final SnapshotOrder order;
+  private final PublicationTopics source;
+  private final @Nullable SnapshotOrder own;
+  private @Nullable SnapshotOrder order;
+  private @Nullable TopicReader reader;
   private SnapshotCodec codec = new SnapshotCodec();
   private long emptyPolls;
   private long mostEmptyPolls;
@@ -34,79 +36,64 @@ public final class SnapshotFeed implements AutoCloseable {
    * How a snapshot starts.
    *
    * @param id tells it from one that was taken again for the same order
+   * @param estimates how many rows its articles may have, by their names
    * @param position of the tables that were copied first
    * @param offset of what follows
    */
   public record Opening(
-      String id, List<TableDefinition> articles, Position position, long offset) {}
+      String id,
+      List<TableDefinition> articles,
+      Map<String, Long> estimates,
+      Position position,
+      long offset) {}
 
-  /** Where a subscription's snapshots come from. */
-  public record Source(Topics topics, Catalog catalog, PublicationEntry publication) {
-    /** The publication's as it is by now. */
-    public long generation() {
-      return current().orElse(publication).meta().generation();
-    }
-
-    public String commands() {
-      return topics.commands(publication);
-    }
-
-    /**
-     * Waits until a snapshot has been ordered.
-     *
-     * @param own null for the shared one
-     * @param waiting is run meanwhile, and may throw
-     */
-    public SnapshotFeed open(@Nullable SnapshotOrder own, Runnable waiting)
-        throws InterruptedException {
-      Supplier<Optional<SnapshotOrder>> standing =
-          () ->
-              current()
-                  .flatMap(
-                      it ->
-                          own == null
-                              ? Optional.ofNullable(it.snapshot())
-                              : it.copies().values().stream()
-                                  .filter(order -> order.id().equals(own.id()))
-                                  .findFirst());
-      Optional<SnapshotOrder> order = standing.get();
-      for (; order.isEmpty(); order = standing.get()) {
-        waiting.run();
-        Thread.sleep(100);
-      }
-      return new SnapshotFeed(
-          topics.reader(topics.snapshot(publication, order.get())), standing, order.get());
-    }
-
-    private Optional<PublicationEntry> current() {
-      return Optional.ofNullable(catalog.view().publications().get(publication.meta().uid()));
-    }
+  /** Takes a message, and the offset of the record that follows it. Returns whether to go on. */
+  @FunctionalInterface
+  public interface Messages {
+    boolean take(SnapshotMessage message, long next);
   }
 
-  private SnapshotFeed(
-      TopicReader reader, Supplier<Optional<SnapshotOrder>> standing, SnapshotOrder order) {
-    this.reader = reader;
-    this.standing = standing;
-    this.order = order;
+  /** Takes null for the snapshot that first copies share. */
+  public SnapshotFeed(PublicationTopics source, @Nullable SnapshotOrder own) {
+    this.source = source;
+    this.own = own;
   }
 
+  /** Another reader of the same snapshot, which must have been opened. */
+  public SnapshotFeed again() {
+    SnapshotFeed other = new SnapshotFeed(source, own);
+    other.order = order();
+    return other;
+  }
+
+  /** As distribution has placed it. The snapshot must have been opened. */
   public SnapshotOrder order() {
-    return order;
+    return requireNonNull(order);
   }
 
-  public Opening opening(Runnable waiting) {
-    List<TableDefinition> articles = List.of();
+  /**
+   * Waits until the snapshot has been ordered, and has its position. Takes what to run meanwhile.
+   */
+  public Opening open(Runnable waiting) {
+    for (order = source.placed(own).orElse(null);
+        order == null;
+        order = source.placed(own).orElse(null)) {
+      waiting.run();
+      Pause.of(Duration.ofMillis(100));
+    }
+    SnapshotMessage.Definitions definitions = new SnapshotMessage.Definitions(List.of(), Map.of());
     seek(0);
     while (true) {
       List<ConsumerRecord<byte[], byte[]>> records = poll();
       for (ConsumerRecord<byte[], byte[]> record : records) {
         SnapshotMessage message = codec.decode(record.value()).orElse(null);
         if (message instanceof SnapshotMessage.Definitions first) {
-          articles = first.articles();
+          definitions = first;
         } else if (message instanceof SnapshotMessage.Standing first) {
           return new Opening(
               order.id() + "/" + record.timestamp(),
-              articles,
+              definitions.articles(),
+              definitions.estimates(),
               first.latest().position(),
               record.offset() + 1);
         }
@@ -117,41 +104,36 @@ public final class SnapshotFeed implements AutoCloseable {
     }
   }
 
-  public void seek(long offset) {
-    reader.seek(offset);
-    codec = new SnapshotCodec();
-  }
-
-  public List<ConsumerRecord<byte[], byte[]>> poll() {
-    if (!standing.get().equals(Optional.of(order))) {
-      throw Fault.retry(
-              "SnapshotWithdrawn",
-              "The snapshot was deleted while it was being read.",
-              "A new one will be taken.")
-          .exception();
-    }
-    List<ConsumerRecord<byte[], byte[]>> records = reader.poll(POLL);
-    emptyPolls = records.isEmpty() ? emptyPolls + 1 : 0;
-    if (emptyPolls > mostEmptyPolls) {
-      silent.run();
-    }
-    return records;
-  }
-
   /**
-   * Takes each record that is polled, and gives a message if that completes one.
+   * Passes on the messages from an offset, until one is declined or the snapshot ends.
    *
-   * @param copies how many times its size the lease must hold before it is decoded
+   * @param copies how many times a message's size the lease must hold before it is decoded
+   * @param polled takes the bytes of each poll, after its messages
+   * @return the offset of the message that it stopped at
    */
-  public @Nullable SnapshotMessage decode(
-      ConsumerRecord<byte[], byte[]> record, ByteBudget.Lease lease, long copies) {
-    lease.await(copies * SnapshotCodec.messageBytes(record.value()));
-    return codec.decode(record.value()).orElse(null);
-  }
-
-  /** Whether a message is a snapshot's last. */
-  public static boolean isEnd(@Nullable SnapshotMessage message) {
-    return message instanceof SnapshotMessage.Standing standing && standing.complete();
+  public long read(
+      long from, ByteBudget.Lease lease, int copies, Messages messages, LongConsumer polled) {
+    seek(from);
+    for (long offset = from; ; ) {
+      long bytes = 0;
+      for (ConsumerRecord<byte[], byte[]> record : poll()) {
+        lease.await((long) copies * SnapshotCodec.messageBytes(record.value()));
+        bytes += record.value().length;
+        SnapshotMessage message = codec.decode(record.value()).orElse(null);
+        if (message != null) {
+          boolean more =
+              !(message instanceof SnapshotMessage.Standing standing && standing.complete())
+                  && messages.take(message, record.offset() + 1);
+          lease.close();
+          if (!more) {
+            polled.accept(bytes);
+            return offset;
+          }
+          offset = record.offset() + 1;
+        }
+      }
+      polled.accept(bytes);
+    }
   }
 
   /** Sets what a poll runs once nothing has come for some time. It may throw. */
@@ -160,8 +142,34 @@ public final class SnapshotFeed implements AutoCloseable {
     silent = action;
   }
 
+  private void seek(long offset) {
+    if (reader == null) {
+      reader = source.topics().reader(source.topics().snapshot(source.publication(), order()));
+    }
+    reader.seek(offset);
+    codec = new SnapshotCodec();
+  }
+
+  private List<ConsumerRecord<byte[], byte[]>> poll() {
+    if (!source.placed(own).equals(Optional.of(order()))) {
+      throw Fault.retry(
+              "SnapshotWithdrawn",
+              "The snapshot was deleted while it was being read.",
+              "A new one will be taken.")
+          .exception();
+    }
+    List<ConsumerRecord<byte[], byte[]>> records = requireNonNull(reader).poll(POLL);
+    emptyPolls = records.isEmpty() ? emptyPolls + 1 : 0;
+    if (emptyPolls > mostEmptyPolls) {
+      silent.run();
+    }
+    return records;
+  }
+
   @Override
   public void close() {
-    reader.close();
+    if (reader != null) {
+      reader.close();
+    }
   }
 }

@@ -1,4 +1,4 @@
-/** Loads a snapshot, and remembers each table's position in it. */
+/** Reads a snapshot, and brings its rows forward to a later position. */
 @NullMarked
 package dev.broadsheet.apply.snapshot;
 

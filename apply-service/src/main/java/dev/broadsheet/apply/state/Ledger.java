@@ -2,7 +2,7 @@ package dev.broadsheet.apply.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.model.engine.Recipient;
 import dev.broadsheet.runtime.Json;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -16,15 +16,22 @@ import java.util.stream.Stream;
  * with the rows.
  */
 public final class Ledger {
-  private final Subscriber subscriber;
-  private final Map<String, String> stored;
+  private final Recipient recipient;
+  private final Map<String, String> stored = new HashMap<>();
   private final Map<String, Object> committed = new HashMap<>();
   private final Map<String, Object> pending = new LinkedHashMap<>();
   private long version;
 
-  public Ledger(Subscriber subscriber) {
-    this.subscriber = subscriber;
-    this.stored = new HashMap<>(subscriber.records());
+  public Ledger(Recipient recipient) {
+    this.recipient = recipient;
+    reload();
+  }
+
+  /** Reads the records again, with what the subscription's other sessions have committed. */
+  public void reload() {
+    committed.clear();
+    stored.putAll(recipient.records());
+    version++;
   }
 
   public <T> Optional<T> get(String name, Class<T> type) {
@@ -61,7 +68,7 @@ public final class Ledger {
 
   /** Writes the changes into the open transaction. */
   public void flush() {
-    pending.forEach((name, value) -> subscriber.record(name, new String(Json.write(value), UTF_8)));
+    pending.forEach((name, value) -> recipient.record(name, new String(Json.write(value), UTF_8)));
   }
 
   /** Called once that has committed. */
@@ -73,5 +80,13 @@ public final class Ledger {
   public void revert() {
     version += pending.size();
     pending.clear();
+  }
+
+  /**
+   * The name of a record that each session has for itself: the stream, which is 0, and each sync
+   * worker.
+   */
+  public static String ofSession(String name, int session) {
+    return session == 0 ? name : name + "/" + session;
   }
 }

@@ -85,6 +85,7 @@ class LayoutChangeTest {
               .toList(),
           lastId,
           false,
+          false,
           false);
     }
   }

@@ -122,8 +122,8 @@ final class Reading implements AutoCloseable {
   }
 
   /**
-   * Those of tables that are new, or whose columns have changed. Subscribers copy or mend them from
-   * the baseline.
+   * Those of tables that are new, or whose columns have changed. Subscribers copy or resynchronise
+   * them from the baseline.
    */
   List<Table> newLayouts() {
     return newLayouts;
@@ -192,7 +192,7 @@ final class Reading implements AutoCloseable {
       newLayouts.add(layout);
     } else if (tools.whole()) {
       emptied.add(new Change.Truncate(layout));
-      rows.forEach(entry -> keep(Validation.Kind.Missing, entry, false));
+      rows.forEach(entry -> keep(Validation.Kind.Missing, entry));
     } else if (changed) {
       compare(old, rows, prints);
     }
@@ -235,7 +235,7 @@ final class Reading implements AutoCloseable {
     }
   }
 
-  private void keep(Validation.Kind kind, Spill.Entry entry, boolean inFlight) {
+  private void keep(Validation.Kind kind, Spill.Entry entry) {
     if (kind != Validation.Kind.Different || entry.side() == Spill.Side.PUBLISHER) {
       (switch (kind) {
             case Extra -> deleted;

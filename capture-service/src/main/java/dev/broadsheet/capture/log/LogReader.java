@@ -57,7 +57,7 @@ public final class LogReader {
   private final FencedWriter writer;
   private final Run run;
   private final Supplier<Audience> audience;
-  private final Herald herald;
+  private final LayoutAnnouncer announcer;
   private final ObjectWatch objects;
   private final FrameEncoder encoder;
   private final SelectingSink selecting;
@@ -125,8 +125,8 @@ public final class LogReader {
     ChangeSink screened = new ScreeningSink(screen, encoder);
     this.selecting = new SelectingSink(plan, filters, screened);
     this.sink = new MeteredSink(plan.selections().isEmpty() ? screened : selecting, lease);
-    this.herald =
-        new Herald(
+    this.announcer =
+        new LayoutAnnouncer(
             stream,
             layout ->
                 screen
@@ -197,20 +197,20 @@ public final class LogReader {
         stream.readBy(listening.readers());
         goal = goal == null ? null : Instant.now();
         lastNews = now;
-        herald.repeat();
-        herald.audited();
+        announcer.repeat();
+        announcer.audited();
       }
     }
     if (now - lastAudit > AUDIT_NANOS) {
       objects.look(lastAsOf);
       run.notices(Stream.concat(stream.audit().stream(), objects.notices().stream()).toList());
-      herald.audited();
+      announcer.audited();
       lastAudit = System.nanoTime();
     }
-    if (!sink.inTransaction() && herald.isReady()) {
+    if (!sink.inTransaction() && announcer.isReady()) {
       selecting.flush();
       Instant asOf = sink.changes() > 0 ? sink.lastCommitTime() : lastAsOf;
-      if (herald.tell(asOf)) {
+      if (announcer.tell(asOf)) {
         commit(asOf);
       }
     }
@@ -222,7 +222,7 @@ public final class LogReader {
         || !lastPassed.asOf().isAfter(goal)
         || sink.inTransaction()
         || !addressed.orders().isEmpty()
-        || herald.awaitsProbe()) {
+        || announcer.awaitsProbe()) {
       return false;
     }
     commit(lastPassed.asOf());
@@ -236,12 +236,12 @@ public final class LogReader {
     return goal != null
         || !addressed.orders().isEmpty()
         || lastLook - lastNews < AFTERMATH_NANOS
-        || herald.awaitsProbe();
+        || announcer.awaitsProbe();
   }
 
   private Optional<ChangeStream.Passed> passed() {
     Optional<ChangeStream.Passed> passed = stream.passed();
-    passed.ifPresent(herald::passed);
+    passed.ifPresent(announcer::passed);
     lastPassed = passed.orElse(lastPassed);
     return passed;
   }

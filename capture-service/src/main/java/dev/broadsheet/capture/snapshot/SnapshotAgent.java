@@ -25,8 +25,10 @@ import dev.broadsheet.runtime.work.Run;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionService;
@@ -43,8 +45,8 @@ import java.util.function.Supplier;
 /**
  * Copies a publication's tables into a snapshot topic, several ranges at once.
  *
- * <p>After a fault it goes on from the topic's last standing: finished tables stay, at their old
- * position, and the others are copied again at a new one.
+ * <p>After a fault it goes on from the topic's last standing: finished tables and ranges stay, at
+ * their old position, and the others are read at a new one.
  */
 public final class SnapshotAgent {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -97,33 +99,45 @@ public final class SnapshotAgent {
       standing
           .map(SnapshotMessage.Standing::stoppedIn)
           .ifPresent(it -> rehearse(publisher, it, finished, throttle));
-      boolean defined = standing.isPresent();
-      for (boolean done = false; !done; defined = true) {
+      for (boolean done = false; !done; ) {
         Predicate<TableName> wanted = table -> !finished.contains(table) && order.covers(table);
         Snapshot snapshot = takeBehindLog(() -> take(publisher, readers, wanted));
         SnapshotWriter writer =
-            new SnapshotWriter(fenced, List.copyOf(finished), snapshot.checkpoint(), run);
-        if (!defined) {
-          writer.write(
-              new SnapshotMessage.Definitions(
-                  ordered(snapshot).stream()
-                      .map(it -> filters.select(plan.selection(it.name()), it))
-                      .map(
-                          it ->
-                              it.withParts(
-                                  it.parts().stream().map(screen.skipped()::mark).toList()))
-                      .map(publication.spec().objects()::completing)
-                      .toList()));
+            new SnapshotWriter(fenced, standing.orElse(null), snapshot.checkpoint(), run);
+        if (standing.isEmpty()) {
+          writer.write(definitions(snapshot));
           writer.commit();
         }
         run.initializing("Copying the publisher's tables.");
         done = copyTables(snapshot, writer, readers, throttle);
-        finished.addAll(writer.finished());
+        standing = Optional.of(writer.standing(done, null));
+        finished.addAll(standing.get().finished());
         writer.commit(done);
         snapshot.close();
       }
     }
     run.running();
+  }
+
+  private SnapshotMessage definitions(Snapshot snapshot) {
+    Map<String, Long> estimates = new HashMap<>();
+    for (TableDefinition article : ordered(snapshot)) {
+      article
+          .parts()
+          .forEach(
+              part ->
+                  snapshot
+                      .estimate(part)
+                      .ifPresent(
+                          rows -> estimates.merge(article.name().toString(), rows, Long::sum)));
+    }
+    return new SnapshotMessage.Definitions(
+        ordered(snapshot).stream()
+            .map(it -> filters.select(plan.selection(it.name()), it))
+            .map(it -> it.withParts(it.parts().stream().map(screen.skipped()::mark).toList()))
+            .map(publication.spec().objects()::completing)
+            .toList(),
+        estimates);
   }
 
   private Snapshot take(Publisher publisher, int readers, Predicate<TableName> wanted) {
@@ -205,23 +219,27 @@ public final class SnapshotAgent {
       Snapshot snapshot, SnapshotWriter writer, int readers, Throttle throttle)
       throws InterruptedException {
     boolean whole = true;
-    Set<TableName> finished = Set.copyOf(writer.finished());
+    SnapshotMessage.Standing before = writer.standing(false, null);
+    Set<TableName> finished = Set.copyOf(before.finished());
     List<Runnable> reads = new ArrayList<>();
     for (TableDefinition definition : ordered(snapshot)) {
       for (Table part : definition.parts()) {
         if (!finished.contains(part.storage())) {
-          List<Snapshot.Range> all = snapshot.ranges(part);
-          whole &= !all.isEmpty();
+          Selected selected = filters.select(plan.selection(part.name()), part);
+          CopyPlan left =
+              CopyPlan.of(
+                  snapshot, part, screen.skipped().mark(selected.layout()), before.unfinished());
+          whole &= !left.ranges().isEmpty();
           TableCopy copy =
               new TableCopy(
-                  filters.select(plan.selection(part.name()), part),
+                  selected,
                   screen,
                   snapshot.checkpoint().position(),
-                  all.size(),
+                  left,
                   writer,
                   throttle,
                   budget);
-          all.forEach(range -> reads.add(() -> copy.read(range)));
+          left.ranges().forEach(range -> reads.add(() -> copy.read(range)));
         }
       }
     }

@@ -11,14 +11,23 @@ import dev.broadsheet.model.skip.RowScreen;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
+import dev.broadsheet.scratch.ScratchFile;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Sends one table's ranges, from any threads, between one start and one finish. */
+/**
+ * Sends one table's ranges, from any threads, between one start and one finish.
+ *
+ * <p>Where the copy can be resumed, a range is held back until it has all been read. The topic then
+ * never has a part of one, which nobody could take out again.
+ */
 final class TableCopy {
   private static final int CHUNK_BYTES = 400 << 10;
+  private static final int HELD_BYTES = 2 << 20;
 
   /** Roughly what the JVM adds to each value. */
   private static final int VALUE_OVERHEAD = 8;
@@ -30,7 +39,9 @@ final class TableCopy {
   private final SnapshotWriter writer;
   private final Throttle throttle;
   private final ByteBudget budget;
-  private final AtomicLong rows = new AtomicLong();
+  private final CopyPlan plan;
+  private final Set<Snapshot.Range> unsent;
+  private final AtomicLong rows;
   private final AtomicInteger unread;
   private boolean started;
 
@@ -38,7 +49,7 @@ final class TableCopy {
       Selected selected,
       RowScreen screen,
       Position position,
-      int ranges,
+      CopyPlan plan,
       SnapshotWriter writer,
       Throttle throttle,
       ByteBudget budget) {
@@ -46,7 +57,10 @@ final class TableCopy {
     this.screen = screen;
     this.table = screen.skipped().mark(selected.layout());
     this.position = position;
-    this.unread = new AtomicInteger(ranges);
+    this.plan = plan;
+    this.unsent = new LinkedHashSet<>(plan.ranges());
+    this.rows = new AtomicLong(plan.sent().orElse(0));
+    this.unread = new AtomicInteger(plan.ranges().size());
     this.writer = writer;
     this.throttle = throttle;
     this.budget = budget;
@@ -54,35 +68,59 @@ final class TableCopy {
 
   void read(Snapshot.Range range) {
     start();
-    Chunk chunk = new Chunk();
-    try {
-      range.read(chunk::read);
-      chunk.queue.flush();
-    } catch (ReplicationException e) {
-      if (e.fault().severity() != Fault.Severity.TRANSIENT
-          && !e.fault().reason().equals(Fault.OUT_OF_MEMORY)) {
-        writer.stop(table.name(), e);
+    try (ScratchFile records = new ScratchFile()) {
+      Chunks chunks = new Chunks(records);
+      try {
+        range.read(chunks::read);
+        chunks.queue.flush();
+      } catch (ReplicationException e) {
+        if (e.fault().severity() != Fault.Severity.TRANSIENT
+            && !e.fault().reason().equals(Fault.OUT_OF_MEMORY)) {
+          writer.stop(table.name(), e);
+        }
+        throw e;
       }
-      throw e;
+      chunks.send();
+      String version = plan.version();
+      if (version == null) {
+        rows.addAndGet(chunks.sent);
+      } else {
+        writer.write(
+            records.read(),
+            () -> {
+              unsent.remove(range);
+              return new SnapshotMessage.Unfinished(
+                  table.storage(), version, CopyPlan.joined(unsent), rows.addAndGet(chunks.sent));
+            });
+      }
     }
-    chunk.send();
     if (unread.decrementAndGet() == 0) {
-      writer.finish(table, rows.get());
+      writer.write(new SnapshotMessage.Finished(table, rows.get()));
     }
   }
 
   private synchronized void start() {
     if (!started) {
-      writer.write(new SnapshotMessage.Started(table, position));
+      writer.write(
+          plan.sent().isPresent()
+              ? new SnapshotMessage.Resumed(table, position)
+              : new SnapshotMessage.Started(table, position));
       started = true;
     }
   }
 
-  private final class Chunk {
+  /** Packs one range's rows into messages. */
+  private final class Chunks {
     private final FilterQueue queue = new FilterQueue();
     private final List<Row> held = new ArrayList<>();
+    private final ScratchFile records;
     private long bytes;
     private int read;
+    private long sent;
+
+    Chunks(ScratchFile records) {
+      this.records = records;
+    }
 
     /** The cap is on the publisher's work, so rows that the filter leaves out count too. */
     void read(Row row) {
@@ -93,7 +131,6 @@ final class TableCopy {
     }
 
     private void add(Row row) {
-
       long weight = row.weight();
       held.add(row);
       bytes += weight + (long) VALUE_OVERHEAD * row.size();
@@ -108,9 +145,17 @@ final class TableCopy {
       try (ByteBudget.Lease lease = budget.lease()) {
         // The rows, their encoding, and the compressed records.
         lease.await(3 * bytes);
-        writer.write(new SnapshotMessage.Rows(table, held));
+        SnapshotMessage message = new SnapshotMessage.Rows(table, held);
+        if (plan.version() == null) {
+          writer.write(message);
+        } else {
+          writer.encode(message).forEach(records::add);
+        }
+        if (records.heldBytes() > HELD_BYTES) {
+          records.spill();
+        }
       }
-      rows.addAndGet(held.size());
+      sent += held.size();
       held.clear();
       bytes = 0;
     }

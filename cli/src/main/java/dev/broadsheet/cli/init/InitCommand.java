@@ -147,7 +147,8 @@ public final class InitCommand implements Callable<Integer> {
             "that these options make",
             Role.PUBLISHER,
             new ObjectMapper().valueToTree(Map.of("stringData", values)),
-            false);
+            false,
+            null);
     List<Candidate> all = secret.engine().survey(secret.endpoint(), blockers -> {});
     List<String> known = all.stream().map(it -> it.name().schema()).distinct().sorted().toList();
     if (!known.containsAll(schemas)) {

@@ -137,14 +137,19 @@ public final class ApiClient {
   }
 
   public JsonNode commands(ResourceView subscription, int limit) {
+    return get(path(subscription) + "/commands?limit=" + limit);
+  }
+
+  public JsonNode tables(ResourceView subscription) {
+    return get(path(subscription) + "/tables");
+  }
+
+  private static String path(ResourceView subscription) {
     JsonNode metadata = subscription.json().path("metadata");
-    return get(
-        "subscriptions/"
-            + metadata.path("namespace").asText()
-            + "/"
-            + metadata.path("name").asText()
-            + "/commands?limit="
-            + limit);
+    return "subscriptions/"
+        + metadata.path("namespace").asText()
+        + "/"
+        + metadata.path("name").asText();
   }
 
   public List<String> problems() {
@@ -178,10 +183,7 @@ public final class ApiClient {
         signature = next;
         response = next.answer().isPresent() ? send(uri, next) : response;
       }
-      if (response.statusCode() == 404 && path.equals("progress")) {
-        // An earlier release has none to show.
-        return MAPPER.createArrayNode();
-      }
+
       if (response.statusCode() != 200) {
         throw new UserError(
             uri

@@ -130,7 +130,7 @@ public final class Deleting {
         + " was not deleted. "
         + (problems.isEmpty()
             ? resource.reason() + ": " + resource.message()
-            : "Mend this first, since a file that cannot be read keeps its resources: "
+            : "Fix this first, since a file that cannot be read keeps its resources: "
                 + String.join(" ", problems));
   }
 }

@@ -110,7 +110,7 @@ public final class Validating {
             + StatusTable.count(validation.path("differingRows"))
             + ", of "
             + compared
-            + " on the publisher. To mend them, annotate it with "
+            + " on the publisher. To correct them, annotate it with "
             + Requests.REPAIR
             + ".");
     validation

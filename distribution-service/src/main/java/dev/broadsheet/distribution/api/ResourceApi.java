@@ -9,6 +9,7 @@ import dev.broadsheet.distribution.status.ProgressBoard;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.resources.Publication;
 import dev.broadsheet.resources.Subscription;
+import dev.broadsheet.resources.TableStatus;
 import dev.broadsheet.runtime.catalog.Catalog;
 import dev.broadsheet.runtime.catalog.CatalogView;
 import dev.broadsheet.runtime.catalog.Meta;
@@ -106,6 +107,15 @@ public final class ResourceApi {
   }
 
   @GET
+  @Path("subscriptions/{namespace}/{name}/tables")
+  @Operation(
+      summary = "A subscription's tables with their states, those that are not streaming first")
+  public List<TableStatus> tables(
+      @PathParam("namespace") String namespace, @PathParam("name") String name) {
+    return overview.statuses(false).tables(subscription(catalog.view(), namespace, name));
+  }
+
+  @GET
   @Path("subscriptions/{namespace}/{name}/commands")
   @Operation(summary = "The first 1 to 1,000 commands that a subscription has yet to apply, as SQL")
   public List<PendingCommands.Command> commands(
@@ -119,11 +129,7 @@ public final class ResourceApi {
               .build());
     }
     CatalogView view = catalog.view();
-    SubscriptionEntry subscription =
-        view.subscriptions().values().stream()
-            .filter(it -> it.meta().answersTo(namespace, name))
-            .findFirst()
-            .orElseThrow(NotFoundException::new);
+    SubscriptionEntry subscription = subscription(view, namespace, name);
     PublicationEntry publication = view.publicationOf(subscription).orElse(null);
     if (publication == null) {
       return List.of();
@@ -176,5 +182,12 @@ public final class ResourceApi {
             .min(Comparator.comparing(Meta::deleting))
             .orElseThrow(NotFoundException::new);
     return board.history().of(meta.uid(), board, Instant.now(), access.showsValues());
+  }
+
+  private static SubscriptionEntry subscription(CatalogView view, String namespace, String name) {
+    return view.subscriptions().values().stream()
+        .filter(it -> it.meta().answersTo(namespace, name))
+        .findFirst()
+        .orElseThrow(NotFoundException::new);
   }
 }

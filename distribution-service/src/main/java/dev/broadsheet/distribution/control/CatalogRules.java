@@ -65,9 +65,9 @@ final class CatalogRules {
   }
 
   CatalogView next(CatalogView stored, Declarations written, Instant now) {
-    CatalogView mended = recovery.mend(stored, Hubs.among(written, stored));
-    Declarations declared = Hubs.among(written.checkedAgainst(mended), mended);
-    CatalogView catalog = mended.withAbsences(delay.absences(mended, declared, now));
+    CatalogView restored = recovery.restore(stored, Hubs.among(written, stored));
+    Declarations declared = Hubs.among(written.checkedAgainst(restored), restored);
+    CatalogView catalog = restored.withAbsences(delay.absences(restored, declared, now));
 
     Map<UUID, PublicationEntry> publications = publications(catalog, declared, now);
     Map<UUID, SubscriptionEntry> subscriptions = subscriptions(catalog, declared, now);
@@ -102,7 +102,8 @@ final class CatalogRules {
                     spec,
                     snapshots.shared(catalog, entry, now),
                     snapshots.own(catalog, entry),
-                    nextRequests(wanted, entry.requests()))
+                    nextRequests(wanted, entry.requests()),
+                    null)
                 .following(entry, now));
       }
     }
@@ -121,7 +122,8 @@ final class CatalogRules {
                     spec,
                     null,
                     Map.of(),
-                    nextRequests(find(declared.publications(), meta), Requests.NONE))));
+                    nextRequests(find(declared.publications(), meta), Requests.NONE),
+                    null)));
 
     return publications;
   }
@@ -167,7 +169,8 @@ final class CatalogRules {
                     0,
                     null,
                     nextRequests(find(declared.subscriptions(), meta), Requests.NONE),
-                    Expiry.NONE)));
+                    Expiry.NONE,
+                    false)));
     return subscriptions;
   }
 
@@ -195,7 +198,12 @@ final class CatalogRules {
           && !recovery.mayBeUnidentified(catalog, kind, resource)) {
         add.accept(
             new Meta(
-                stored.uid(), resource.namespace(), resource.name(), stored.generation(), false),
+                stored.uid(),
+                resource.namespace(),
+                resource.name(),
+                stored.generation(),
+                false,
+                false),
             spec);
       }
     }

@@ -38,7 +38,7 @@ import java.util.stream.Stream;
 @Singleton
 public final class Controller implements Job {
   /** The controller is shared out like any resource's work, under this name. */
-  public static final Meta IDENTITY = new Meta(new UUID(0, 0), "", "catalog", 1, false);
+  public static final Meta IDENTITY = new Meta(new UUID(0, 0), "", "catalog", 1, false, false);
 
   private static final Duration TICK = Duration.ofMillis(250);
 
@@ -125,7 +125,7 @@ public final class Controller implements Job {
             trimming.trim(catalog, publication);
           }
         }
-        sites.mend(catalog);
+        sites.restore(catalog);
         writer.commit();
         unsafeTopics = topics.requireCopies();
         forgetDeleted(catalog);
@@ -214,7 +214,7 @@ public final class Controller implements Job {
     Predicate<UUID> exists =
         uid ->
             uid.equals(IDENTITY.uid())
-                || catalog.has(uid)
+                || PublicationEntry.copiers(uid).stream().anyMatch(catalog::has)
                 || catalog.sites().stream()
                     .anyMatch(site -> SiteRelay.identity(site).uid().equals(uid));
     board.resources().stream().filter(exists.negate()).forEach(channel::forget);

@@ -49,13 +49,13 @@ final class Recovery {
   /**
    * The catalog with an entry, or the lack of one, for each unreadable record that can be replaced.
    */
-  CatalogView mend(CatalogView catalog, Declarations declared) {
+  CatalogView restore(CatalogView catalog, Declarations declared) {
     CatalogView next = catalog;
     // Publications come first, since subscriptions are bound to them.
     for (Kind kind : Kind.values()) {
       for (Map.Entry<UUID, UnreadableEntry> record : catalog.unreadable().entrySet()) {
         if (record.getValue().kind() == kind) {
-          next = mend(next, declared, record.getKey(), record.getValue());
+          next = restore(next, declared, record.getKey(), record.getValue());
         }
       }
     }
@@ -82,7 +82,7 @@ final class Recovery {
                         it.namespace(), SubscriptionEntry.sourceOf(it.spec())));
   }
 
-  private CatalogView mend(
+  private CatalogView restore(
       CatalogView catalog, Declarations declared, UUID uid, UnreadableEntry record) {
     Kind kind = record.kind();
     CatalogEntry last = catalog.entries(kind).get(uid);
@@ -167,7 +167,7 @@ final class Recovery {
       publications.put(
           uid,
           new PublicationEntry(
-              meta(Agent.CAPTURE, uid, owner), spec, null, Map.of(), owner.requests()));
+              meta(Agent.CAPTURE, uid, owner), spec, null, Map.of(), owner.requests(), null));
     } else if (owner.spec() instanceof SubscriptionSpec spec) {
       Optional<Progress> place =
           reports
@@ -191,7 +191,8 @@ final class Recovery {
                   0,
                   null,
                   owner.requests(),
-                  Expiry.NONE),
+                  Expiry.NONE,
+                  false),
               place));
     } else if (owner.stored() == null || owner.stored().stage() != Declared.Stage.ABANDONED) {
       return Optional.empty();
@@ -218,6 +219,6 @@ final class Recovery {
         owner.stored() == null
             ? reports.latest(agent, uid).map(Report::generation).orElse(1L)
             : owner.stored().generation();
-    return new Meta(uid, owner.namespace(), owner.name(), generation, false);
+    return new Meta(uid, owner.namespace(), owner.name(), generation, false, false);
   }
 }

@@ -35,6 +35,9 @@ record Retention(
    */
   long neededFrom(CatalogView catalog, PublicationEntry publication) {
     long needed = publication.snapshot() == null ? Long.MAX_VALUE : 0;
+    for (SnapshotOrder order : publication.copies().values()) {
+      needed = Math.min(needed, order.commandsOffset());
+    }
     for (SubscriptionEntry subscription : catalog.subscriptionsOf(publication.meta().uid())) {
       if (!subscription.expiry().passed()) {
         needed = Math.min(needed, place(subscription).orElse(0L));
@@ -75,7 +78,11 @@ record Retention(
       PublicationEntry publication, SubscriptionEntry subscription, Instant now) {
     Optional<Progress> progress = progress(subscription);
     if (progress
-        .filter(it -> !it.initializing() && it.asOf().plus(maximum.dividedBy(4)).isAfter(now))
+        .filter(
+            it ->
+                !it.initializing()
+                    && !it.upkeep().workers()
+                    && it.asOf().plus(maximum.dividedBy(4)).isAfter(now))
         .isPresent()) {
       return Optional.empty();
     }

@@ -9,6 +9,7 @@ import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.progress.Progress;
 import dev.broadsheet.runtime.progress.Report;
+import dev.broadsheet.runtime.progress.SnapshotRequest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,13 +31,13 @@ record SnapshotRules(Reports reports, Function<PublicationEntry, Long> commandsE
     boolean unheard = false;
     for (SubscriptionEntry subscription : held(catalog, publication)) {
       Optional<Report> report = fresh(subscription, now);
-      unheard |= report.isEmpty() && !isAway(subscription);
+      Optional<SnapshotRequest> request = reports.request(subscription.meta().uid());
+      unheard |=
+          report.isEmpty()
+              ? !isAway(subscription)
+              : request.isEmpty() && isInitializing(subscription);
       report
-          .filter(
-              it ->
-                  it.progress() != null
-                      && it.progress().initializing()
-                      && it.progress().upkeep().wanted() == null)
+          .filter(it -> request.filter(SnapshotRequest::shared).isPresent())
           .ifPresent(asking::add);
     }
     SnapshotOrder standing = publication.snapshot();
@@ -62,19 +63,27 @@ record SnapshotRules(Reports reports, Function<PublicationEntry, Long> commandsE
     Map<UUID, SnapshotOrder> orders = new HashMap<>();
     for (SubscriptionEntry subscription : held(catalog, publication)) {
       UUID uid = subscription.meta().uid();
-      SnapshotOrder standing = publication.copies().get(uid);
-      Progress progress = reports.latest(Agent.APPLY, uid).map(Report::progress).orElse(null);
-      SnapshotOrder wanted =
-          progress == null || !reports.hasCaughtUp() ? standing : progress.upkeep().wanted();
-      if (wanted != null && !publication.meta().deleting()) {
-        orders.put(
-            uid,
-            standing != null && standing.id().equals(wanted.id())
-                ? standing
-                : wanted.placedAt(commandsEnd.apply(publication)));
+      Map<UUID, SnapshotOrder> standing = publication.copiesFor(uid);
+      Optional<SnapshotRequest> request = reports.request(uid).filter(any -> reports.hasCaughtUp());
+      if (request.isEmpty()) {
+        orders.putAll(standing);
+        continue;
       }
+      request
+          .get()
+          .own()
+          .forEach(
+              (session, wanted) -> {
+                UUID copier = PublicationEntry.copier(uid, session);
+                SnapshotOrder placed = standing.get(copier);
+                orders.put(
+                    copier,
+                    placed != null && placed.id().equals(wanted.id())
+                        ? placed
+                        : wanted.placedAt(commandsEnd.apply(publication)));
+              });
     }
-    return orders;
+    return publication.meta().deleting() ? Map.of() : orders;
   }
 
   private static List<SubscriptionEntry> held(CatalogView catalog, PublicationEntry publication) {
@@ -90,11 +99,15 @@ record SnapshotRules(Reports reports, Function<PublicationEntry, Long> commandsE
   private boolean isAway(SubscriptionEntry subscription) {
     return subscription.spec().site() != null
         && reports.hasCaughtUp()
-        && reports
-            .latest(Agent.APPLY, subscription.meta().uid())
-            .map(Report::progress)
-            .filter(Progress::initializing)
-            .isEmpty();
+        && !isInitializing(subscription);
+  }
+
+  private boolean isInitializing(SubscriptionEntry subscription) {
+    return reports
+        .latest(Agent.APPLY, subscription.meta().uid())
+        .map(Report::progress)
+        .filter(Progress::initializing)
+        .isPresent();
   }
 
   private Optional<Report> fresh(SubscriptionEntry subscription, Instant now) {

@@ -45,7 +45,7 @@ public final class SiteCatalogs {
    * The same, after reading again the topics that have grown, as by a record that a site cannot
    * read.
    */
-  public void mend(CatalogView catalog) {
+  public void restore(CatalogView catalog) {
     stored.replaceAll(
         (site, known) ->
             Objects.equals(ends.get(site), topics.end(topics.catalog(Optional.of(site))))

@@ -5,15 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.broadsheet.runtime.Json;
 import dev.broadsheet.runtime.catalog.Catalog;
 import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
+import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.progress.AgentRun;
+import dev.broadsheet.runtime.progress.Notification;
 import dev.broadsheet.runtime.progress.Progress;
 import dev.broadsheet.runtime.progress.ProgressChannel;
 import dev.broadsheet.runtime.progress.Report;
+import dev.broadsheet.runtime.progress.SnapshotRequest;
+import dev.broadsheet.runtime.progress.TableReport;
 import dev.broadsheet.runtime.work.Job;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Duration;
@@ -38,7 +41,12 @@ public record SiteRelay(String site, Topics topics, Catalog catalog, ProgressCha
   /** The relay is shared out like any resource's work, under this name. */
   public static Meta identity(String site) {
     return new Meta(
-        UUID.nameUUIDFromBytes(("site " + site).getBytes(UTF_8)), "", "site " + site, 1, false);
+        UUID.nameUUIDFromBytes(("site " + site).getBytes(UTF_8)),
+        "",
+        "site " + site,
+        1,
+        false,
+        false);
   }
 
   @Override
@@ -64,7 +72,12 @@ public record SiteRelay(String site, Topics topics, Catalog catalog, ProgressCha
 
   private void pass(ConsumerRecord<byte[], byte[]> record, boolean live, Run run) {
     try {
-      if (key(record).startsWith(AgentRun.KEY_PREFIX)) {
+      Optional<Class<? extends Notification>> type = Notification.typeOf(key(record));
+      if (type.isPresent()) {
+        Optional.<Notification>of(Json.read(record.value(), type.get()))
+            .filter(it -> isOwn(Agent.APPLY, it.uid()) && isSound(it))
+            .ifPresent(channel::send);
+      } else if (key(record).startsWith(AgentRun.KEY_PREFIX)) {
         Optional.of(Json.read(record.value(), AgentRun.class))
             .filter(it -> isOwn(it.agent(), it.uid()))
             .ifPresent(channel::send);
@@ -108,12 +121,24 @@ public record SiteRelay(String site, Topics topics, Catalog catalog, ProgressCha
   /** Whether it has what the controller and every status rely on. */
   private static boolean isSound(Report report) {
     Progress progress = report.progress();
-    SnapshotOrder wanted = progress == null ? null : progress.upkeep().wanted();
+
     return Stream.of(report.at(), report.activity(), report.since(), report.notices())
             .allMatch(Objects::nonNull)
         && (progress == null
-            || Stream.of(progress.position(), progress.asOf()).allMatch(Objects::nonNull))
-        && (wanted == null || String.valueOf(wanted.id()).matches("[0-9a-f]{8}"));
+            || Stream.of(progress.position(), progress.asOf()).allMatch(Objects::nonNull));
+  }
+
+  private static boolean isSound(Notification notification) {
+    return notification instanceof SnapshotRequest request
+        ? request.own().entrySet().stream()
+            .allMatch(
+                it ->
+                    it.getKey() >= 0
+                        && it.getKey() < PublicationEntry.COPIERS
+                        && String.valueOf(it.getValue().id()).matches("[0-9a-f]{8}"))
+        : ((TableReport) notification)
+            .tables().stream()
+                .allMatch(it -> Stream.of(it.table(), it.state()).allMatch(Objects::nonNull));
   }
 
   private static String key(ConsumerRecord<byte[], byte[]> record) {

@@ -133,7 +133,8 @@ public final class ClusterKind<S> {
                 metadata.getName(),
                 kind + " " + metadata.getName(),
                 body,
-                null),
+                null,
+                Map.of()),
             spec)
         .storedAs(
             new Declared.Stored(

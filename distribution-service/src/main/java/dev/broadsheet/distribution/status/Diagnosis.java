@@ -11,8 +11,10 @@ import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.progress.Agent;
+import dev.broadsheet.runtime.progress.SnapshotRequest;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Finds a resource's health from its agents' reports, and from that of what it depends on. */
 record Diagnosis(CatalogView catalog, Reports reports, Instant now, boolean withValues) {
@@ -97,7 +99,7 @@ record Diagnosis(CatalogView catalog, Reports reports, Instant now, boolean with
       String message =
           "There is no valid Publication "
               + name
-              + " in this namespace. Create or mend it, or correct spec.publication.";
+              + " in this namespace. Create or fix it, or correct spec.publication.";
       return new Health(Phase.Stopped, "PublicationNotFound", message, now);
     }
     return own.isTrouble() ? own : following(entry, publication, own);
@@ -106,17 +108,24 @@ record Diagnosis(CatalogView catalog, Reports reports, Instant now, boolean with
   private Health following(SubscriptionEntry entry, PublicationEntry publication, Health own) {
     String name = entry.spec().publication();
     Health source = of(publication);
-    boolean copying = publication.copies().containsKey(entry.meta().uid());
-    if (!source.isTrouble()
-        && own.phase() == Phase.Initializing
-        && (copying || publication.snapshot() != null)) {
-      // A report from before this snapshot was ordered may be stale without anything being wrong.
-      Health snapshot =
-          agent(
-              Agent.SNAPSHOT,
-              copying ? publication.copyingFor(entry.meta().uid()) : publication.meta());
-      if (snapshot.isTrouble() && !snapshot.reason().equals("NotReporting")) {
-        return snapshot.prefixed("The snapshot is held up. ");
+    if (!source.isTrouble() && own.phase() == Phase.Initializing) {
+      Optional<Health> snapshot =
+          Stream.concat(
+                  publication.copiesFor(entry.meta().uid()).keySet().stream()
+                      .sorted()
+                      .map(publication::copyingAs),
+                  reports
+                      .request(entry.meta().uid())
+                      .filter(SnapshotRequest::shared)
+                      .map(any -> publication.meta())
+                      .stream())
+              .map(it -> agent(Agent.SNAPSHOT, it))
+              // A report from before this snapshot was ordered may be stale without anything being
+              // wrong.
+              .filter(it -> it.isTrouble() && !it.reason().equals("NotReporting"))
+              .findFirst();
+      if (snapshot.isPresent()) {
+        return snapshot.get().prefixed("The snapshot is held up. ");
       }
     }
     if (source.isTrouble()

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.progress.AgentRun;
 import dev.broadsheet.runtime.progress.Report;
 import java.time.Instant;
@@ -52,12 +53,12 @@ public final class History {
   /** The runs of a resource's agents, the newest first. */
   public List<Entry> of(UUID uid, Reports reports, Instant now, boolean withValues) {
     List<Entry> entries = new ArrayList<>();
-    for (List<AgentRun> all : byAgent(run -> run.uid().equals(uid))) {
+    for (List<AgentRun> all : byAgent(run -> PublicationEntry.copiers(uid).contains(run.uid()))) {
       for (AgentRun run : all.subList(0, Math.min(KEPT, all.size()))) {
         Fault fault = run.fault();
         boolean alive =
             run.equals(all.get(0))
-                && reports.latest(run.agent(), uid).filter(it -> it.isFresh(now)).isPresent();
+                && reports.latest(run.agent(), run.uid()).filter(it -> it.isFresh(now)).isPresent();
         Outcome outcome =
             fault != null
                 ? Outcome.Failed

@@ -11,42 +11,48 @@ import java.util.Optional;
  * never reads as low latency.
  */
 final class Latencies {
-  /** Commands that wait longer than this are not merely in flight. */
-  private static final Duration IN_FLIGHT = Duration.ofSeconds(2);
+  /** The longest that an agent takes to report a commit. */
+  private static final Duration REPORTING = Duration.ofMillis(500);
 
   /** The time between heartbeats, and a margin. */
   private static final Duration HEARTBEAT = Duration.ofSeconds(12);
 
   private Latencies() {}
 
-  /** From the publisher to the subscriber. */
-  static double total(Progress applied, Optional<Progress> stored, Instant now) {
-    Optional<Progress> ahead = stored.filter(all -> all.commands() > applied.commands());
-    // A lone command in flight finds the subscriber as old as the last heartbeat, which is no
-    // stall.
-    boolean stalled =
-        ahead.isEmpty()
-            ? isSilent(applied, now)
-            : applied.asOf().plus(HEARTBEAT).isBefore(now)
-                || ahead.get().asOf().plus(IN_FLIGHT).isBefore(now);
-    return Math.max(applied.latencySeconds(), stalled ? age(applied, now) : 0);
+  /**
+   * From the publisher to the subscriber: how long the last commit took, or how long the next
+   * command has waited.
+   *
+   * @param nextCommitted a time before which that command was not committed, if one is known
+   */
+  static double total(
+      Progress applied, Optional<Progress> stored, Optional<Instant> nextCommitted, Instant now) {
+    if (stored.filter(all -> all.commands() > applied.commands()).isEmpty()) {
+      return Math.max(
+          applied.latencySeconds(), isSilent(applied, now) ? age(applied.asOf(), now) : 0);
+    }
+    boolean moving = age(applied.asOf(), now.minus(REPORTING)) <= applied.latencySeconds();
+    Instant since = nextCommitted.filter(applied.asOf()::isBefore).orElse(applied.asOf());
+    return Math.max(applied.latencySeconds(), moving ? 0 : age(since, now));
   }
 
   static double toDistributor(Progress stored, Instant now) {
-    return Math.max(stored.latencySeconds(), isSilent(stored, now) ? age(stored, now) : 0);
+    return Math.max(stored.latencySeconds(), isSilent(stored, now) ? age(stored.asOf(), now) : 0);
   }
 
   /** A stall is this hop's only as far as the distributor is ahead. */
-  static double toSubscriber(Progress applied, Progress stored, Instant now) {
-    boolean stalled = total(applied, Optional.of(stored), now) > applied.latencySeconds();
-    return Math.max(applied.deliverySeconds(), stalled ? age(applied, stored.asOf()) : 0);
+  static double toSubscriber(Progress applied, Progress stored, double total) {
+    boolean stalled = total > applied.latencySeconds();
+    return Math.max(
+        applied.deliverySeconds(),
+        stalled ? Math.min(total, age(applied.asOf(), stored.asOf())) : 0);
   }
 
   private static boolean isSilent(Progress progress, Instant now) {
-    return progress.asOf().plus(HEARTBEAT.multipliedBy(2)).isBefore(now);
+    return progress.asOf().plus(HEARTBEAT).isBefore(now);
   }
 
-  private static double age(Progress progress, Instant at) {
-    return Duration.between(progress.asOf(), at).toMillis() / 1000.0;
+  static double age(Instant then, Instant now) {
+    return Duration.between(then, now).toMillis() / 1000.0;
   }
 }

@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.toSet;
 import dev.broadsheet.runtime.Json;
 import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.progress.AgentRun;
+import dev.broadsheet.runtime.progress.Notification;
 import dev.broadsheet.runtime.progress.Report;
+import dev.broadsheet.runtime.progress.SnapshotRequest;
+import dev.broadsheet.runtime.progress.TableReport;
 import io.smallrye.reactive.messaging.kafka.Record;
 import jakarta.inject.Singleton;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -24,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class ProgressBoard implements Reports {
   private final Map<String, Report> reports = new ConcurrentHashMap<>();
 
+  private final Map<String, Notification> notifications = new ConcurrentHashMap<>();
+  private final Map<UUID, CommitTimes> commitTimes = new ConcurrentHashMap<>();
   private final History history = new History();
   private final AtomicLong turns = new AtomicLong();
   private final Instant started = Instant.now();
@@ -33,10 +37,20 @@ public final class ProgressBoard implements Reports {
   @Incoming("progress-in")
   void receive(Record<String, byte @Nullable []> record) {
     byte[] value = record.value();
-    if (record.key().startsWith(AgentRun.KEY_PREFIX)) {
+    Optional<Class<? extends Notification>> type = Notification.typeOf(record.key());
+    if (type.isPresent()) {
+      Notification next = value == null ? null : Json.read(value, type.get());
+      Notification old =
+          next == null ? notifications.remove(record.key()) : notifications.put(record.key(), next);
+      if (next instanceof SnapshotRequest && !next.equals(old)) {
+        turns.incrementAndGet();
+      }
+    } else if (record.key().startsWith(AgentRun.KEY_PREFIX)) {
       history.take(record.key(), value == null ? null : Json.read(value, AgentRun.class));
     } else if (value == null) {
-      reports.remove(record.key());
+      Optional.ofNullable(reports.remove(record.key()))
+          .map(Report::uid)
+          .ifPresent(commitTimes::remove);
     } else {
       Report report = Json.read(value, Report.class);
       caughtUp = caughtUp || report.at().isAfter(started);
@@ -45,7 +59,12 @@ public final class ProgressBoard implements Reports {
       Report next =
           old != null && report.progress() == null ? report.withProgress(old.progress()) : report;
       reports.put(Report.key(report.agent(), report.uid()), next);
-      if (old == null || old.activity() != next.activity() || !wants(old).equals(wants(next))) {
+      if (report.agent() == Agent.DISTRIBUTION && report.progress() != null) {
+        commitTimes
+            .computeIfAbsent(report.uid(), unused -> new CommitTimes())
+            .add(report.progress());
+      }
+      if (old == null || old.activity() != next.activity()) {
         turns.incrementAndGet();
       }
     }
@@ -61,9 +80,21 @@ public final class ProgressBoard implements Reports {
     return turns.get();
   }
 
-  private static Optional<List<Object>> wants(Report report) {
-    return Optional.ofNullable(report.progress())
-        .map(it -> List.of(it.initializing(), Optional.ofNullable(it.upkeep().wanted())));
+  @Override
+  public Optional<SnapshotRequest> request(UUID subscription) {
+    return Optional.ofNullable(
+        (SnapshotRequest) notifications.get(SnapshotRequest.KEY_PREFIX + subscription));
+  }
+
+  @Override
+  public Optional<TableReport> tables(UUID subscription) {
+    return Optional.ofNullable(
+        (TableReport) notifications.get(TableReport.KEY_PREFIX + subscription));
+  }
+
+  @Override
+  public Optional<Instant> committedAfter(UUID publication, long command) {
+    return Optional.ofNullable(commitTimes.get(publication)).flatMap(it -> it.after(command));
   }
 
   public History history() {

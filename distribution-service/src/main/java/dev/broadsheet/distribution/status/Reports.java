@@ -2,6 +2,9 @@ package dev.broadsheet.distribution.status;
 
 import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.progress.Report;
+import dev.broadsheet.runtime.progress.SnapshotRequest;
+import dev.broadsheet.runtime.progress.TableReport;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -13,5 +16,20 @@ public interface Reports {
   /** Until then, the latest report that is known may be an old one. */
   default boolean hasCaughtUp() {
     return true;
+  }
+
+  default Optional<SnapshotRequest> request(UUID subscription) {
+    return Optional.empty();
+  }
+
+  default Optional<TableReport> tables(UUID subscription) {
+    return Optional.empty();
+  }
+
+  /**
+   * A time before which a publication's commands after one had not been committed, if one is known.
+   */
+  default Optional<Instant> committedAfter(UUID publication, long command) {
+    return Optional.empty();
   }
 }

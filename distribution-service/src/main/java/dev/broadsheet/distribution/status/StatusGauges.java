@@ -95,7 +95,10 @@ final class StatusGauges {
                       Tags.of("subscription", subscription.meta().qualifiedName()),
                       statuses
                           .applied(subscription)
-                          .map(applied -> Latencies.toSubscriber(applied, stored, statuses.now()))
+                          .map(
+                              applied ->
+                                  Latencies.toSubscriber(
+                                      applied, stored, statuses.latency(subscription).orElse(0.0)))
                           .orElse(null));
                 }
               });

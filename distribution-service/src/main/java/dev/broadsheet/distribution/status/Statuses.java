@@ -11,6 +11,9 @@ import dev.broadsheet.resources.PublicationStatus;
 import dev.broadsheet.resources.Subscription;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.resources.SubscriptionStatus;
+import dev.broadsheet.resources.TableState;
+import dev.broadsheet.resources.TableStatus;
+import dev.broadsheet.resources.TableSummary;
 import dev.broadsheet.runtime.catalog.CatalogView;
 import dev.broadsheet.runtime.catalog.Kind;
 import dev.broadsheet.runtime.catalog.Meta;
@@ -101,6 +104,7 @@ public record Statuses(
                   null,
                   null,
                   null,
+                  null,
                   null)));
     }
     return sorted(all);
@@ -155,7 +159,7 @@ public record Statuses(
         health.conditions(meta.generation()),
         apply.map(Report::generation).orElse(0L),
         applied.map(it -> it.position().text()).orElse(null),
-        applied.map(done -> Latencies.total(done, stored, now)).orElse(null),
+        latency(entry).orElse(null),
         applied.map(Progress::commands).orElse(null),
         behind.orElse(null),
         notices,
@@ -166,7 +170,45 @@ public record Statuses(
         upkeep
             .map(Progress.Upkeep::validation)
             .map(it -> withValues ? it : it.withoutKeys())
+            .orElse(null),
+        reports
+            .tables(meta.uid())
+            .map(it -> TableSummary.of(it.counts(), tables(entry)))
             .orElse(null));
+  }
+
+  /** A subscription's tables, those that are not streaming first. */
+  public List<TableStatus> tables(SubscriptionEntry entry) {
+    Double latency = latency(entry).orElse(null);
+    return reports.tables(entry.meta().uid()).stream()
+        .flatMap(it -> it.tables().stream())
+        .map(
+            it ->
+                new TableStatus(
+                    it.table(),
+                    it.state(),
+                    it.rowsCopied(),
+                    it.rowsExpected(),
+                    it.asOf() != null
+                        ? Double.valueOf(Latencies.age(it.asOf(), now))
+                        : it.state() == TableState.Streaming || it.state() == TableState.CatchingUp
+                            ? latency
+                            : null))
+        .toList();
+  }
+
+  /** Of the tables that are streaming. */
+  Optional<Double> latency(SubscriptionEntry entry) {
+    Optional<PublicationEntry> publication = catalog.publicationOf(entry);
+    return applied(entry)
+        .map(
+            done ->
+                Latencies.total(
+                    done,
+                    publication.flatMap(this::stored),
+                    publication.flatMap(
+                        it -> reports.committedAfter(it.meta().uid(), done.commands())),
+                    now));
   }
 
   /** Before its first frame a subscription has no place among the commands. */

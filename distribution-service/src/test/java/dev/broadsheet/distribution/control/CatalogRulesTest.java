@@ -9,9 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.broadsheet.distribution.Scene;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.resources.PublicationSpec;
+import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.catalog.CatalogView;
+import dev.broadsheet.runtime.catalog.Expiry;
 import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.catalog.SnapshotOrder;
@@ -111,7 +113,19 @@ class CatalogRulesTest {
   @Test
   void watchThatIsBehindTakesNoEditOrDeletionBack() {
     PublicationSpec edited =
-        new PublicationSpec(new SecretRef("other"), null, null, PUBLICATION.spec().articles());
+        new PublicationSpec(
+            new SecretRef("other"),
+            null,
+            null,
+            PUBLICATION.spec().articles(),
+            PublicationSpec.Type.Transactional,
+            null,
+            null,
+            false,
+            null,
+            null,
+            null,
+            null);
     Declarations stale = stored(1, Declared.Stage.GUARDED, PUBLICATION.spec());
     CatalogView after = rules.next(CATALOG, stored(2, Declared.Stage.GUARDED, edited), NOW);
     assertThat(rules.next(after, stale, NOW).publications().get(UID).spec()).isEqualTo(edited);
@@ -133,7 +147,11 @@ class CatalogRulesTest {
             null,
             "0 3 * * *",
             null,
-            false);
+            false,
+            null,
+            null,
+            null,
+            null);
     SubscriptionSpec adopting =
         new SubscriptionSpec(
             "p",
@@ -163,7 +181,11 @@ class CatalogRulesTest {
     CatalogView next =
         rules.next(
             new CatalogView(
-                Map.of(UID, new PublicationEntry(PUBLICATION.meta(), nightly, null)), Map.of()),
+                Map.of(
+                    UID,
+                    new PublicationEntry(
+                        PUBLICATION.meta(), nightly, null, Map.of(), Requests.NONE, null)),
+                Map.of()),
             declared,
             NOW);
 
@@ -243,7 +265,12 @@ class CatalogRulesTest {
             Map.of(
                 UID,
                 new PublicationEntry(
-                    PUBLICATION.meta(), PUBLICATION.spec(), new SnapshotOrder("s", 0))),
+                    PUBLICATION.meta(),
+                    PUBLICATION.spec(),
+                    new SnapshotOrder("s", 0, null, 0, false, false),
+                    Map.of(),
+                    Requests.NONE,
+                    null)),
             with(pulled).subscriptions());
 
     CatalogView next = rules.next(standing, withoutIt, NOW);
@@ -285,7 +312,11 @@ class CatalogRulesTest {
       CatalogView catalog =
           new CatalogView(
               CATALOG.publications(),
-              Map.of(meta.uid(), new SubscriptionEntry(meta, pulled, UID, 0).writing()));
+              Map.of(
+                  meta.uid(),
+                  new SubscriptionEntry(
+                          meta, pulled, UID, 0, null, Requests.NONE, Expiry.NONE, false)
+                      .writing()));
 
       CatalogView next =
           rules.next(rules.next(catalog, withoutIt, NOW), withoutIt, NOW.plus(Duration.ofDays(1)));
@@ -297,7 +328,10 @@ class CatalogRulesTest {
   private static CatalogView with(SubscriptionSpec spec) {
     Meta meta = Scene.SUBSCRIPTION.meta();
     return new CatalogView(
-        CATALOG.publications(), Map.of(meta.uid(), new SubscriptionEntry(meta, spec, UID, 0)));
+        CATALOG.publications(),
+        Map.of(
+            meta.uid(),
+            new SubscriptionEntry(meta, spec, UID, 0, null, Requests.NONE, Expiry.NONE, false)));
   }
 
   private static Declarations stored(long generation, Declared.Stage stage, PublicationSpec spec) {

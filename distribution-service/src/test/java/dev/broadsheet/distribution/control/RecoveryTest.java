@@ -125,7 +125,7 @@ class RecoveryTest {
     assertThat(recovery.mayHaveUnidentifiedReader(waiting, declared, PUBLICATION.meta())).isTrue();
     assertThat(
             recovery.mayHaveUnidentifiedReader(
-                waiting, declared, new Meta(P, "default", "other", 1, false)))
+                waiting, declared, new Meta(P, "default", "other", 1, false, false)))
         .isFalse();
     assertThat(new Statuses(waiting, declared, scene, NOW, true, null).subscriptions())
         .hasSize(3)

@@ -59,12 +59,12 @@ class StatusGaugesTest {
                 1,
                 false,
                 List.of(new Validation.Difference("a.b", Validation.Kind.Extra, "(id = 7)")))
-            .ended(null);
+            .ended(null, Scene.NOW);
     scene.say(
         Agent.APPLY,
         Report.Activity.RUNNING,
         null,
-        Scene.at(1, 0, false).with(new Progress.Upkeep(null, found, 0, 0, 0)));
+        Scene.at(1, 0, false).with(new Progress.Upkeep(found, 0, 0, 0, false), 1));
 
     assertThat(gauges()).containsEntry("broadsheet_validation_differing_rows", 1.0);
     assertThat(

@@ -22,13 +22,16 @@ class StatusesTest {
   @CsvSource({
     // stored commands and their age, applied commands and their age, latency
     "10, 9, 10, 9, 0.05",
-    "11, 0, 10, 9, 0.05",
-    "11, 5, 10, 9, 9",
+    "11, 0, 10, 9, 0.5",
+    "11, 5, 10, 9, 5.5",
+    "5000, 0, 10, 3, 3",
+    "10, 13, 10, 13, 13",
     "500, 0, 10, 60, 60",
     "10, 60, 10, 60, 60"
   })
   void stallNeverReadsAsLowLatencyAndIdlenessNeverAsHigh(
       long stored, int storedAge, long applied, int appliedAge, double latency) {
+    scene.say(Agent.DISTRIBUTION, Report.Activity.RUNNING, null, at(applied, appliedAge, false));
     scene.say(Agent.DISTRIBUTION, Report.Activity.RUNNING, null, at(stored, storedAge, false));
     scene.say(Agent.APPLY, Report.Activity.RUNNING, null, at(applied, appliedAge, false));
 

@@ -61,7 +61,7 @@ public final class CommonFaults {
         "DatabaseError",
         said,
         withoutValues,
-        "Mend that in the database; replication then goes on.");
+        "Fix that in the database; replication then goes on.");
   }
 
   public static Fault rewound(Position stored, Position reached) {

@@ -20,11 +20,24 @@ public abstract class JdbcSubscriber<S extends JdbcSession> implements Subscribe
   private final Writers writers = new Writers();
   private @Nullable Claim<S> claim;
 
-  private record Claim<S>(S session, UUID publication, PositionRows positions, long epoch) {}
+  private record Claim<S>(
+      S session, UUID publication, PositionRows positions, long epoch, boolean joined) {}
 
   /** Takes the session that has just raised the epoch. */
   protected final void own(S session, UUID publication, PositionRows positions, long epoch) {
-    claim = new Claim<>(session, publication, positions, epoch);
+    claim = new Claim<>(session, publication, positions, epoch, false);
+  }
+
+  /** Takes a further session of the owner. */
+  protected final void joined(S session, UUID publication, PositionRows positions, long epoch) {
+    claim = new Claim<>(session, publication, positions, epoch, true);
+    positions.confirm(epoch);
+    session.run(Connection::commit);
+  }
+
+  @Override
+  public long epoch() {
+    return claimed().epoch();
   }
 
   /** The session that owns the subscription. */
@@ -78,7 +91,11 @@ public abstract class JdbcSubscriber<S extends JdbcSession> implements Subscribe
 
   @Override
   public void commit(Bookmark bookmark) {
-    claimed().positions().write(bookmark, claimed().epoch());
+    if (claimed().joined()) {
+      claimed().positions().confirm(epoch());
+    } else {
+      claimed().positions().write(bookmark, epoch());
+    }
     session().run(Connection::commit);
     writers.expire();
   }

@@ -95,6 +95,20 @@ public abstract class PositionRows {
     }
   }
 
+  /**
+   * Throws if another owner has raised the epoch, and otherwise keeps any from doing so until the
+   * commit.
+   */
+  public final void confirm(long epoch) {
+    if (session.update(
+            "UPDATE broadsheet.position SET epoch = epoch WHERE subscription = ? AND epoch = ?",
+            subscription,
+            epoch)
+        != 1) {
+      throw CommonFaults.fenced().exception();
+    }
+  }
+
   public final Map<String, String> records() {
     return session.map(
         "SELECT name, value FROM broadsheet.state WHERE subscription = ?",

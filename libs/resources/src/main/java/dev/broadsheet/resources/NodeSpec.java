@@ -19,13 +19,21 @@ public record NodeSpec(PublicationSpec spec) {
   public PublicationSpec hub() {
     return new PublicationSpec(
         spec.publisher(),
-        new PublicationSpec.Capture(null, null, null),
+        new PublicationSpec.Capture(null, null, null, null),
         spec.snapshot(),
         spec.tables()
             .map(
                 it ->
                     new PublicationSpec.Article(
-                        it.schema(), it.name(), it.columns(), it.filter(), null))
+                        it.schema(),
+                        it.name(),
+                        it.columns(),
+                        it.filter(),
+                        null,
+                        null,
+                        null,
+                        null,
+                        null))
             .toList(),
         PublicationSpec.Type.Merge,
         spec.schedule(),

@@ -9,7 +9,7 @@ public enum Phase {
   Paused,
   /** Held up by something that may pass by itself. */
   Retrying,
-  /** Held up until somebody mends the cause that the Ready condition names. */
+  /** Held up until somebody fixes the cause that the Ready condition names. */
   Stopped,
   /** Well, but it or its publication runs only at set times or on request. */
   Scheduled

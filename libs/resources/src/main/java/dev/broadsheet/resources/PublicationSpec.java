@@ -1,5 +1,6 @@
 package dev.broadsheet.resources;
 
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
@@ -75,28 +76,10 @@ public record PublicationSpec(
             "How many values of each identity column and sequence a node has to itself.")
         @Min(100)
         @Nullable Long identityRange) {
-  public PublicationSpec(
-      SecretRef publisher,
-      Capture capture,
-      SnapshotSettings snapshot,
-      List<Article> articles,
-      Type type,
-      @Nullable String schedule,
-      @Nullable String timeZone,
-      boolean paused) {
-    this(
-        publisher, capture, snapshot, articles, type, schedule, timeZone, paused, null, null, null,
-        null);
-  }
-
-  public PublicationSpec(
-      SecretRef publisher, Capture capture, SnapshotSettings snapshot, List<Article> articles) {
-    this(publisher, capture, snapshot, articles, Type.Transactional, null, null, false);
-  }
 
   public PublicationSpec {
     Fields.required(publisher, "publisher");
-    capture = requireNonNullElse(capture, new Capture(null, null, null));
+    capture = requireNonNullElse(capture, new Capture(null, null, null, null));
     snapshot = requireNonNullElse(snapshot, new SnapshotSettings(null, null));
     if (Fields.required(articles, "articles").isEmpty()
         || articles.stream().anyMatch(Objects::isNull)) {
@@ -287,13 +270,6 @@ public record PublicationSpec(
       }
     }
 
-    public Capture(
-        @Nullable CaptureMethod method,
-        PublicationPlan.@Nullable Setup setup,
-        PublicationPlan.@Nullable Scan scan) {
-      this(method, setup, scan, null);
-    }
-
     /** The time between two readings of SnapshotDiff. */
     public Duration period() {
       return Schedule.period(requireNonNullElse(every, "5m"));
@@ -355,14 +331,6 @@ public record PublicationSpec(
       @JsonPropertyDescription(
               "Updates and deletes carry the old values that were captured, for messages.")
           @Nullable Boolean oldValues) {
-    public Article(
-        String schema,
-        String name,
-        @Nullable List<String> columns,
-        @Nullable String filter,
-        @Nullable Boolean ignoreDeletes) {
-      this(schema, name, columns, filter, ignoreDeletes, null, null, null, null);
-    }
 
     public Article {
       if (kind != null
@@ -389,7 +357,7 @@ public record PublicationSpec(
     }
 
     public Article(String schema, String name) {
-      this(schema, name, null, null, null);
+      this(schema, name, null, null, null, null, null, null, null);
     }
 
     TableName table() {

@@ -25,18 +25,9 @@ public record Requests(
   public static final String SYNC = Api.GROUP + "/sync";
   public static final List<String> NAMES =
       List.of(REINITIALIZE, VALIDATE, REPAIR, SKIP, RETRY, SYNC);
-  public static final Requests NONE = new Requests(null, null, null, null, null);
+  public static final Requests NONE = new Requests(null, null, null, null, null, null);
 
   private static final int LONGEST = 2000;
-
-  public Requests(
-      @Nullable String reinitialize,
-      @Nullable String validate,
-      @Nullable String repair,
-      @Nullable String skip,
-      @Nullable String retry) {
-    this(reinitialize, validate, repair, skip, retry, null);
-  }
 
   /**
    * A Subscription's. Throws {@link IllegalArgumentException} for a value that cannot be acted on.

@@ -36,4 +36,5 @@ public record SubscriptionStatus(
         @Nullable Long overwrittenRows,
     @JsonPropertyDescription("When it expires, if it has been behind for long.")
         @Nullable String expiresAt,
-    @JsonPropertyDescription("The latest validation or repair.") @Nullable Validation validation) {}
+    @JsonPropertyDescription("The latest validation or repair.") @Nullable Validation validation,
+    @JsonPropertyDescription("Its tables, by state.") @Nullable TableSummary tables) {}

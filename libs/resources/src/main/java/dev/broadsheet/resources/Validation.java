@@ -14,14 +14,15 @@ public record Validation(
     @JsonPropertyDescription(
             "The value of the annotation that asked for it, or the time that it was scheduled for.")
         String request,
-    @JsonPropertyDescription("After a repair, Match says that the rows were mended.") Result result,
+    @JsonPropertyDescription("After a repair, Match says that the rows were corrected.")
+        Result result,
     @JsonPropertyDescription("The position at which the last table was compared.")
         @Nullable String position,
     @JsonPropertyDescription("When it ended.") @Nullable String finishedAt,
     @JsonPropertyDescription("The publisher's rows that were compared.") long comparedRows,
     @JsonPropertyDescription("Rows that are missing, extra or different.") long differingRows,
-    @JsonPropertyDescription("Rows that a repair mended.") long repairedRows,
-    @JsonPropertyDescription("Up to 20 of the rows that differ, or were mended.")
+    @JsonPropertyDescription("Rows that a repair corrected.") long repairedRows,
+    @JsonPropertyDescription("Up to 20 of the rows that differ, or were corrected.")
         List<Difference> sample,
     @JsonPropertyDescription("Why it failed.") @Nullable String message) {
   public static final int SAMPLE = 20;
@@ -54,28 +55,28 @@ public record Validation(
 
   /** This with what was found in some more tables. */
   public Validation plus(
-      String at, long compared, long found, boolean mended, List<Difference> some) {
+      @Nullable String at, long compared, long found, boolean corrected, List<Difference> some) {
     return new Validation(
         request,
         result,
         at,
         null,
         comparedRows + compared,
-        differingRows + (mended ? 0 : found),
-        repairedRows + (mended ? found : 0),
+        differingRows + (corrected ? 0 : found),
+        repairedRows + (corrected ? found : 0),
         Stream.concat(sample.stream(), some.stream()).limit(SAMPLE).toList(),
         null);
   }
 
   /** Takes why it failed, if it did. */
-  public Validation ended(@Nullable String failure) {
+  public Validation ended(@Nullable String failure, Instant now) {
     Result outcome =
         failure != null ? Result.Failed : differingRows == 0 ? Result.Match : Result.Mismatch;
     return new Validation(
         request,
         outcome,
         position,
-        Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
+        now.truncatedTo(ChronoUnit.SECONDS).toString(),
         comparedRows,
         differingRows,
         repairedRows,

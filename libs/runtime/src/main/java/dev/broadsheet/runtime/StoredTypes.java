@@ -5,6 +5,8 @@ import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.progress.AgentRun;
 import dev.broadsheet.runtime.progress.Report;
+import dev.broadsheet.runtime.progress.SnapshotRequest;
+import dev.broadsheet.runtime.progress.TableReport;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.Halt;
 import io.quarkus.runtime.annotations.RegisterForReflection;
@@ -19,6 +21,8 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
       Absence.class,
       Report.class,
       AgentRun.class,
+      SnapshotRequest.class,
+      TableReport.class,
       Halt.class,
       SnapshotMessage.Definitions.class,
       SnapshotMessage.Standing.class,

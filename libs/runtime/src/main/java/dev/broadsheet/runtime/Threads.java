@@ -46,4 +46,19 @@ public final class Threads {
       }
     }
   }
+
+  /** Waits for a thread to end, even if this one is interrupted. */
+  public static void awaitEnd(Thread thread) {
+    boolean interrupted = Thread.interrupted();
+    while (thread.isAlive()) {
+      try {
+        thread.join();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
 }

@@ -3,6 +3,7 @@ package dev.broadsheet.system.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.broadsheet.cli.local.Child;
 import dev.broadsheet.cli.local.Service;
 import dev.broadsheet.model.frame.Frame;
@@ -12,14 +13,19 @@ import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Bank;
 import dev.broadsheet.system.harness.Capability;
 import dev.broadsheet.system.harness.Database;
+import dev.broadsheet.system.harness.Inbox;
 import dev.broadsheet.system.harness.Loop;
 import dev.broadsheet.system.harness.Relay;
 import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.Stack;
 import dev.broadsheet.system.harness.TestEngine;
 import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -102,14 +108,121 @@ public abstract class FaultsContract extends Contract {
     replica.awaitSame();
   }
 
-  private List<String> tablesStarted(String topic) {
+  @Test
+  void copyOfATableWithAKeyGoesOnFromItsFinishedRanges() throws Exception {
+    assumeFalse(engine.comparesSnapshots(), "its snapshots are not taken from the publisher");
+    int count = 60_000;
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY, code int NOT NULL UNIQUE, pad varchar(200))",
+        "INSERT INTO t SELECT n, n, "
+            + engine.repeated('x', 200)
+            + " FROM "
+            + engine.series(count));
+    engine.analyze(publisher, "t");
+    pipeline.tables("t").set("snapshot", Map.of("maxRowsPerSecond", 2000, "parallelism", 2));
+    Replica replica = pipeline.replica(subscriber).save();
+
+    Random random = new Random(1);
+    try (Loop writer =
+        Loop.writer(
+            publisher,
+            (connection, round) -> {
+              // A unique value goes from one row to another, which may be in a range of another
+              // age.
+              int id = 1 + random.nextInt(count / 2);
+              Database.run(
+                  connection,
+                  "UPDATE t SET code = -code WHERE id = " + id,
+                  "UPDATE t SET pad = '" + round + "' WHERE id = " + (count - id));
+              if (round % 3 == 0) {
+                Database.run(
+                    connection,
+                    "DELETE FROM t WHERE id IN (%d, %d)".formatted(id, -id),
+                    "INSERT INTO t VALUES (%d, %d, 'moved')".formatted(-id, id));
+              }
+              Thread.sleep(20);
+            })) {
+      pipeline.messages("copied." + pipeline.name()).save();
+      String topic = null;
+      for (Service service : List.of(Service.CAPTURE, Service.APPLY, Service.CAPTURE)) {
+        long before = awaitLoaded(0);
+        awaitLoaded(before + 2000);
+        topic =
+            pipeline.kafka().topics(pipeline.name() + ".").stream()
+                .filter(it -> it.contains("snapshot"))
+                .findFirst()
+                .orElseThrow();
+        stack.kill(service);
+      }
+      List<SnapshotMessage> sent = new ArrayList<>();
+      String snapshot = topic;
+      Await.until(
+          () -> {
+            sent.clear();
+            sent.addAll(messages(snapshot));
+            assertThat(sent).filteredOn(SnapshotMessage.Resumed.class::isInstance).hasSize(2);
+          });
+      assertThat(sent).filteredOn(SnapshotMessage.Started.class::isInstance).hasSize(1);
+      pipeline.set("snapshot", null).save();
+      replica.awaitReady();
+      writer.awaitMore(1);
+    }
+
+    replica.awaitSame();
+    assertThat(
+            replica.status().status("deletedRows").asInt()
+                + replica.status().status("overwrittenRows").asInt())
+        .as("it needed no repair")
+        .isZero();
+    assertThat(replica.tables().get(0).path("rowsCopied").asLong())
+        .isBetween(count * 9L / 10, count * 12L / 10);
+    Await.until(
+        () ->
+            assertThat(
+                    rowsAfter(Inbox.of(pipeline.kafka(), "copied." + pipeline.name()).all())
+                        .equals(Set.copyOf(publisher.rows("SELECT id, code FROM t"))))
+                .as("the messages lead to the same rows")
+                .isTrue());
+  }
+
+  private long awaitLoaded(long least) {
+    Await.until(() -> assertThat(subscriber.number("SELECT count(*) FROM t")).isGreaterThan(least));
+    return subscriber.number("SELECT count(*) FROM t");
+  }
+
+  /** What a consumer has, which refuses a second row for a key. */
+  private static Set<String> rowsAfter(List<JsonNode> messages) {
+    Map<String, String> rows = new HashMap<>();
+    for (JsonNode message : messages) {
+      String operation = message.path("operation").asText();
+      String id = message.at("/key/id").asText();
+      if (operation.equals("TRUNCATE")) {
+        rows.clear();
+      } else if (operation.equals("DELETE")) {
+        rows.remove(id);
+      } else {
+        assertThat(rows.put(id, id + "," + message.at("/values/code").asText()) != null)
+            .as(message.toString())
+            .isEqualTo(operation.equals("UPDATE"));
+      }
+    }
+    return Set.copyOf(rows.values());
+  }
+
+  private List<SnapshotMessage> messages(String topic) {
     SnapshotCodec codec = new SnapshotCodec();
     return pipeline.kafka().read(topic).stream()
         .flatMap(record -> codec.decode(record.value()).stream())
+        .toList();
+  }
+
+  private List<String> tablesStarted(String topic) {
+    return messages(topic).stream()
         .flatMap(
             message ->
-                message instanceof SnapshotMessage.Started it
-                    ? Stream.of(it.table().name().name())
+                message instanceof SnapshotMessage.Started
+                        || message instanceof SnapshotMessage.Resumed
+                    ? Stream.of(((SnapshotMessage.OfTable) message).table().name().name())
                     : Stream.empty())
         .toList();
   }

@@ -151,8 +151,8 @@ public abstract class ShareContract extends Contract {
     first.annotate("reinitialize", "1");
     Await.until(
         () ->
-            assertThat(subscriber.rows("SELECT value FROM broadsheet.state"))
-                .anyMatch(it -> it.contains("\"stale\":[{")));
+            assertThat(subscriber.rows("SELECT name FROM broadsheet.state"))
+                .anyMatch(it -> it.endsWith("reinitialize")));
     first.awaitReason("SharedTable");
     assertThat(subscriber.rows(SALES)).contains("north,1,7");
 

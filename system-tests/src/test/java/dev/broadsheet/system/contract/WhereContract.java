@@ -162,7 +162,9 @@ public abstract class WhereContract {
             null,
             PublicationPlan.Setup.Automatic,
             PublicationPlan.Scan.Server,
-            List.of(new TableName(engine.schema(), "t")));
+            List.of(new TableName(engine.schema(), "t")),
+            Map.of(),
+            null);
     try (TableSource source = secret.engine().tables(secret.endpoint(), plan, blockers -> {});
         Snapshot snapshot = source.snapshot()) {
       layout = snapshot.definitions().get(0).parts().get(0);
@@ -174,7 +176,8 @@ public abstract class WhereContract {
 
   /** The ids of the rows that were read, and that a filter selects. */
   protected Set<String> selected(String filter) {
-    Selected selected = filters.select(new Selection(null, Filter.parse(filter), false), layout);
+    Selected selected =
+        filters.select(new Selection(null, Filter.parse(filter), false, false), layout);
     Set<String> ids = new TreeSet<>();
     FilterQueue queue = new FilterQueue();
     rows.forEach(row -> selected.pass(row, queue, it -> ids.add(new String(it.get(0), UTF_8))));

@@ -22,11 +22,37 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Everything that replication has to survive. Each returns once the fault has really happened. */
 final class Faults {
   private static final int PRODUCE = 0;
   private static final int END_TRANSACTION = 26;
+
+  /** For each crash point of the life cycle, upkeep that comes to it. */
+  private static final Map<String, String> MOVES =
+      new TreeMap<>(
+          Map.of(
+              "assigned",
+              "a repair",
+              "decided",
+              "a validation",
+              "prepared",
+              "reinitializing",
+              "loaded",
+              "reinitializing",
+              "replaced",
+              "reinitializing",
+              "copied",
+              "reinitializing",
+              "repaired",
+              "adding a column",
+              "validated",
+              "a validation",
+              "sync",
+              "a repair",
+              "joined",
+              "reinitializing"));
 
   private final Ground ground;
   private final Victim trial;
@@ -117,6 +143,17 @@ final class Faults {
           .upkeep()
           .forEach(
               (name, work) -> all.add(new Named("kill during " + name, () -> killDuring(work))));
+      Map<String, Supplier<Runnable>> upkeep = trial.upkeep();
+      MOVES.forEach(
+          (move, work) ->
+              Stream.of(".before", ".after")
+                  .filter(any -> upkeep.containsKey(work))
+                  .forEach(
+                      side ->
+                          all.add(
+                              new Named(
+                                  "kill at the move " + move + side,
+                                  () -> killAtMove(move + side, upkeep.get(work))))));
     }
     return all;
   }
@@ -132,6 +169,14 @@ final class Faults {
       held = ground.hold(Agent.APPLY, side, () -> assertThat(earlier.delete()).isTrue());
     }
     ground.stack.kill(commits == 0 ? Service.CAPTURE : Service.APPLY);
+    Files.delete(held);
+    check.get().run();
+  }
+
+  private void killAtMove(String point, Supplier<Runnable> work) throws IOException {
+    AtomicReference<Runnable> check = new AtomicReference<>();
+    Path held = ground.hold(point, () -> check.set(work.get()));
+    ground.stack.kill(Service.APPLY);
     Files.delete(held);
     check.get().run();
   }

@@ -41,7 +41,10 @@ final class Ground implements AutoCloseable {
    * deleted.
    */
   Path hold(Agent agent, String side, Runnable provoke) {
-    String point = agent.label() + "." + side;
+    return hold(agent.label() + "." + side, provoke);
+  }
+
+  Path hold(String point, Runnable provoke) {
     Scratch.write(crashPoints.resolve(point), "");
     provoke.run();
     Path held = crashPoints.resolve(point + ".held");

@@ -43,7 +43,7 @@ public record Database(
   /** For a test that uses an engine directly. */
   public Secret asSecret(Role role) {
     return new Secret(
-        "test", role, new ObjectMapper().valueToTree(Map.of("stringData", secret)), false);
+        "test", role, new ObjectMapper().valueToTree(Map.of("stringData", secret)), false, null);
   }
 
   public int port() {

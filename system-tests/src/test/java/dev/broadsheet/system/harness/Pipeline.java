@@ -249,7 +249,7 @@ public final class Pipeline implements AutoCloseable {
       List<String> columns = new ArrayList<>(publisher.columns(table));
       Arrays.stream(ignoredColumns).map(Database::quote).forEach(columns::remove);
       List<String> expected = publisher.content(table, columns);
-      Await.until(
+      replica.await(
           () -> {
             List<String> actual = replica.database().content(table, columns);
             if (!actual.equals(expected)) {
@@ -277,7 +277,9 @@ public final class Pipeline implements AutoCloseable {
 
   static ResourceView awaitReason(Supplier<ResourceView> status, String reason) {
     AtomicReference<ResourceView> seen = new AtomicReference<>();
-    Await.until(
+    StopGuard.await(
+        status,
+        reason,
         () -> {
           seen.set(status.get());
           assertThat(seen.get().reason()).as(seen.get().message()).isEqualTo(reason);

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.broadsheet.cli.status.ResourceView;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.awaitility.core.ThrowingRunnable;
 
 /** One subscription of a pipeline, and its database. */
 public final class Replica {
@@ -42,7 +43,7 @@ public final class Replica {
   }
 
   public JsonNode awaitOutcome(String value) {
-    Await.until(
+    await(
         () -> {
           ResourceView status = status();
           assertThat(status.status("validation").path("request").asText())
@@ -57,7 +58,7 @@ public final class Replica {
 
   /** Waits until a query on the subscriber gives exactly these rows. */
   public Replica awaitRows(String query, String... rows) {
-    Await.until(
+    await(
         () ->
             assertThat(database.rows(query))
                 .as(() -> status().reason() + " " + status().message())
@@ -88,6 +89,10 @@ public final class Replica {
         .filter(it -> it.name().equals(name))
         .findFirst()
         .orElseThrow();
+  }
+
+  public JsonNode tables() {
+    return pipeline.stack().api().tables(status());
   }
 
   public ResourceView awaitReason(String reason) {
@@ -137,6 +142,11 @@ public final class Replica {
                 .noneMatch(it -> it.name().equals(name)));
     declared = true;
     return save();
+  }
+
+  /** Waits until an assertion holds, and fails once the subscription has stopped. */
+  public void await(ThrowingRunnable assertion) {
+    StopGuard.await(this::status, "", assertion);
   }
 
   void undeclare() {

@@ -157,4 +157,10 @@ public interface TestEngine {
 
   /** How many triggers of Broadsheet's there are. */
   int triggers(Database database);
+
+  /**
+   * Makes sure that the catalog knows how many rows a table has, where splitting it depends on
+   * that.
+   */
+  default void analyze(Database database, String table) {}
 }

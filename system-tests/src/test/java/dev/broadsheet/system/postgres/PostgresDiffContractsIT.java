@@ -1,6 +1,7 @@
 package dev.broadsheet.system.postgres;
 
 import dev.broadsheet.system.contract.DeletionContract;
+import dev.broadsheet.system.contract.IndependenceContract;
 import dev.broadsheet.system.contract.LifecycleContract;
 import dev.broadsheet.system.contract.LimitsContract;
 import dev.broadsheet.system.contract.RepairContract;
@@ -65,6 +66,13 @@ class PostgresDiffContractsIT {
   @Nested
   class Limits extends LimitsContract {
     Limits() {
+      super(Postgres.DIFF);
+    }
+  }
+
+  @Nested
+  class Independence extends IndependenceContract {
+    Independence() {
       super(Postgres.DIFF);
     }
   }

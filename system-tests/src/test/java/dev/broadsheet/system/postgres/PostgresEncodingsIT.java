@@ -2,14 +2,12 @@ package dev.broadsheet.system.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.Mesh;
 import dev.broadsheet.system.harness.Pipeline;
 import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.Stack;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -83,14 +81,10 @@ class PostgresEncodingsIT {
       pipeline.annotate("skip", "public.t#2");
       if (engine.comparesSnapshots()) {
         // Its snapshots come from the last reading, which has to be one without the row.
-        Await.until(
-            () ->
-                assertThat(Files.readString(Stack.LOG))
-                    .containsPattern(pipeline.name() + ": skipped"));
-        publisher.run(insert(4, "62"));
-        streamed.awaitRows(IDS + " WHERE id = 4", "4");
+        // That reading deletes it, from the subscriber that never had it.
+        assertThat(streamed.awaitReason("RowNotFound").message()).contains("DELETE", "(id = 2)");
       }
-      copied.annotate("reinitialize", "1").awaitReady().awaitRows(IDS + " WHERE id < 4", "1", "3");
+      copied.annotate("reinitialize", "1").awaitReady().awaitRows(IDS, "1", "3");
     }
   }
 

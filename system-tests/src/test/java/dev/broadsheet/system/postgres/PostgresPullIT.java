@@ -180,6 +180,8 @@ class PostgresPullIT {
                 "forged",
                 null,
                 List.of(),
+                null,
+                null,
                 null)));
     pulled.pause();
     assertThat(broker.probe().read("broadsheet.progress"))

@@ -266,6 +266,11 @@ public enum SqlServer implements TestEngine {
     };
   }
 
+  @Override
+  public void analyze(Database database, String table) {
+    count(database, table);
+  }
+
   /** Makes sure that the catalog knows how many rows a table has. */
   static void count(Database database, String table) {
     Server.get().babelfish().ifPresent(it -> it.analyze(database, table));

@@ -15,6 +15,7 @@ import dev.broadsheet.system.harness.Capability;
 import dev.broadsheet.system.harness.Database;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -125,7 +126,9 @@ class SqlServerPreflightIT {
             method,
             PublicationPlan.Setup.Automatic,
             PublicationPlan.Scan.Server,
-            List.of(new TableName("dbo", "t")));
+            List.of(new TableName("dbo", "t")),
+            Map.of(),
+            null);
     return secret.engine().publisher(secret.endpoint(), plan, blockers -> {});
   }
 }

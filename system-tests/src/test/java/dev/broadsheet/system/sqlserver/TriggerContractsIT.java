@@ -1,6 +1,7 @@
 package dev.broadsheet.system.sqlserver;
 
 import dev.broadsheet.system.contract.DeletionContract;
+import dev.broadsheet.system.contract.IndependenceContract;
 import dev.broadsheet.system.contract.LifecycleContract;
 import dev.broadsheet.system.contract.RepairContract;
 import dev.broadsheet.system.contract.RowsContract;
@@ -55,6 +56,13 @@ class TriggerContractsIT {
   @Nested
   class Deletions extends DeletionContract {
     Deletions() {
+      super(SqlServer.TRIGGER);
+    }
+  }
+
+  @Nested
+  class Independence extends IndependenceContract {
+    Independence() {
       super(SqlServer.TRIGGER);
     }
   }

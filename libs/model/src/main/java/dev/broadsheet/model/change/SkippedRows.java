@@ -32,7 +32,7 @@ import java.util.regex.Pattern;
  * tables without a key.
  *
  * <p>A table's names are added to its tenure. So a subscriber sees when a name is taken away, and
- * mends the table, which brings the row back.
+ * resynchronises the table, which brings the row back.
  */
 public record SkippedRows(Set<String> names) {
   public static final SkippedRows NONE = new SkippedRows(Set.of());

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param position of the last transaction or heartbeat applied
  * @param offset where in Kafka to look for the next frame; only a hint
  * @param asOf when the publisher was in the state that the subscriber now has
- * @param initialization the apply service's record of a snapshot that is not yet behind it
+ * @param initialization set by the apply service while any table is not streaming
  */
 public record Bookmark(
     UUID publication,

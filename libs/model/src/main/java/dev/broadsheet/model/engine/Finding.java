@@ -9,7 +9,7 @@ import java.util.Locale;
  * One result of a preflight.
  *
  * @param reason one word for programs, as in a fault
- * @param remedy with the statement that mends it, where there is one
+ * @param remedy with the statement that fixes it, where there is one
  */
 public record Finding(Level level, String reason, String cause, String remedy) {
   /** The reason for DDL that Broadsheet may not run itself. */
@@ -37,7 +37,7 @@ public record Finding(Level level, String reason, String cause, String remedy) {
     return error(fault.reason(), fault.cause(), fault.remedy());
   }
 
-  /** Runs a check that throws, and keeps its fault unless time may mend it. */
+  /** Runs a check that throws, and keeps its fault unless time may fix it. */
   public static void collect(List<Finding> findings, Runnable check) {
     try {
       check.run();

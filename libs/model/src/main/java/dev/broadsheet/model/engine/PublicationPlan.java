@@ -31,36 +31,13 @@ public record PublicationPlan(
     @Nullable NodePlan node) {
   public static final String WILDCARD = "*";
 
-  /** A plan for a publisher that is the only writer. */
-  public PublicationPlan(
-      UUID uid,
-      String name,
-      @Nullable CaptureMethod method,
-      Setup setup,
-      Scan scan,
-      List<TableName> articles,
-      Map<TableName, Selection> selections) {
-    this(uid, name, method, setup, scan, articles, selections, null);
-  }
-
-  /** A plan for whole tables. */
-  public PublicationPlan(
-      UUID uid,
-      String name,
-      @Nullable CaptureMethod method,
-      Setup setup,
-      Scan scan,
-      List<TableName> articles) {
-    this(uid, name, method, setup, scan, articles, Map.of());
-  }
-
   /**
    * The plan with the selections that are still to be made of what capture reads. A baseline has
    * only selected rows, and a node selects its own.
    */
   public PublicationPlan remaining() {
     return method == CaptureMethod.SnapshotDiff || node != null
-        ? new PublicationPlan(uid, name, method, setup, scan, articles)
+        ? new PublicationPlan(uid, name, method, setup, scan, articles, Map.of(), null)
         : this;
   }
 

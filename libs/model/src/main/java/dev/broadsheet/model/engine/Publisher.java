@@ -30,7 +30,7 @@ public interface Publisher extends Installed {
   Optional<HeldLog> heldLog();
 
   /**
-   * Mends what has the publication get in the application's way. It is called even while capture is
+   * Fixes what has the publication get in the application's way. It is called even while capture is
    * stopped.
    */
   default void spareWriters() {}

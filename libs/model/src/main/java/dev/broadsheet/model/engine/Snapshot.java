@@ -5,7 +5,10 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Published tables as they stood at one exact position. */
 public interface Snapshot extends AutoCloseable {
@@ -33,6 +36,55 @@ public interface Snapshot extends AutoCloseable {
    * @return none if the table was too busy to be in this snapshot, and needs another
    */
   List<Range> ranges(Table part);
+
+  /**
+   * What a part's spans are spans of, such as a file's pages. Another snapshot can go on from them
+   * if it gives the same answer. Empty if the part has none.
+   */
+  default String order(Table part) {
+    return "";
+  }
+
+  /** Splits one span of a part that has an {@link #order}. */
+  default List<Range> ranges(Table part, Span span) {
+    throw new IllegalStateException(part.storage() + " has no spans");
+  }
+
+  /** The publisher's guess at how many rows a part has. */
+  default OptionalLong estimate(Table part) {
+    return OptionalLong.empty();
+  }
+
+  /** From one bound up to another, which it does not include. Null is no bound. */
+  record Span(@Nullable String from, @Nullable String to) {
+    public static final Span ALL = new Span(null, null);
+
+    /** Takes bounds in rising order. */
+    public List<Span> splitAt(List<String> bounds) {
+      return IntStream.rangeClosed(0, bounds.size())
+          .mapToObj(
+              i ->
+                  new Span(
+                      i == 0 ? from : bounds.get(i - 1), i == bounds.size() ? to : bounds.get(i)))
+          .toList();
+    }
+  }
+
+  /** The rows in a span. */
+  record SpanRange(Span span, Range rows) implements Range {
+    @Override
+    public void read(Consumer<Row> each) {
+      rows.read(each);
+    }
+  }
+
+  /**
+   * The size of a range, for a table of some size. After a fault each reader's range is read again,
+   * which is then a twentieth of the table in all.
+   */
+  static long step(long total, int readers, long least, long most) {
+    return Math.max(least, Math.min(most, total / (20L * readers)));
+  }
 
   /** Lets the publisher forget this view. Closing the publisher does too. */
   @Override

@@ -13,10 +13,14 @@ public interface Subscriber extends Recipient {
   /** Tells its database from others, but not from its own standbys. Needs no claim. */
   String identity();
 
-  /** False for one that only passes changes on, and so has nothing to alter, compare or mend. */
-  default boolean holdsRows() {
-    return true;
-  }
+  /** What the claim has raised the epoch to. */
+  long epoch();
+
+  /**
+   * In the place of a claim, opens another session of the owner that has that epoch. A later owner
+   * ends and fences it too. Its commits leave the stored bookmark alone.
+   */
+  void join(UUID publication, long epoch);
 
   SubscriberSchema schema();
 

@@ -31,7 +31,7 @@ public record Fault(
     return new Fault(Severity.TRANSIENT, reason, cause, cause, remedy);
   }
 
-  /** A fault that lasts until somebody mends its cause. */
+  /** A fault that lasts until somebody fixes its cause. */
   public static Fault stop(String reason, String cause, String remedy) {
     return new Fault(Severity.PERMANENT, reason, cause, cause, remedy);
   }

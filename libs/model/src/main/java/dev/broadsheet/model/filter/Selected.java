@@ -255,7 +255,7 @@ public final class Selected {
   /**
    * The tenure covers the selection, the columns that it reads and how the publisher compares them,
    * since other ones select other rows. Subscribers have it stored, so any change to how it is made
-   * has them all mend the table.
+   * has them all resynchronise the table.
    */
   private Table narrowed() {
     Edition edition = source.edition();
@@ -296,7 +296,8 @@ public final class Selected {
             slots,
             edition.lastId(),
             edition.exact(),
-            selection.ignoresDeletes()));
+            selection.ignoresDeletes(),
+            false));
   }
 
   private static String digest(List<?> parts) {

@@ -20,12 +20,7 @@ public record Selection(
     @Nullable Filter filter,
     boolean ignoresDeletes,
     boolean oldRows) {
-  public static final Selection ALL = new Selection(null, null, false);
-
-  public Selection(
-      @Nullable List<String> columns, @Nullable Filter filter, boolean ignoresDeletes) {
-    this(columns, filter, ignoresDeletes, false);
-  }
+  public static final Selection ALL = new Selection(null, null, false, false);
 
   /** Whether capture has to read more of an old row than its key. */
   public boolean readsOldValues() {

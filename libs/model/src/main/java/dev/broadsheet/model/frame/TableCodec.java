@@ -91,6 +91,7 @@ public final class TableCodec {
                         in.getCount(), in.getText(), in.get() == 1, in.get() == 1, readFill(in))),
             in.getCount(),
             in.get() == 1,
+            false,
             false);
     int flags = in.get();
     return new Edition(

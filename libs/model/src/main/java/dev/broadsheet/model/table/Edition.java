@@ -32,25 +32,14 @@ public record Edition(
     boolean exact,
     boolean keepsDeleted,
     boolean oldRows) {
-  public static final Edition UNKNOWN = new Edition("", "", "", "", List.of(), 0, false, false);
+  public static final Edition UNKNOWN =
+      new Edition("", "", "", "", List.of(), 0, false, false, false);
 
   /** The tenure of a table whose changes could not all be passed on. It continues no other. */
   public static final String BROKEN = "broken";
 
   public Edition {
     slots = List.copyOf(slots);
-  }
-
-  public Edition(
-      String table,
-      String tenure,
-      String storage,
-      String definition,
-      List<Slot> slots,
-      int lastId,
-      boolean exact,
-      boolean keepsDeleted) {
-    this(table, tenure, storage, definition, slots, lastId, exact, keepsDeleted, false);
   }
 
   /**
@@ -75,6 +64,23 @@ public record Edition(
 
   public Optional<Slot> slot(String name) {
     return slots.stream().filter(it -> it.name().equals(name)).findFirst();
+  }
+
+  /** Whether some of the table's changes could not be passed on. */
+  public boolean lacksChanges() {
+    return tenure.equals(BROKEN);
+  }
+
+  /** Whether the table was gone by the time that the catalog was read. */
+  public boolean wasDropped() {
+    return table.isEmpty() && !lacksChanges();
+  }
+
+  /** Whether it differs from another in more than its columns' descriptions. */
+  public boolean hasOtherStamps(Edition other) {
+    return !tenure.equals(other.tenure)
+        || !storage.equals(other.storage)
+        || !definition.equals(other.definition);
   }
 
   public Edition withTenure(String next) {

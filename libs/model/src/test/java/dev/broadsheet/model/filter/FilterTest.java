@@ -163,7 +163,8 @@ class FilterTest {
   }
 
   private Selected select(String filter) {
-    return new Filters(server).select(new Selection(null, Filter.parse(filter), false), TABLE);
+    return new Filters(server)
+        .select(new Selection(null, Filter.parse(filter), false, false), TABLE);
   }
 
   private boolean selects(String filter) {

@@ -106,7 +106,7 @@ class SelectingSinkTest {
   void valueThatThePublisherRefusesStopsASnapshot() {
     FilterQueue queue = new FilterQueue();
     new Filters(server)
-        .select(new Selection(null, Filter.parse("region = 'EU'"), false), TABLE)
+        .select(new Selection(null, Filter.parse("region = 'EU'"), false, false), TABLE)
         .pass(row("1", "bad"), queue, it -> {});
 
     assertThatThrownBy(queue::flush)
@@ -169,7 +169,8 @@ class SelectingSinkTest {
             PublicationPlan.Setup.Automatic,
             PublicationPlan.Scan.Server,
             List.of(TABLE.name(), PLAIN.name()),
-            Map.of(TABLE.name(), new Selection(null, Filter.parse(filter), false))),
+            Map.of(TABLE.name(), new Selection(null, Filter.parse(filter), false, false)),
+            null),
         new Filters(server),
         new ChangeSink() {
           @Override

@@ -44,6 +44,7 @@ class FrameCodecTest {
                 new Edition.Slot(4, "c", false, false, new Edition.Fill("x"))),
             5,
             true,
+            false,
             false);
     Table table =
         new Table(

@@ -196,6 +196,6 @@ class ScreeningSinkTest {
         key,
         List.of(),
         List.of(),
-        new Edition("1", "5", "", "", List.of(), 0, true, false));
+        new Edition("1", "5", "", "", List.of(), 0, true, false, false));
   }
 }

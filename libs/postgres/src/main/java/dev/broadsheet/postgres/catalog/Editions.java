@@ -89,6 +89,7 @@ public final class Editions {
             slots,
             stamp.lastId(),
             exact,
+            false,
             false)
         : of(session, article, tenure, logsOldRows, exact);
   }

@@ -1,9 +1,10 @@
 package dev.broadsheet.postgres.publisher;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -13,11 +14,11 @@ import dev.broadsheet.postgres.catalog.TableDefinitions;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sessions;
 import dev.broadsheet.postgres.session.Sql;
-import dev.broadsheet.postgres.value.CopyCursor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -30,22 +31,15 @@ import java.util.stream.Stream;
  *
  * <p>Creating a slot gives a snapshot and the point in the log that divides the transactions in it
  * from those that are not. The slot is temporary and goes as soon as the readers share the
- * snapshot. Ranges are stretches of pages, so they need no key and no notion of key order.
+ * snapshot.
  */
 public final class ExportedSnapshot implements Snapshot {
-  private static final long FEWEST_PAGES = 128;
-  private static final long MOST_PAGES = 16_384;
-
-  /** The first is as of the snapshot, the second as of now. */
-  private static final String SAME_FILE =
-      "(SELECT relfilenode = pg_relation_filenode(?::regclass) FROM pg_class WHERE oid = ?::oid)";
 
   private final Checkpoint checkpoint;
   private final BlockingQueue<Session> idle;
   private final int readers;
   private final List<TableDefinition> definitions = new ArrayList<>();
-  private final Map<TableName, Long> oids = new HashMap<>();
-  private final Map<TableName, Long> pages = new HashMap<>();
+  private final Map<TableName, TableSpans> spans = new HashMap<>();
 
   private ExportedSnapshot(Checkpoint checkpoint, List<Session> sessions) {
     this.checkpoint = checkpoint;
@@ -101,13 +95,9 @@ public final class ExportedSnapshot implements Snapshot {
   private void define(Session session, Article article, Edition edition) {
     List<Table> parts = new ArrayList<>();
     for (Relation leaf : article.leaves()) {
-      parts.add(article.layout(session, leaf, edition));
-      oids.put(leaf.name(), leaf.oid());
-      String size =
-          session.text(
-              "SELECT coalesce(pg_relation_size(?::oid), 0) / current_setting('block_size')::int",
-              leaf.oid());
-      pages.put(leaf.name(), Long.parseLong(size));
+      Table part = article.layout(session, leaf, edition);
+      parts.add(part);
+      spans.put(leaf.name(), TableSpans.of(session, part, leaf.oid()));
     }
     definitions.add(TableDefinitions.of(session, article.tree(), parts));
   }
@@ -129,15 +119,24 @@ public final class ExportedSnapshot implements Snapshot {
 
   @Override
   public List<Range> ranges(Table part) {
-    long total = pages.getOrDefault(part.storage(), 0L);
-    long step = Math.max(FEWEST_PAGES, Math.min(MOST_PAGES, total / (2L * readers)));
-    List<Range> ranges = new ArrayList<>();
-    for (long from = 0; from == 0 || from < total; from += step) {
-      String below = from + step < total ? " AND ctid < '(" + (from + step) + ",0)'" : "";
-      String condition = "ctid >= '(" + from + ",0)'" + below;
-      ranges.add(rows -> read(part, condition, rows));
-    }
-    return ranges;
+    return ranges(part, Span.ALL);
+  }
+
+  @Override
+  public String order(Table part) {
+    return spans(part).order();
+  }
+
+  @Override
+  public List<Range> ranges(Table part, Span span) {
+    return spans(part).split(idle.element(), span, readers).stream()
+        .<Range>map(it -> new SpanRange(it, rows -> read(part, it, rows)))
+        .toList();
+  }
+
+  @Override
+  public OptionalLong estimate(Table part) {
+    return spans(part).estimate();
   }
 
   @Override
@@ -145,19 +144,13 @@ public final class ExportedSnapshot implements Snapshot {
     idle.forEach(Session::close);
   }
 
-  private void read(Table part, String condition, Consumer<Row> rows) {
+  private TableSpans spans(Table part) {
+    return requireNonNull(spans.get(part.storage()));
+  }
+
+  private void read(Table part, Span span, Consumer<Row> rows) {
     Session session = idle.remove();
-    String table = Sql.name(part.storage());
-    session.execute("LOCK TABLE ONLY " + table + " IN ACCESS SHARE MODE");
-    if (!session.test(SAME_FILE, table, oids.get(part.storage()))) {
-      throw Fault.retry(
-              "TableRewritten",
-              part.storage()
-                  + " was truncated or rewritten after the snapshot began, and would read as empty.",
-              "The unfinished tables will be copied again.")
-          .exception();
-    }
-    CopyCursor.read(session, part, "ONLY " + table + " WHERE " + condition, rows);
+    spans(part).read(session, span, rows);
     idle.add(session);
   }
 }

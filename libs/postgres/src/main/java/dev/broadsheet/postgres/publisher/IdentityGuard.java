@@ -105,7 +105,7 @@ record IdentityGuard(Session session, String publication) {
   }
 
   /** Runs those if Broadsheet may, and otherwise returns them. */
-  List<String> mend(PublicationPlan.Setup setup) {
+  List<String> restore(PublicationPlan.Setup setup) {
     List<String> statements = statements();
     if (setup == PublicationPlan.Setup.Manual) {
       return statements;
@@ -124,7 +124,7 @@ record IdentityGuard(Session session, String publication) {
 
   /** The same, but throws with what an administrator has to run. */
   void enforce(PublicationPlan.Setup setup) {
-    List<String> statements = mend(setup);
+    List<String> statements = restore(setup);
     if (!statements.isEmpty()) {
       throw Fault.stop(
               "NoReplicaIdentity",

@@ -106,7 +106,7 @@ public final class PostgresPublisher implements Publisher {
 
   @Override
   public void spareWriters() {
-    ServerPublication.automatic(watching(), plan).guard().mend(plan.setup());
+    ServerPublication.automatic(watching(), plan).guard().restore(plan.setup());
   }
 
   private Session watching() {

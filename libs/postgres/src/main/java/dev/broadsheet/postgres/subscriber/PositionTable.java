@@ -59,7 +59,7 @@ final class PositionTable extends PositionRows {
       SELECT pid FROM pg_locks
       WHERE locktype = 'advisory' AND granted AND objsubid = 1 AND pid <> pg_backend_pid()
         AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-        AND (classid::bigint << 32 | objid::bigint) = ?
+        AND (classid::bigint << 32 | objid::bigint) IN (?, ~ ?::bigint)
       """;
 
   private final Session session;
@@ -136,9 +136,18 @@ final class PositionTable extends PositionRows {
     return Relation.find(session, new TableName("broadsheet", table)).isPresent();
   }
 
+  /** Lets a new owner find a further session of this one. */
+  void join() {
+    session.perform("SELECT pg_advisory_lock_shared(?)", ~key());
+  }
+
+  private long key() {
+    return subscription.getMostSignificantBits() ^ subscription.getLeastSignificantBits();
+  }
+
   private void evictOwner() {
-    long key = subscription.getMostSignificantBits() ^ subscription.getLeastSignificantBits();
-    for (int pid : session.query(OWNERS, row -> row.getInt(1), key)) {
+    long key = key();
+    for (int pid : session.query(OWNERS, row -> row.getInt(1), key, key)) {
       if (!session.attempt(
           "42501"::equals, () -> session.test("pg_terminate_backend(?) IS NOT NULL", pid))) {
         throw Fault.retry(

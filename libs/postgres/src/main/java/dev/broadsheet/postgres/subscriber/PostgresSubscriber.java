@@ -51,7 +51,14 @@ public final class PostgresSubscriber extends JdbcSubscriber<Session> {
   }
 
   @Override
-  public Optional<Bookmark> claim(UUID publication) {
+  public void join(UUID publication, long epoch) {
+    Session session = openAsReplica();
+    PositionTable positions = new PositionTable(session, subscription);
+    positions.join();
+    joined(session, publication, positions, epoch);
+  }
+
+  private Session openAsReplica() {
     Session session = sessions.openForWriting();
     session.execute(SETTINGS);
     session.run(connection -> connection.setAutoCommit(false));
@@ -63,6 +70,12 @@ public final class PostgresSubscriber extends JdbcSubscriber<Session> {
               session.execute("SET session_replication_role = replica");
               return true;
             });
+    return session;
+  }
+
+  @Override
+  public Optional<Bookmark> claim(UUID publication) {
+    Session session = openAsReplica();
     refusePublisher(session, publication);
     PositionTable positions = new PositionTable(session, subscription);
     long epoch = positions.claim(publication);

@@ -202,7 +202,8 @@ record Watchlist(QueueSchema schema, PublicationPlan plan) {
                                 && was.stamp().equals(now.rows());
                       });
       if (intact && !article.tree().stream().allMatch(Relation::logged)) {
-        // A crash empties an unlogged table and fires no trigger. So it is mended once it is logged
+        // A crash empties an unlogged table and fires no trigger. So it is resynchronised once it
+        // is logged
         // again.
         schema
             .session()

@@ -173,12 +173,17 @@ public record CatalogView(
                 publicationOf(subscription)
                     .ifPresent(
                         it -> {
-                          Map<UUID, SnapshotOrder> copies = new HashMap<>(it.copies());
-                          copies.keySet().retainAll(own.keySet());
+                          Map<UUID, SnapshotOrder> copies = new HashMap<>();
+                          own.keySet().forEach(uid -> copies.putAll(it.copiesFor(uid)));
                           subscribed.put(
                               it.meta().uid(),
                               new PublicationEntry(
-                                  it.meta(), it.spec(), it.snapshot(), copies, Requests.NONE));
+                                  it.meta(),
+                                  it.spec(),
+                                  it.snapshot(),
+                                  copies,
+                                  Requests.NONE,
+                                  null));
                         }));
     return new CatalogView(subscribed, own).writtenBy(site);
   }

@@ -12,10 +12,6 @@ import java.util.UUID;
 public record Meta(
     UUID uid, String namespace, String name, long generation, boolean deleting, boolean abandoned) {
 
-  public Meta(UUID uid, String namespace, String name, long generation, boolean deleting) {
-    this(uid, namespace, name, generation, deleting, false);
-  }
-
   public Meta atGeneration(long next) {
     return new Meta(uid, namespace, name, next, deleting, abandoned);
   }

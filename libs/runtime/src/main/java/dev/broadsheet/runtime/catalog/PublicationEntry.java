@@ -1,5 +1,7 @@
 package dev.broadsheet.runtime.catalog;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.model.engine.CaptureMethod;
@@ -13,13 +15,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An accepted publication.
  *
- * @param copies the snapshots that single subscriptions have asked for, by their UID
+ * @param copies the snapshots that single subscriptions have asked for, by {@link #copier}
  * @param calledAt when one that runs only at times was last called on to run at once
  */
 public record PublicationEntry(
@@ -30,22 +33,12 @@ public record PublicationEntry(
     Requests requests,
     @Nullable Instant calledAt)
     implements CatalogEntry {
-  public PublicationEntry(
-      Meta meta,
-      PublicationSpec spec,
-      @Nullable SnapshotOrder snapshot,
-      Map<UUID, SnapshotOrder> copies,
-      Requests requests) {
-    this(meta, spec, snapshot, copies, requests, null);
-  }
+  /** How many snapshots of its own a subscription may read at once. A power of two. */
+  public static final int COPIERS = 4;
 
   public PublicationEntry {
     copies = Map.copyOf(Objects.requireNonNullElse(copies, Map.of()));
     requests = Objects.requireNonNullElse(requests, Requests.NONE);
-  }
-
-  public PublicationEntry(Meta meta, PublicationSpec spec, @Nullable SnapshotOrder snapshot) {
-    this(meta, spec, snapshot, Map.of(), Requests.NONE);
   }
 
   /** Every snapshot that stands. */
@@ -93,12 +86,30 @@ public record PublicationEntry(
     return spec.plan(meta.uid(), meta.namespace(), meta.name());
   }
 
+  /** The UID of the agent that takes the snapshots for one of a subscription's sessions. */
+  public static UUID copier(UUID subscription, int session) {
+    return new UUID(
+        subscription.getMostSignificantBits(), subscription.getLeastSignificantBits() ^ session);
+  }
+
   /**
-   * Names the agent that takes a subscription's own snapshot: it reports as that, and is measured
-   * as this.
+   * All of a subscription's. Given any of them, it returns the same ones, the subscription's own
+   * UID among them.
    */
-  public Meta copyingFor(UUID subscription) {
-    return new Meta(subscription, meta.namespace(), meta.name(), meta.generation(), false);
+  public static List<UUID> copiers(UUID subscription) {
+    return IntStream.range(0, COPIERS).mapToObj(it -> copier(subscription, it)).toList();
+  }
+
+  /** The snapshots that one subscription has asked for. */
+  public Map<UUID, SnapshotOrder> copiesFor(UUID subscription) {
+    return copiers(subscription).stream()
+        .filter(copies::containsKey)
+        .collect(toMap(it -> it, copies::get));
+  }
+
+  /** Names such an agent: it reports as itself, and is measured as this. */
+  public Meta copyingAs(UUID copier) {
+    return new Meta(copier, meta.namespace(), meta.name(), meta.generation(), false, false);
   }
 
   /**

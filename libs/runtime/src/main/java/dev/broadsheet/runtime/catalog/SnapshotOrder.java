@@ -23,10 +23,6 @@ public record SnapshotOrder(
     long generation,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean versions,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean withdrawals) {
-  public SnapshotOrder(
-      String id, long commandsOffset, @Nullable List<TableName> tables, long generation) {
-    this(id, commandsOffset, tables, generation, false, false);
-  }
 
   public SnapshotOrder ofVersions() {
     return new SnapshotOrder(id, commandsOffset, tables, generation, true, false);
@@ -36,13 +32,10 @@ public record SnapshotOrder(
     return new SnapshotOrder(id, commandsOffset, tables, generation, false, true);
   }
 
-  public SnapshotOrder(String id, long commandsOffset) {
-    this(id, commandsOffset, null, 0);
-  }
-
   /** One that nobody has asked for before. */
   public static SnapshotOrder fresh(@Nullable List<TableName> tables, long generation) {
-    return new SnapshotOrder(UUID.randomUUID().toString().substring(0, 8), 0, tables, generation);
+    return new SnapshotOrder(
+        UUID.randomUUID().toString().substring(0, 8), 0, tables, generation, false, false);
   }
 
   public SnapshotOrder placedAt(long offset) {

@@ -28,25 +28,10 @@ public record SubscriptionEntry(
     Expiry expiry,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean writes)
     implements CatalogEntry {
-  public SubscriptionEntry(
-      Meta meta,
-      SubscriptionSpec spec,
-      @Nullable UUID publication,
-      long commandsOffset,
-      @Nullable Position start,
-      Requests requests,
-      Expiry expiry) {
-    this(meta, spec, publication, commandsOffset, start, requests, expiry, false);
-  }
 
   public SubscriptionEntry {
     requests = Objects.requireNonNullElse(requests, Requests.NONE);
     expiry = Objects.requireNonNullElse(expiry, Expiry.NONE);
-  }
-
-  public SubscriptionEntry(
-      Meta meta, SubscriptionSpec spec, @Nullable UUID publication, long commandsOffset) {
-    this(meta, spec, publication, commandsOffset, null, Requests.NONE, Expiry.NONE);
   }
 
   public SubscriptionEntry boundTo(@Nullable UUID uid, long offset, @Nullable Position stored) {

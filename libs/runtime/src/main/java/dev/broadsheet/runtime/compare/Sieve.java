@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,48 +18,27 @@ public record Sieve(List<Table> layouts, int mostInMemory, Sieve.Sink sink) {
   /** A good number of rows to hold at once. */
   public static final int USUAL = 100_000;
 
-  private static final int BITS = 6;
-
   /**
    * Takes each row that has no equal on the other side. A different row comes once from each,
    * unless the stored one only lacks the values of new columns.
    */
   @FunctionalInterface
   public interface Sink {
-    void accept(Validation.Kind kind, Spill.Entry entry, boolean inFlight);
+    void accept(Validation.Kind kind, Spill.Entry entry);
   }
 
   private static final class Tally {
     long given;
     long stored;
     long sum;
-    boolean inFlight;
+
     boolean isProtected;
     @Nullable Long unfilled;
   }
 
   public void sift(Spill entries, ByteBudget.Lease lease) {
     lease.await(100L * Math.min(mostInMemory, entries.count()));
-    sift(entries, 0);
-  }
-
-  private void sift(Spill entries, int shift) {
-    if (entries.count() <= mostInMemory || shift >= Long.SIZE) {
-      settle(entries);
-      return;
-    }
-    List<Spill> parts = Stream.generate(Spill::new).limit(1 << BITS).toList();
-    try {
-      entries.forEach(
-          entry -> parts.get((int) (entry.key() >>> shift) & (parts.size() - 1)).add(entry));
-      for (Spill part : parts) {
-        // Equal rows cannot be divided, and take one tally however many they are.
-        sift(part, part.count() == entries.count() ? Long.SIZE : shift + BITS);
-        part.close();
-      }
-    } finally {
-      parts.forEach(Spill::close);
-    }
+    entries.inParts(mostInMemory, this::settle);
   }
 
   private void settle(Spill entries) {
@@ -78,17 +56,17 @@ public record Sieve(List<Table> layouts, int mostInMemory, Sieve.Sink sink) {
               tally.stored++;
               tally.sum -= entry.values();
             }
-            case IN_FLIGHT -> tally.inFlight = true;
+
             case UNFILLED -> tally.unfilled = entry.values();
+            default -> throw new IllegalArgumentException("a change is not one of a side's rows");
           }
         });
     entries.forEach(
         entry -> {
           Tally tally = Objects.requireNonNull(tallies.get(entry.key()));
-          if (entry.side() != Spill.Side.IN_FLIGHT
-              && entry.side() != Spill.Side.UNFILLED
+          if (entry.side() != Spill.Side.UNFILLED
               && (tally.given != tally.stored || tally.sum != 0)) {
-            judge(entry, tally).ifPresent(kind -> sink.accept(kind, entry, tally.inFlight));
+            judge(entry, tally).ifPresent(kind -> sink.accept(kind, entry));
           }
         });
   }

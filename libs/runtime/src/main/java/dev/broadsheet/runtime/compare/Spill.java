@@ -9,11 +9,13 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows in a scratch file. They can be read any number of times. */
 public final class Spill implements AutoCloseable {
   private static final int HELD_BYTES = 64 << 10;
+  private static final int BITS = 6;
   private static final List<Side> SIDES = List.of(Side.values());
 
   private final ScratchFile file = new ScratchFile();
@@ -29,8 +31,11 @@ public final class Spill implements AutoCloseable {
      * deleted.
      */
     PROTECTED,
-    /** Only its key counts: net changes to it are on their way. */
-    IN_FLIGHT,
+    /** A later change has put this row in the place of any with its key. */
+    WRITTEN,
+    /** The same, where its unchanged values are that row's. */
+    UPDATED,
+    DELETED,
     /**
      * Only its hashes count: a publisher's row with NULL in the columns that have just been added.
      */
@@ -89,5 +94,31 @@ public final class Spill implements AutoCloseable {
   @Override
   public void close() {
     file.close();
+  }
+
+  /**
+   * Passes on the entries in parts of about a size, each with all entries of its keys in their
+   * order.
+   */
+  public void inParts(long most, Consumer<Spill> each) {
+    inParts(most, each, 0);
+  }
+
+  private void inParts(long most, Consumer<Spill> each, int shift) {
+    if (count() <= most || shift >= Long.SIZE) {
+      each.accept(this);
+      return;
+    }
+    List<Spill> parts = Stream.generate(Spill::new).limit(1 << BITS).toList();
+    try {
+      forEach(entry -> parts.get((int) (entry.key() >>> shift) & (parts.size() - 1)).add(entry));
+      for (Spill part : parts) {
+        // The entries of one key cannot be divided.
+        part.inParts(most, each, part.count() == count() ? Long.SIZE : shift + BITS);
+        part.close();
+      }
+    } finally {
+      parts.forEach(Spill::close);
+    }
   }
 }

@@ -21,15 +21,6 @@ public record Document(
     JsonNode body,
     @Nullable String twin,
     Map<String, String> lines) {
-  public Document(
-      String kind,
-      String namespace,
-      String name,
-      String location,
-      JsonNode body,
-      @Nullable String twin) {
-    this(kind, namespace, name, location, body, twin, Map.of());
-  }
 
   public static final String SECRET = "Secret";
   public static final String PUBLICATION = "Publication";

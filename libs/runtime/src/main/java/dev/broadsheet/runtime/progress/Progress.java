@@ -2,7 +2,6 @@ package dev.broadsheet.runtime.progress;
 
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.resources.Validation;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param asOf when the publisher was at that position
  * @param latencySeconds how long after that the agent had it
  * @param deliverySeconds how long after being stored the last frame was applied; only apply has it
- * @param initializing whether a subscriber still needs its snapshot, or is not yet past it
+ * @param initializing whether a subscriber has no place among the commands yet
  * @param retainedUntil when the publisher may discard what follows, if it keeps changes only for a
  *     time
  */
@@ -34,46 +33,26 @@ public record Progress(
     upkeep = Objects.requireNonNullElse(upkeep, Upkeep.NONE);
   }
 
-  public Progress(
-      Position position,
-      long commands,
-      long offset,
-      Instant asOf,
-      double latencySeconds,
-      double deliverySeconds,
-      boolean initializing,
-      @Nullable Instant retainedUntil) {
-    this(
-        position,
-        commands,
-        offset,
-        asOf,
-        latencySeconds,
-        deliverySeconds,
-        initializing,
-        retainedUntil,
-        Upkeep.NONE);
-  }
-
   /**
    * What a subscription does besides applying commands.
    *
-   * @param wanted a snapshot of its own, which stands for as long as it is asked for
+   * @param workers whether sync workers hold commands back that the stream has passed
    */
   public record Upkeep(
-      @Nullable SnapshotOrder wanted,
       @Nullable Validation validation,
       long conflicts,
       long deletedRows,
-      long overwrittenRows) {
-    public static final Upkeep NONE = new Upkeep(null, null, 0, 0, 0);
+      long overwrittenRows,
+      boolean workers) {
+    public static final Upkeep NONE = new Upkeep(null, 0, 0, 0, false);
   }
 
-  public Progress with(Upkeep next) {
+  /** Takes the first offset that any of a subscription's sessions may still need. */
+  public Progress with(Upkeep next, long needed) {
     return new Progress(
         position,
         commands,
-        offset,
+        needed,
         asOf,
         latencySeconds,
         deliverySeconds,
@@ -86,7 +65,7 @@ public record Progress(
   public static Progress reached(
       Position position, long commands, long offset, Instant asOf, boolean initializing) {
     return new Progress(
-        position, commands, offset, asOf, secondsSince(asOf), 0, initializing, null);
+        position, commands, offset, asOf, secondsSince(asOf), 0, initializing, null, Upkeep.NONE);
   }
 
   public Progress storedAt(Instant stored) {

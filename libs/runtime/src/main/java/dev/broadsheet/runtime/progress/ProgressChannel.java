@@ -36,6 +36,10 @@ public final class ProgressChannel {
         Json.write(report));
   }
 
+  public void send(Notification notification) {
+    send(notification.key(), Json.write(notification));
+  }
+
   public void send(AgentRun run) {
     send(run.key(), Json.write(run));
   }
@@ -52,6 +56,8 @@ public final class ProgressChannel {
 
   /** Lets Kafka drop the reports of a resource that is gone. */
   public void forget(UUID uid) {
+    send(SnapshotRequest.KEY_PREFIX + uid, null);
+    send(TableReport.KEY_PREFIX + uid, null);
     for (Agent agent : Agent.values()) {
       send(Report.key(agent, uid), null);
       send(Report.key(agent, uid) + PLACELESS, null);

@@ -35,33 +35,6 @@ public record Report(
     @Nullable Progress progress,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Pass pass,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String name) {
-  public Report(
-      Agent agent,
-      UUID uid,
-      long generation,
-      Instant at,
-      Activity activity,
-      Instant since,
-      @Nullable Fault fault,
-      @Nullable String detail,
-      @Nullable String blockedBy,
-      List<String> notices,
-      @Nullable Progress progress) {
-    this(
-        agent,
-        uid,
-        generation,
-        at,
-        activity,
-        since,
-        fault,
-        detail,
-        blockedBy,
-        notices,
-        progress,
-        null,
-        null);
-  }
 
   /** The longest that a living agent stays quiet. */
   public static final Duration INTERVAL = Duration.ofSeconds(5);

@@ -40,6 +40,6 @@ final class ClusterSecrets implements SecretStore {
                   return kept;
                 })
             .orElse(null);
-    return new Secret(reference.secretName(), role, body, false);
+    return new Secret(reference.secretName(), role, body, false, null);
   }
 }

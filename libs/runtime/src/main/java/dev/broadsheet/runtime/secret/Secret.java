@@ -33,9 +33,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record Secret(
     String name, Role role, @Nullable JsonNode body, boolean repeated, @Nullable Document source) {
-  public Secret(String name, Role role, @Nullable JsonNode body, boolean repeated) {
-    this(name, role, body, repeated, null);
-  }
 
   /** Stands for a value that the user has yet to give, in a Secret that a command has written. */
   public static final String BLANK = "CHANGE-ME";
@@ -61,7 +58,8 @@ public record Secret(
             reference.secretName(),
             role,
             document.map(Document::body).orElse(null),
-            document.map(Document::twin).isPresent());
+            document.map(Document::twin).isPresent(),
+            null);
     try {
       secret.engine();
       return secret;

@@ -80,7 +80,7 @@ public final class Secrets {
         .all()
         .forEach(
             (uid, copy) -> {
-              lastSeen.put(uid, new Secret(copy.name(), role, copy.body(), false));
+              lastSeen.put(uid, new Secret(copy.name(), role, copy.body(), false, null));
               missingSince.put(uid, copy.missingSince());
             });
   }

@@ -20,6 +20,7 @@ import java.util.Optional;
 public final class SnapshotCodec {
   private static final int DEFINITIONS = 'D';
   private static final int STARTED = 'S';
+  private static final int RESUMED = 'C';
   private static final int ROWS = 'R';
   private static final int FINISHED = 'F';
   private static final int STANDING = 'P';
@@ -85,6 +86,9 @@ public final class SnapshotCodec {
     } else if (message instanceof SnapshotMessage.Started started) {
       TableCodec.write(started.table(), out.put(STARTED));
       out.putText(started.position().text());
+    } else if (message instanceof SnapshotMessage.Resumed resumed) {
+      TableCodec.write(resumed.table(), out.put(RESUMED));
+      out.putText(resumed.position().text());
     } else if (message instanceof SnapshotMessage.Finished finished) {
       TableCodec.write(finished.table(), out.put(FINISHED));
       out.putNumber(finished.rows());
@@ -105,6 +109,7 @@ public final class SnapshotCodec {
       case STANDING -> Json.read(in.get(in.remaining()), SnapshotMessage.Standing.class);
       case BASELINE -> Json.read(in.get(in.remaining()), SnapshotMessage.Baseline.class);
       case STARTED -> new SnapshotMessage.Started(TableCodec.read(in), new Position(in.getText()));
+      case RESUMED -> new SnapshotMessage.Resumed(TableCodec.read(in), new Position(in.getText()));
       case FINISHED -> new SnapshotMessage.Finished(TableCodec.read(in), in.getNumber());
       case ROWS -> rows(TableCodec.read(in), in);
       default -> throw Envelope.damaged("it holds a snapshot message of unknown kind " + kind);

@@ -1,20 +1,25 @@
 package dev.broadsheet.runtime.snapshot;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.frame.Envelope;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One message of a snapshot. The definitions come first. Each table, or partition, then starts, has
- * rows and finishes, interleaved with others; one that starts again voids its earlier rows.
+ * rows and finishes, interleaved with others; one that starts again voids its earlier rows, and one
+ * that resumes keeps them.
  */
 public sealed interface SnapshotMessage {
   default int rowCount() {
@@ -26,11 +31,23 @@ public sealed interface SnapshotMessage {
     Table table();
   }
 
-  /** Every article. */
-  record Definitions(List<TableDefinition> articles) implements SnapshotMessage {}
+  /**
+   * Every article.
+   *
+   * @param estimates the publisher's guess at the rows of those that it has one for, by their names
+   */
+  record Definitions(List<TableDefinition> articles, Map<String, Long> estimates)
+      implements SnapshotMessage {
+    public Definitions {
+      estimates = requireNonNullElse(estimates, Map.of());
+    }
+  }
 
   /** The rows that follow are the table's at this position. */
   record Started(Table table, Position position) implements OfTable {}
+
+  /** The rows that follow are those of the table's other ranges, at this later position. */
+  record Resumed(Table table, Position position) implements OfTable {}
 
   /** Some of a table's rows. */
   record Rows(Table table, List<Row> rows) implements OfTable {}
@@ -71,15 +88,25 @@ public sealed interface SnapshotMessage {
    *
    * @param latest the highest position that any of the rows are from
    * @param stoppedIn the article whose reading has met a lasting fault
+   * @param unfinished those of the other tables that can be resumed
    */
   record Standing(
       List<TableName> finished,
       Checkpoint latest,
       boolean complete,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable TableName stoppedIn)
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable TableName stoppedIn,
+      List<Unfinished> unfinished)
       implements SnapshotMessage {
-    public Standing(List<TableName> finished, Checkpoint latest, boolean complete) {
-      this(finished, latest, complete, null);
+    public Standing {
+      unfinished = requireNonNullElse(unfinished, List.of());
     }
   }
+
+  /**
+   * A table of which the topic has some whole ranges, and no other rows.
+   *
+   * @param version stands for its layout, and for what its spans are spans of
+   * @param rows how many have been sent
+   */
+  record Unfinished(TableName table, String version, List<Snapshot.Span> unread, long rows) {}
 }

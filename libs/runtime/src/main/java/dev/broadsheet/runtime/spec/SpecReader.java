@@ -74,7 +74,7 @@ public final class SpecReader {
       new SpecReader(document).checkIdentity();
       return Optional.empty();
     } catch (ReplicationException e) {
-      return Optional.of(e.fault().cause() + " No resource is deleted until that is mended.");
+      return Optional.of(e.fault().cause() + " No resource is deleted until that is fixed.");
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.broadsheet.runtime.work;
 
-import dev.broadsheet.runtime.progress.Agent;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -14,11 +13,11 @@ import java.util.concurrent.locks.LockSupport;
  * until that is deleted.
  */
 record CrashPoints(Optional<Path> folder) {
-  void reach(Agent agent, String side) {
+  void reach(String name) {
     if (folder.isEmpty()) {
       return;
     }
-    String name = agent.label() + "." + side;
+
     Path held = folder.get().resolve(name + ".held");
     try {
       if (Files.deleteIfExists(folder.get().resolve(name))) {

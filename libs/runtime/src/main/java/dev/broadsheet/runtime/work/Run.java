@@ -6,17 +6,23 @@ import dev.broadsheet.model.engine.LockListener;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.metrics.AgentMeters;
+import dev.broadsheet.runtime.progress.Notification;
 import dev.broadsheet.runtime.progress.Pass;
 import dev.broadsheet.runtime.progress.Progress;
 import dev.broadsheet.runtime.progress.Report;
+import dev.broadsheet.runtime.progress.SnapshotRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
@@ -33,6 +39,7 @@ public final class Run implements LockListener {
   private static final Duration PROBATION = Duration.ofSeconds(1);
 
   private static final int MOST_NOTICES = 20;
+  private static final int PERIODS_PER_LIST = 12;
 
   private final Task task;
   private final AgentMeters meters;
@@ -40,11 +47,14 @@ public final class Run implements LockListener {
   private final CrashPoints crashPoints;
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private final List<Installed> databases = new CopyOnWriteArrayList<>();
+  private final Map<String, Notification> notifications = new HashMap<>();
+  private final Set<String> unsent = new HashSet<>();
   private volatile boolean cut;
 
   private Report.Activity activity = Report.Activity.STARTING;
   private Instant since = Instant.now();
   private @Nullable Fault fault;
+  private @Nullable Fault partialFault;
   private @Nullable String detail;
   private @Nullable String blockedBy;
   private List<String> notices = List.of();
@@ -63,6 +73,7 @@ public final class Run implements LockListener {
   private @Nullable Instant againAt;
   private boolean changed;
   private boolean over;
+  private long lastPeriod;
 
   Run(Task task, AgentMeters meters, RunHistory history, CrashPoints crashPoints) {
     this.crashPoints = crashPoints;
@@ -101,9 +112,14 @@ public final class Run implements LockListener {
 
   /** Runs the step that makes this agent's work durable, between its two crash points. */
   public void commit(Runnable step) {
-    crashPoints.reach(task.agent(), "before");
+    commit(task.agent().label(), step);
+  }
+
+  /** The same, where the points have a name of their own. */
+  public void commit(String points, Runnable step) {
+    crashPoints.reach(points + ".before");
     step.run();
-    crashPoints.reach(task.agent(), "after");
+    crashPoints.reach(points + ".after");
   }
 
   public void initializing(String what) {
@@ -134,7 +150,30 @@ public final class Run implements LockListener {
     changed = true;
   }
 
-  synchronized void pass(@Nullable Pass next) {
+  /** Has it sent soon, and again from time to time. */
+  public synchronized void post(Notification next) {
+    if (!next.equals(notifications.put(next.key(), next))) {
+      unsent.add(next.key());
+    }
+  }
+
+  /** Records a fault that has stopped some of the job's work while the rest goes on. */
+  public synchronized void failedInPart(Fault next, Instant began) {
+    meters.failed(next, next.equals(partialFault));
+    if (!next.equals(partialFault)) {
+      log(Logger.Level.WARN, next.reason() + ": " + next.message(true));
+      history.failed(began, Instant.now(), next);
+      history.working(Instant.now().plusMillis(1));
+    }
+  }
+
+  /** Shows such a fault in the status, or none. */
+  public synchronized void partialFault(@Nullable Fault next) {
+    changed |= !Objects.equals(partialFault, next);
+    partialFault = next;
+  }
+
+  public synchronized void pass(@Nullable Pass next) {
     changed |= !Objects.equals(pass, next);
     pass = next;
   }
@@ -266,21 +305,42 @@ public final class Run implements LockListener {
     changed = false;
     lastReport = now;
     Meta meta = task.meta();
+    Fault shown = fault == null ? partialFault : fault;
     return Optional.of(
         new Report(
             task.agent(),
             meta.uid(),
             meta.generation(),
             now,
-            fault == null ? activity : Report.Activity.FAILED,
+            shown == null ? activity : Report.Activity.FAILED,
             fault == null ? since : failedSince,
-            fault,
+            shown,
             detail,
             blockedBy,
             notices,
             progress,
             pass,
             meta.qualifiedName()));
+  }
+
+  /**
+   * A record may be dropped while Kafka is away, so each is repeated: a request with the reports,
+   * and a list less often.
+   */
+  synchronized List<Notification> dueNotifications() {
+    long period = Instant.now().toEpochMilli() / Report.INTERVAL.toMillis();
+    boolean repeats = period != lastPeriod;
+    lastPeriod = period;
+    List<Notification> due =
+        notifications.values().stream()
+            .filter(
+                it ->
+                    unsent.contains(it.key())
+                        || (repeats
+                            && (it instanceof SnapshotRequest || period % PERIODS_PER_LIST == 0)))
+            .toList();
+    unsent.clear();
+    return due;
   }
 
   void cut() {

@@ -105,7 +105,7 @@ final class Supervisor {
       try {
         while (isReady()) {
           reconcile(ownership);
-          workers.values().forEach(worker -> worker.dueReport().ifPresent(progress::send));
+          workers.values().forEach(worker -> worker.report(progress));
           lastTick = System.nanoTime();
           Thread.sleep(
               (workers.values().stream().anyMatch(Worker::isEnding) ? HANDOVER : TICK).toMillis());

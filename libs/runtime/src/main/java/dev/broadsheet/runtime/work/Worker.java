@@ -1,27 +1,20 @@
 package dev.broadsheet.runtime.work;
 
 import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.runtime.Threads;
-import dev.broadsheet.runtime.kafka.KafkaFaults;
-import dev.broadsheet.runtime.progress.Report;
+import dev.broadsheet.runtime.progress.ProgressChannel;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import org.apache.kafka.common.KafkaException;
-import org.jboss.logging.Logger;
 
 /**
  * Runs one task on a thread of its own, again and again.
  *
  * <p>Even a fault that needs a person is retried, less often and unless it is final: a job checks
- * everything anew from what is stored, so mending the cause is all it takes to go on.
+ * everything anew from what is stored, so fixing the cause is all it takes to go on.
  */
 final class Worker {
-  private static final Logger LOG = Logger.getLogger(Worker.class);
-  private static final Duration LONGEST_FUTILE_WAIT = Duration.ofMinutes(5);
 
   private final Task task;
   private final Ownership ownership;
@@ -51,8 +44,11 @@ final class Worker {
     run.plannerNotices(all);
   }
 
-  Optional<Report> dueReport() {
-    return stopped ? Optional.empty() : run.dueReport();
+  void report(ProgressChannel channel) {
+    if (!stopped) {
+      run.dueNotifications().forEach(channel::send);
+      run.dueReport().ifPresent(channel::send);
+    }
   }
 
   void stop() {
@@ -100,7 +96,8 @@ final class Worker {
           return;
         }
         failures = futile.isPresent() ? failures + 1 : 0;
-        Thread.sleep(pause(fault.get(), failures, futile.orElse(Duration.ZERO)).toMillis());
+        Thread.sleep(
+            Failures.pause(fault.get(), failures, futile.orElse(Duration.ZERO)).toMillis());
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -111,33 +108,12 @@ final class Worker {
     try {
       task.job().run(run);
       return Optional.empty();
-    } catch (ReplicationException e) {
-      return Optional.of(e.fault());
-    } catch (KafkaException e) {
-      return Optional.of(KafkaFaults.of(e));
     } catch (RuntimeException | Error e) {
-      if (!stopped) {
-        LOG.errorf(e, "%s failed unexpectedly", Thread.currentThread().getName());
-      }
-      return Optional.of(
-          Fault.retry(
-              "InternalError",
-              "The service failed with " + e.getClass().getName() + ".",
-              "It will be tried again; the service's log has the details to report."));
+      return Optional.of(Failures.faultOf(e, stopped));
     } finally {
       // Kafka's clients refuse to close on an interrupted thread; the flag above remembers.
       Thread.interrupted();
       run.closeAll();
     }
-  }
-
-  /** Work that was long and futile, such as a large transaction that fails last, is spaced out. */
-  private static Duration pause(Fault fault, int failures, Duration spent) {
-    long doubling = 1L << Math.min(failures, 8);
-    if (fault.severity() == Fault.Severity.TRANSIENT) {
-      return Duration.ofMillis(Math.min(250 * doubling, 5_000));
-    }
-    Duration usual = Duration.ofSeconds(Math.min(doubling, 10));
-    return Collections.max(List.of(usual, Collections.min(List.of(spent, LONGEST_FUTILE_WAIT))));
   }
 }

@@ -59,7 +59,7 @@ class SieveTest {
         new Sieve(
                 List.of(layout),
                 1 + random.nextInt(200),
-                (kind, entry, inFlight) -> {
+                (kind, entry) -> {
                   assertThat(Collections.frequency(given, entry.row()))
                       .as("no needless change")
                       .isNotEqualTo(Collections.frequency(stored, entry.row()));

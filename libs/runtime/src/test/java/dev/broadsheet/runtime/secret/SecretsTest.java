@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.broadsheet.resources.PublicationSpec;
+import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.runtime.catalog.Absence;
 import dev.broadsheet.runtime.catalog.CatalogView;
@@ -25,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class SecretsTest {
   private static final SecretRef DB = new SecretRef("db");
-  private static final Meta META = new Meta(UUID.randomUUID(), "default", "p", 1, false);
+  private static final Meta META = new Meta(UUID.randomUUID(), "default", "p", 1, false, false);
   private static final CatalogView CATALOG =
       new CatalogView(
           Map.of(
@@ -33,7 +34,21 @@ class SecretsTest {
               new PublicationEntry(
                   META,
                   new PublicationSpec(
-                      DB, null, null, List.of(new PublicationSpec.Article("a", "b"))),
+                      DB,
+                      null,
+                      null,
+                      List.of(new PublicationSpec.Article("a", "b")),
+                      PublicationSpec.Type.Transactional,
+                      null,
+                      null,
+                      false,
+                      null,
+                      null,
+                      null,
+                      null),
+                  null,
+                  Map.of(),
+                  Requests.NONE,
                   null)),
           Map.of());
 
@@ -111,7 +126,7 @@ class SecretsTest {
 
           @Override
           public Secret find(String namespace, SecretRef reference) {
-            return new Secret(reference.secretName(), Role.PUBLISHER, body, false);
+            return new Secret(reference.secretName(), Role.PUBLISHER, body, false, null);
           }
         };
     Secrets secrets =

@@ -15,6 +15,7 @@ import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -45,12 +46,17 @@ class SnapshotCodecTest {
                             List.of(new Outline.Counter("a", 1, 2)),
                             List.of(new Outline.Index("k", Outline.Kind.PRIMARY, List.of("a"))),
                             List.of("a default")),
-                        List.of("a trigger")))),
+                        List.of("a trigger"))),
+                Map.of()),
             new SnapshotMessage.Started(TABLE, new Position("07")),
             largeRows(),
             new SnapshotMessage.Finished(TABLE, 2),
             new SnapshotMessage.Standing(
-                List.of(TABLE.name()), new Checkpoint("db", "1", new Position("07")), true));
+                List.of(TABLE.name()),
+                new Checkpoint("db", "1", new Position("07")),
+                true,
+                null,
+                List.of()));
     SnapshotCodec codec = new SnapshotCodec();
 
     List<byte[]> records =

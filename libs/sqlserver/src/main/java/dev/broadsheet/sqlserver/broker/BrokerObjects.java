@@ -116,7 +116,7 @@ record BrokerObjects(Session session, UUID subscription, String service, @Nullab
                         "The queue "
                             + queue
                             + " is switched off, as the server does when its receiver has rolled back five times.",
-                        "Mend the receiver, and run ALTER QUEUE "
+                        "Fix the receiver, and run ALTER QUEUE "
                             + Sql.name(queue)
                             + " WITH STATUS = ON; nothing is lost meanwhile.")
                     .exception();

@@ -121,7 +121,7 @@ record Dialog(Session session, UUID handle) {
               "DialogEnded",
               cause + said,
               cause,
-              "Mend the cause. Then run END CONVERSATION '"
+              "Fix the cause. Then run END CONVERSATION '"
                   + handle
                   + "'; to go on in a new one, and annotate the Subscription with broadsheet.dev/reinitialize if the receiver needs every row.")
           .exception();

@@ -97,7 +97,7 @@ public final class ChecksumWatch {
     if (!differing.isEmpty()) {
       throw new StreamOutdated(
           differing.stream().map(it -> it.shape().name().toString()).collect(joining(", "))
-              + " had writes that the capture method does not record, and will be mended");
+              + " had writes that the capture method does not record, and will be resynchronised");
     }
   }
 

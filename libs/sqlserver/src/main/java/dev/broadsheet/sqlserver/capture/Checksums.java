@@ -84,8 +84,8 @@ public record Checksums(Session session, UUID publication) {
    * Takes and stores a table's checksum, if it needs one. The session must use snapshots.
    *
    * <p>One that replaces another gives the table a new tenure, in the same commit. So every
-   * snapshot that mends the table is later, and has whatever unseen writes the checksum has taken
-   * in.
+   * snapshot that resynchronises the table is later, and has whatever unseen writes the checksum
+   * has taken in.
    */
   public void start(UnseenWrites unseen, Enrolment enrolment, Shape table) {
     Optional<String> subject = unseen.subject(table);

@@ -22,12 +22,4 @@ public record Enrolment(
   public String tenure() {
     return "since " + since.text() + (misses == 0 ? "" : " missed " + misses);
   }
-
-  public Enrolment(int id, TableName name, String source, String stamp, Position since) {
-    this(id, name, source, stamp, since, 0);
-  }
-
-  public Enrolment(int id, TableName name, String source, String stamp) {
-    this(id, name, source, stamp, Position.START);
-  }
 }

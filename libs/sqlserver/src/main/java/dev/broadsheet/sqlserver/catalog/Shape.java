@@ -57,7 +57,8 @@ public record Shape(Relation relation, List<Field> fields, List<Index> indexes) 
                         null))
             .toList();
     return layout()
-        .withEdition(new Edition(Integer.toString(id()), tenure, "", "", slots, 0, true, false));
+        .withEdition(
+            new Edition(Integer.toString(id()), tenure, "", "", slots, 0, true, false, false));
   }
 
   /** The layout of its rows, the same for the snapshot and for changes. */

@@ -101,7 +101,12 @@ public final class Cdc implements Method {
                           .exception());
       enrolled.add(
           new Enrolment(
-              table.id(), table.name(), instance.name(), stamps.getOrDefault(table.id(), "")));
+              table.id(),
+              table.name(),
+              instance.name(),
+              stamps.getOrDefault(table.id(), ""),
+              Position.START,
+              0));
     }
     return enrolled;
   }

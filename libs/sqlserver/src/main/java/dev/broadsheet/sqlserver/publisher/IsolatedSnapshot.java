@@ -25,6 +25,8 @@ import dev.broadsheet.sqlserver.type.ValueReader;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
@@ -140,13 +142,38 @@ final class IsolatedSnapshot implements Snapshot {
 
   @Override
   public List<Range> ranges(Table part) {
+    return ranges(part, Span.ALL);
+  }
+
+  @Override
+  public String order(Table part) {
+    return Optional.ofNullable(held.get(part.name()))
+        .map(it -> new KeyRanges(it).order())
+        .orElse("");
+  }
+
+  @Override
+  public OptionalLong estimate(Table part) {
+    Shape table = held.get(part.name());
+    return table == null
+        ? OptionalLong.empty()
+        : OptionalLong.of(new KeyRanges(table).estimate(idle.element()));
+  }
+
+  @Override
+  public List<Range> ranges(Table part, Span span) {
     Shape table = held.get(part.name());
     if (table == null) {
       return List.of();
     }
+    KeyRanges keys = new KeyRanges(table);
     return Stream.concat(
-            KeyRanges.of(idle.element(), table, readers.size()).stream()
-                .<Range>map(range -> rows -> withReader(it -> read(it, part, range, rows))),
+            keys.split(idle.element(), span, readers.size()).stream()
+                .<Range>map(
+                    each ->
+                        new SpanRange(
+                            each,
+                            rows -> withReader(it -> read(it, part, keys.range(each), rows)))),
             Stream.ofNullable(checks.get(part.name()))
                 .<Range>map(check -> rows -> withReader(check)))
         .toList();

@@ -1,7 +1,9 @@
 package dev.broadsheet.sqlserver.publisher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.catalog.Field;
@@ -9,67 +11,79 @@ import dev.broadsheet.sqlserver.catalog.Index;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;
-import dev.broadsheet.sqlserver.type.SqlType;
 import dev.broadsheet.sqlserver.type.ValueParser;
 import dev.broadsheet.sqlserver.type.ValueReader;
 import dev.broadsheet.sqlserver.type.Wire;
-import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Splits a table by the first column of its clustered index or key. Only the server compares the
- * bounds, since its order of GUIDs and of text is not the JVM's.
+ * bounds, since its order of GUIDs and of text is not the JVM's. A bound is a value's bytes in
+ * hexadecimal.
  */
-final class KeyRanges {
+record KeyRanges(Shape table) {
   private static final long FEWEST_ROWS = 500;
-  private static final long MOST_ROWS = 1_000_000;
+  private static final long MOST_ROWS = 250_000;
 
-  private KeyRanges() {}
+  /** Integers that are more than this far apart on average may lie in clumps. */
+  private static final int DENSE = 4;
 
   /** A WHERE clause, or nothing, for a table with the alias t. */
   record Range(String where, List<Object> parameters) {}
 
-  static List<Range> of(Session session, Shape table, int readers) {
-    long rows =
-        session.number(
-            "SELECT SUM(rows) FROM sys.partitions WHERE object_id = ? AND index_id <= 1",
-            table.id());
-    long step = Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, rows / (2L * readers)));
-    Optional<Field> leader = leader(table);
-    if (rows <= step || leader.isEmpty()) {
-      return List.of(new Range("", List.of()));
-    }
-    SqlType type = leader.get().type();
-    String column = "t." + Sql.name(leader.get().name());
-    List<Object> bounds =
-        type.kind() == TypeKind.INTEGER
-            ? spread(session, table, column, rows / step)
-            : sampled(session, table, leader.get(), step);
-    String bound = Wire.parameter(type);
-    List<Range> ranges = new ArrayList<>();
-    for (int i = 0; i <= bounds.size(); i++) {
-      StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
-      if (i > 0) {
-        where.add(column + " >= " + bound);
-      }
-      if (i < bounds.size()) {
-        where.add(column + " < " + bound);
-      }
-      ranges.add(
-          new Range(
-              where.toString(),
-              bounds.subList(Math.max(0, i - 1), Math.min(bounds.size(), i + 1))));
-    }
-    return ranges;
+  String order() {
+    return leader().map(it -> "column " + it.name()).orElse("");
+  }
+
+  long estimate(Session session) {
+    return session.number(
+        "SELECT SUM(rows) FROM sys.partitions WHERE object_id = ? AND index_id <= 1", table.id());
+  }
+
+  List<Snapshot.Span> split(Session session, Snapshot.Span span, int readers) {
+    long rows = estimate(session);
+    long step = Snapshot.step(rows, readers, FEWEST_ROWS, MOST_ROWS);
+    return span.splitAt(
+        leader()
+            .filter(any -> rows > step)
+            .map(
+                field ->
+                    spread(session, field, range(span), rows, step)
+                        .orElseGet(() -> sampled(session, field, range(span), step)))
+            .orElse(List.of())
+            .stream()
+            .map(HexFormat.of()::formatHex)
+            .distinct()
+            .toList());
+  }
+
+  Range range(Snapshot.Span span) {
+    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+    List<Object> parameters = new ArrayList<>();
+    BiConsumer<String, @Nullable String> add =
+        (operator, bound) -> {
+          if (bound != null) {
+            Field field = leader().orElseThrow();
+            where.add("t." + Sql.name(field.name()) + operator + Wire.parameter(field.type()));
+            parameters.add(
+                new ValueParser(field.type(), false).parse(HexFormat.of().parseHex(bound)));
+          }
+        };
+    add.accept(" >= ", span.from());
+    add.accept(" < ", span.to());
+    return new Range(where.toString(), parameters);
   }
 
   /** A NULL would be in no range. */
-  private static Optional<Field> leader(Shape table) {
+  private Optional<Field> leader() {
     return Stream.concat(
             table.indexes().stream().filter(it -> it.isPlain() && it.type() == Index.CLUSTERED),
             table.key().stream())
@@ -80,48 +94,42 @@ final class KeyRanges {
         .findFirst();
   }
 
-  /** Evenly between the lowest and the highest, which takes two seeks. */
-  private static List<Object> spread(Session session, Shape table, String column, long count) {
-    List<BigInteger> ends =
+  /**
+   * Evenly between the lowest and the highest, which takes two seeks. Empty unless they are
+   * integers that lie close.
+   */
+  private Optional<List<byte[]>> spread(
+      Session session, Field field, Range within, long rows, long step) {
+    if (field.type().kind() != TypeKind.INTEGER) {
+      return Optional.empty();
+    }
+    long[] ends =
         session
             .query(
-                "SELECT MIN("
-                    + column
-                    + "), MAX("
-                    + column
-                    + ") FROM "
-                    + Sql.name(table.name())
-                    + " AS t",
-                row ->
-                    List.of(BigInteger.valueOf(row.getLong(1)), BigInteger.valueOf(row.getLong(2))))
+                "SELECT MIN(t.%1$s), MAX(t.%1$s) FROM %2$s AS t%3$s"
+                    .formatted(Sql.name(field.name()), Sql.name(table.name()), within.where()),
+                row -> new long[] {row.getLong(1), row.getLong(2)},
+                within.parameters().toArray())
             .get(0);
-    BigInteger width = ends.get(1).subtract(ends.get(0));
-    return LongStream.range(1, count)
-        .<Object>mapToObj(
-            i ->
-                ends.get(0)
-                    .add(width.multiply(BigInteger.valueOf(i)).divide(BigInteger.valueOf(count)))
-                    .longValue())
-        .distinct()
-        .toList();
+    if ((double) ends[1] - ends[0] > DENSE * rows) {
+      return Optional.empty();
+    }
+    long width = ends[1] - ends[0];
+    long stride = Math.max(1, Math.min(step, width * step / rows));
+    return Optional.of(
+        LongStream.rangeClosed(1, width / stride)
+            .mapToObj(i -> Long.toString(ends[0] + i * stride).getBytes(UTF_8))
+            .toList());
   }
 
   /** Every so many values in the server's order, which takes a scan of the index. */
-  private static List<Object> sampled(Session session, Shape table, Field field, long step) {
-    String name = Sql.name(field.name());
+  private List<byte[]> sampled(Session session, Field field, Range within, long step) {
     ValueReader reader = new ValueReader(List.of(new Column("bound", field.column().type())));
-    ValueParser parser = new ValueParser(field.type(), false);
     return session.query(
-        "SELECT "
-            + reader.select("t")
-            + " FROM (SELECT "
-            + name
-            + " AS bound, ROW_NUMBER() OVER (ORDER BY "
-            + name
-            + ") AS n FROM "
-            + Sql.name(table.name())
-            + ") AS t WHERE n % ? = 0 ORDER BY n",
-        row -> parser.parse(requireNonNull(reader.read(row, 1)[0])),
-        step);
+        "SELECT %s FROM (SELECT %2$s AS bound, ROW_NUMBER() OVER (ORDER BY %2$s) AS n FROM %3$s AS t%4$s) AS t WHERE n %% ? = 0 ORDER BY n"
+            .formatted(
+                reader.select("t"), Sql.name(field.name()), Sql.name(table.name()), within.where()),
+        row -> requireNonNull(reader.read(row, 1)[0]),
+        Stream.concat(within.parameters().stream(), Stream.of(step)).toArray());
   }
 }

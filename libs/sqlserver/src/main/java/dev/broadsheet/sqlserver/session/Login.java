@@ -37,7 +37,7 @@ public final class Login {
     properties.setProperty("databaseName", endpoint.database());
     properties.setProperty("applicationName", application);
     properties.setProperty("loginTimeout", "15");
-    // A connection that the driver mended by itself could be to a database with another history.
+    // A connection that the driver restored by itself could be to a database with another history.
     properties.setProperty("connectRetryCount", "0");
     String instance = endpoint.options().getOrDefault(INSTANCE, "").strip();
     Integer port = endpoint.port();

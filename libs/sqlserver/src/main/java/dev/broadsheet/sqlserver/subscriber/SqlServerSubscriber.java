@@ -55,11 +55,7 @@ public final class SqlServerSubscriber extends JdbcSubscriber<Session> {
     admit.accept(session);
     PositionTable positions = new PositionTable(session, subscription);
     positions.evictOwner();
-    session.execute(SqlServerProcedure.CALLING);
-    // Any error then ends the whole transaction, so no part of one can be committed.
-    session.execute("SET XACT_ABORT ON");
-    session.useTransactions();
-    flushes = platform.delayedDurability();
+    prepare(session, platform);
     OwnSchema.alone(
         session,
         () -> {
@@ -69,6 +65,21 @@ public final class SqlServerSubscriber extends JdbcSubscriber<Session> {
     Optional<Bookmark> bookmark = positions.read();
     session.commit();
     return bookmark;
+  }
+
+  @Override
+  public void join(UUID publication, long epoch) {
+    Session session = sessions.openAsAgent(PositionTable.application(subscription));
+    prepare(session, Platform.of(session));
+    joined(session, publication, new PositionTable(session, subscription), epoch);
+  }
+
+  private void prepare(Session session, Platform platform) {
+    session.execute(SqlServerProcedure.CALLING);
+    // Any error then ends the whole transaction, so no part of one can be committed.
+    session.execute("SET XACT_ABORT ON");
+    session.useTransactions();
+    flushes = platform.delayedDurability();
   }
 
   @Override

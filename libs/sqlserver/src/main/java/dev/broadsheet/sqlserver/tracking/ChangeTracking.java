@@ -125,7 +125,9 @@ public final class ChangeTracking implements Method {
                     String.valueOf(it.id()),
                     Optional.ofNullable(tracked.get(it.id()))
                         .map(ServerTrackedTables.Tracked::stamp)
-                        .orElse("")))
+                        .orElse(""),
+                    Position.START,
+                    0))
         .toList();
   }
 

@@ -31,7 +31,7 @@ import java.util.function.Function;
 
 /**
  * Capture with triggers, which every edition has. A table whose columns or triggers change is
- * enrolled anew, and so mended.
+ * enrolled anew, and so resynchronised.
  */
 public final class Triggers implements Method {
   private static final int ATTEMPTS_WITHOUT_LOCKS = 5;
@@ -117,7 +117,9 @@ public final class Triggers implements Method {
                     it.id(),
                     it.name(),
                     TableTrigger.source(plan.uid(), it.id()),
-                    requireNonNull(stamps.get(it.id()))))
+                    requireNonNull(stamps.get(it.id())),
+                    Position.START,
+                    0))
         .toList();
   }
 

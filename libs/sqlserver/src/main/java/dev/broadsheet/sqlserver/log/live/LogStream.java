@@ -35,7 +35,8 @@ import org.jspecify.annotations.Nullable;
  * Turns the log's replicated transactions into changes. A position is a commit's LSN.
  *
  * <p>Where the log does not have a change whole, as for a large value that fn_dblog cuts and that
- * has changed again since, the table is mended. Whatever is not understood stops the stream.
+ * has changed again since, the table is resynchronised. Whatever is not understood stops the
+ * stream.
  */
 final class LogStream implements ChangeStream {
   static final long HELD_BYTES = 8 << 20;

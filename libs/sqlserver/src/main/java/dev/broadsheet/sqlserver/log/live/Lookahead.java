@@ -20,7 +20,7 @@ import java.util.zip.CRC32C;
  *
  * <p>A fetch sees only changes that have committed, and their records are on disk by then. So the
  * value is right if no record up to the log's end, as it is after the fetch, has replaced it. A
- * record that is later rolled back counts too, which costs only a needless mend.
+ * record that is later rolled back counts too, which costs only a needless resynchronisation.
  */
 final class Lookahead {
   private static final int MOST_POINTERS = 100_000;

@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  * Keeps each enrolled partition's layout.
  *
  * <p>A record is decoded only by a layout that the catalog had both before and after it was
- * written. A table whose rows have come to be laid out otherwise is enrolled anew, and so mended;
- * its records from before that are not read.
+ * written. A table whose rows have come to be laid out otherwise is enrolled anew, and so
+ * resynchronised; its records from before that are not read.
  */
 final class ServerLayouts implements Layouts {
   private final Session session;

@@ -125,7 +125,9 @@ public final class TransactionLog implements Method {
                                         table.name() + " was altered while it was being marked.",
                                         "It will be tried again.")
                                     .exception())
-                        .text()))
+                        .text(),
+                    Position.START,
+                    0))
         .toList();
   }
 

@@ -308,7 +308,7 @@ class LogStreamTest {
     @Override
     public Source find(long partition) {
       return new Source(
-          new Enrolment(1, LAYOUT.name(), "", "", since), LAYOUT, false, LogWriter.TABLE);
+          new Enrolment(1, LAYOUT.name(), "", "", since, 0), LAYOUT, false, LogWriter.TABLE);
     }
 
     @Override

@@ -1,5 +1,0 @@
-/** Applies commands exactly once, in whole transactions. */
-@NullMarked
-package dev.broadsheet.apply.command;
-
-import org.jspecify.annotations.NullMarked;

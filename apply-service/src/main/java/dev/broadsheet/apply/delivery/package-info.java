@@ -1,5 +1,0 @@
-/** Statements, split updates and procedure calls. */
-@NullMarked
-package dev.broadsheet.apply.delivery;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,58 @@
+package dev.broadsheet.apply.lifecycle;
+
+import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.Requests;
+import dev.broadsheet.resources.Schedule;
+import dev.broadsheet.resources.Timetable;
+import dev.broadsheet.runtime.catalog.SnapshotOrder;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the life cycle goes by, other than what is stored.
+ *
+ * @param bookmark the session's place among the commands
+ * @param generation of the publication. An edit may be the remedy for a snapshot that failed
+ * @param newOrder names a snapshot of some tables, or for null of all
+ * @param tiedTo the tables that a checked foreign key ties to any of some, those included. A sync
+ *     worker is told only of its own
+ * @param finished the sync workers that have stopped for good, at or past the bookmark
+ */
+public record Situation(
+    Instant now,
+    Wishes wishes,
+    Abilities sink,
+    Bookmark bookmark,
+    long generation,
+    Function<@Nullable List<TableName>, SnapshotOrder> newOrder,
+    UnaryOperator<List<TableName>> tiedTo,
+    boolean objectsAreDue,
+    List<Assignment> finished) {
+
+  /**
+   * What the Subscription asks for.
+   *
+   * @param first whether the subscriber had no record of it. A request to delete rows was then
+   *     meant for another, in an old manifest
+   */
+  public record Wishes(
+      Requests requests,
+      boolean first,
+      @Nullable Schedule validation,
+      @Nullable Timetable timetable) {
+    /** A sync worker gets its orders from the stream. */
+    public static final Wishes NONE = new Wishes(Requests.NONE, false, null, null);
+  }
+
+  /**
+   * What a sink can do.
+   *
+   * @param workers whether several sessions can write to it at once
+   * @param cannotCompare why its rows cannot be read back, if they cannot
+   */
+  public record Abilities(boolean workers, @Nullable String cannotCompare) {}
+}

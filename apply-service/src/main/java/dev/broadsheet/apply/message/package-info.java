@@ -1,5 +1,0 @@
-/** Delivers changes as JSON messages. */
-@NullMarked
-package dev.broadsheet.apply.message;
-
-import org.jspecify.annotations.NullMarked;

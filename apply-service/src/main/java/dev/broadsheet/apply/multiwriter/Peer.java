@@ -1,0 +1,255 @@
+package dev.broadsheet.apply.multiwriter;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.broadsheet.apply.sink.table.TableSink;
+import dev.broadsheet.model.change.RowText;
+import dev.broadsheet.model.engine.Node;
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.peer.Announcement;
+import dev.broadsheet.model.peer.ConflictPolicy;
+import dev.broadsheet.model.peer.NodePlan;
+import dev.broadsheet.model.peer.PeerRule;
+import dev.broadsheet.model.peer.Rounds;
+import dev.broadsheet.model.peer.Rule;
+import dev.broadsheet.model.peer.Version;
+import dev.broadsheet.model.peer.VersionedRow;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.resources.SubscriptionSpec;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * A node of a mesh, as its subscription to one other node sees it. Its own publication has made it
+ * a node.
+ */
+final class Peer implements Member {
+
+  private final Parts parts;
+  private final TableSink sink;
+  private final ConflictPolicy policy;
+
+  Peer(Parts parts) {
+    this.parts = parts;
+    this.sink = parts.sink();
+    this.policy = parts.publication().policy();
+  }
+
+  @Override
+  public Merger prepare(List<TableDefinition> articles, Announcement source)
+      throws InterruptedException {
+    if (parts.progress().need() == NodeProgress.Need.VERSIONS) {
+      articles.stream().map(NodeTables::layout).forEach(this::requireSameTenure);
+    } else {
+      parts.run().notices(new NodeTables(sink).create(articles));
+    }
+    List<Table> layouts = articles.stream().map(NodeTables::layout).toList();
+    UUID uid = await(layouts);
+    Node node = parts.subscriber().node(uid).orElseThrow();
+    node.begin();
+    agree(node, source);
+    for (Table layout : layouts) {
+      if (!fits(node, layout)) {
+        throw Fault.stop(
+                "TablesDiffer",
+                layout.name()
+                    + " has other columns or another key on node "
+                    + source.node()
+                    + " than on node "
+                    + node.plan().id()
+                    + ".",
+                "Make them the same on every node; replication then goes on.")
+            .exception();
+      }
+    }
+    long round = node.round();
+    if (round > 0 && (source.round() == 0 || Rounds.isLeftBehind(source.round(), round))) {
+      throw Fault.stop(
+              "NodeBehind",
+              "Node " + source.node() + " has yet to take in what the mesh has written.",
+              "A new node does so through its own Subscriptions. One that has been out of the mesh must have its tables dropped and its Publication created again.")
+          .exception();
+    }
+    if (round > 0 && Rounds.isLeftBehind(round, source.round())) {
+      throw leftBehind(node.plan().id());
+    }
+    if (!node.heard().containsKey(parts.subscription().meta().uid())) {
+      // No round can end here until the source has been heard for real.
+      node.hear(new Announcement(source.node(), 0, List.of(), 0));
+    }
+    parts.progress().on(uid, layouts.stream().map(NodeProgress.Shared::of).toList()).store(sink);
+    sink.session().commit();
+    return merger(node, false);
+  }
+
+  @Override
+  public void merged(Node node, Announcement source) {
+    if (node.round() == 0 && source.round() > 0) {
+      node.enter(source.round());
+    }
+  }
+
+  @Override
+  public Merger resume() {
+    Node node =
+        Optional.ofNullable(parts.progress().node())
+            .flatMap(parts.subscriber()::node)
+            .orElseThrow(() -> new SnapshotNeeded(NodeProgress.Need.VERSIONS));
+    node.begin();
+    node.requireOrder(policy);
+    sink.session().commit();
+    return merger(node, true);
+  }
+
+  @Override
+  public void notice(Table layout) {
+    requireSameTenure(layout);
+    if (parts.progress().table(layout.name()).isEmpty()) {
+      throw new SnapshotNeeded(
+          parts.subscription().spec().initialize() == SubscriptionSpec.Initialize.None
+              ? NodeProgress.Need.VERSIONS
+              : NodeProgress.Need.ROWS);
+    }
+  }
+
+  private void requireSameTenure(Table layout) {
+    if (parts.progress().hasEarlier(layout)) {
+      throw new SnapshotNeeded(NodeProgress.Need.ROWS);
+    }
+  }
+
+  @Override
+  public boolean send() {
+    return false;
+  }
+
+  private Merger merger(Node node, boolean live) {
+    Rule rule = new PeerRule(policy);
+    return new Merger(
+        sink,
+        node,
+        new Judge() {
+          @Override
+          public void admit(Table layout) {
+            notice(layout);
+            // Whole rows cannot be compared across layouts, but a later snapshot has them all in
+            // one.
+            if (!fits(node, layout)) {
+              throw new SnapshotNeeded(NodeProgress.Need.VERSIONS);
+            }
+          }
+
+          @Override
+          public Rule.Verdict judge(
+              Table layout, VersionedRow held, VersionedRow arrival, long round) {
+            Version version = arrival.version();
+            if (live
+                && version != null
+                && version.round() <= Rounds.trimmable(round, NodePlan.Role.PEER)) {
+              throw leftBehind(version.node());
+            }
+            if (version == null
+                && held.version() == null
+                && held.exists()
+                && !held.row().equals(arrival.row())) {
+              String what =
+                  " differs between the two nodes, and was not written since they became nodes.";
+              throw new Fault(
+                      Fault.Severity.PERMANENT,
+                      "NodesDiffer",
+                      "The row " + RowText.key(layout, held.row()) + " of " + layout.name() + what,
+                      "A row of " + layout.name() + what,
+                      "Update it on the node where it is right, even to the values that it has.")
+                  .exception();
+            }
+            return rule.of(held, arrival);
+          }
+        });
+  }
+
+  private static boolean fits(Node node, Table layout) {
+    return node.layout(layout.name())
+        .filter(
+            own ->
+                Set.copyOf(own.columnNames()).equals(Set.copyOf(layout.columnNames()))
+                    && own.keyNames().equals(layout.keyNames()))
+        .isPresent();
+  }
+
+  private void agree(Node node, Announcement source) {
+    Map<UUID, Announcement> others = new HashMap<>(node.heard());
+    others.remove(parts.subscription().meta().uid());
+    if (source.node() == node.plan().id()
+        || others.values().stream().anyMatch(it -> it.node() == source.node())) {
+      throw Fault.stop(
+              "RepeatedNodeId",
+              "Two nodes have the nodeId " + source.node() + ".",
+              "Delete the Publication of the one that came last, and create it with a number of its own.")
+          .exception();
+    }
+    if (node.plan().range() != requireNonNullElse(parts.publication().identityRange(), 0L)) {
+      throw Fault.stop(
+              "RangesDiffer",
+              "Node "
+                  + source.node()
+                  + " and node "
+                  + node.plan().id()
+                  + " have different identityRanges, so their values could meet.",
+              "Delete the Publication of the one that came last, and create it with the others' range.")
+          .exception();
+    }
+    node.requireOrder(policy);
+  }
+
+  /**
+   * The peer in the subscriber's database that has all of some tables. Its publication may be only
+   * just starting.
+   */
+  private UUID await(List<Table> layouts) {
+    return Member.await(
+            () -> find(layouts),
+            () -> parts.run().initializing("Waiting for the subscriber's own Publication."))
+        .orElseThrow(
+            () ->
+                Fault.stop(
+                        "NotAPeer",
+                        "The subscriber has no running Publication of type PeerToPeer with all of this one's tables.",
+                        "Create or fix it. For a copy that only reads, subscribe to a transactional publication of a node.")
+                    .exception());
+  }
+
+  private Optional<UUID> find(List<Table> layouts) {
+    Optional<UUID> found =
+        parts.subscriber().nodes().stream()
+            .filter(
+                uid ->
+                    parts
+                        .subscriber()
+                        .node(uid)
+                        .filter(
+                            node ->
+                                node.plan().role() == NodePlan.Role.PEER
+                                    && layouts.stream()
+                                        .allMatch(it -> node.layout(it.name()).isPresent()))
+                        .isPresent())
+            .findFirst();
+    sink.session().rollback();
+    return found;
+  }
+
+  private static ReplicationException leftBehind(int node) {
+    return Fault.stop(
+            "NodeLeftBehind",
+            "Node "
+                + node
+                + " has been out of the mesh, and the others have since forgotten which rows they deleted.",
+            "Have it join anew: delete its resources, drop its tables, and create the resources again.")
+        .exception();
+  }
+}

@@ -1,0 +1,169 @@
+package dev.broadsheet.apply.multiwriter;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.broadsheet.apply.lifecycle.Sync;
+import dev.broadsheet.apply.report.Reporter;
+import dev.broadsheet.apply.report.Tally;
+import dev.broadsheet.apply.sink.table.TableSink;
+import dev.broadsheet.apply.snapshot.PublicationTopics;
+import dev.broadsheet.apply.snapshot.SnapshotFeed;
+import dev.broadsheet.model.change.CommandName;
+import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.model.engine.Node;
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.frame.Envelope;
+import dev.broadsheet.model.peer.Announcement;
+import dev.broadsheet.model.peer.VersionedRow;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.runtime.progress.Pass;
+import dev.broadsheet.runtime.snapshot.SnapshotMessage;
+import dev.broadsheet.runtime.work.ByteBudget;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * Merges a snapshot of the source into a node that is in use. Merging a row twice changes nothing,
+ * so it commits as it goes, and after a fault starts from the beginning.
+ */
+final class SnapshotMerge {
+  private final Member.Parts parts;
+  private final Member member;
+  private final TableSink sink;
+  private final ByteBudget.Lease lease;
+  private final WriteRetries retries = new WriteRetries();
+
+  SnapshotMerge(Member.Parts parts, Member member, ByteBudget.Lease lease) {
+    this.parts = parts;
+    this.member = member;
+    this.lease = lease;
+    this.sink = parts.sink();
+  }
+
+  /** Ends with a committed bookmark from which commands are to be read. */
+  void run(Sync sync) throws InterruptedException {
+    PublicationTopics source = parts.source();
+    sink.session().commit(bookmark(source.topics().end(source.commands())));
+    try (SnapshotFeed feed = new SnapshotFeed(source, sync.order())) {
+      merge(feed, feed.open(() -> parts.run().initializing("Waiting for a snapshot.")));
+    } catch (ReplicationException e) {
+      // The remedy may be at the source, so the next attempt has a snapshot of its own.
+      if (e.fault().severity() != Fault.Severity.TRANSIENT) {
+        sink.session().rollback();
+        endSync();
+        sink.session().commit();
+      }
+      throw e;
+    }
+  }
+
+  private void endSync() {
+    sink.session().lifecycle().update(it -> it.doing(null));
+  }
+
+  private void merge(SnapshotFeed feed, SnapshotFeed.Opening opening) throws InterruptedException {
+    Announcement source =
+        opening.articles().stream()
+            .flatMap(it -> Announcement.in(NodeTables.layout(it)).stream())
+            .findFirst()
+            .orElseThrow(() -> Envelope.damaged("a node's snapshot lacks its round"));
+    List<TableDefinition> articles =
+        opening.articles().stream()
+            .filter(it -> Announcement.in(NodeTables.layout(it)).isEmpty())
+            .map(it -> it.withParts(List.of(VersionedRow.unwrap(NodeTables.layout(it)))))
+            .toList();
+    new NodeTables(sink).requireSameEngine(articles);
+    Merger merger = member.prepare(articles, source);
+    try (Tally tally =
+        parts
+            .context()
+            .reporter()
+            .tally(
+                Pass.Kind.Snapshot,
+                articles.stream().collect(toMap(TableDefinition::name, TableDefinition::name)),
+                opening.estimates())) {
+      load(feed, opening, merger, tally);
+    }
+    Node node = merger.node();
+    persist(
+        merger,
+        () -> {
+          node.begin();
+          node.checkReferences(true);
+          node.renumber();
+          member.merged(node, source);
+          parts.progress().mergedAt(opening.position()).store(sink);
+          endSync();
+          // A batch that was already on its way is in the snapshot, whatever its position.
+          sink.session().commit(bookmark(feed.order().commandsOffset()));
+        });
+  }
+
+  private void load(SnapshotFeed feed, SnapshotFeed.Opening opening, Merger merger, Tally tally) {
+    CommandName name = new CommandName(opening.position(), null);
+    Map<TableName, Long> counts = new HashMap<>();
+    Reporter reporter = parts.context().reporter();
+    feed.read(
+        opening.offset(),
+        lease,
+        3,
+        (message, next) -> {
+          if (message instanceof SnapshotMessage.Started started) {
+            counts.put(started.table().name(), 0L);
+          } else if (message instanceof SnapshotMessage.Rows rows) {
+            List<Merger.Arrival> arrivals =
+                rows.rows().stream()
+                    .map(it -> new Merger.Arrival(VersionedRow.of(it), name))
+                    .toList();
+            persist(
+                merger,
+                () -> {
+                  merger.load(rows.table(), arrivals);
+                  sink.session().commit();
+                });
+            tally.count(
+                rows.table().name(),
+                counts.merge(rows.table().name(), (long) arrivals.size(), Long::sum),
+                false);
+            reporter.loaded(arrivals.size(), 0);
+          } else if (message instanceof SnapshotMessage.Finished finished) {
+            finished.require(counts.getOrDefault(finished.table().name(), -1L));
+            if (Announcement.in(finished.table()).isEmpty()) {
+              tally.count(finished.table().name(), finished.rows(), true);
+            }
+          }
+          return true;
+        },
+        bytes -> {
+          reporter.loaded(0, bytes);
+          reporter.doing(
+              0,
+              String.format(Locale.ROOT, "Merging the snapshot: %,d rows.", tally.show().rows()));
+        });
+  }
+
+  /** Runs work that commits, again if need be. */
+  private void persist(Merger merger, Runnable work) {
+    while (true) {
+      try {
+        work.run();
+        retries.succeeded();
+        return;
+      } catch (ReplicationException e) {
+        retries.bear(e);
+        sink.session().rollback();
+        retries.pause();
+      } finally {
+        merger.ended();
+      }
+    }
+  }
+
+  private Bookmark bookmark(long offset) {
+    return Bookmark.unplaced(parts.source().publication().meta().uid(), offset);
+  }
+}

@@ -1,0 +1,308 @@
+package dev.broadsheet.apply.report;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.broadsheet.apply.conflict.ConflictLog;
+import dev.broadsheet.apply.lifecycle.Assignment;
+import dev.broadsheet.apply.lifecycle.State;
+import dev.broadsheet.apply.lifecycle.Sync;
+import dev.broadsheet.apply.lifecycle.TableStates;
+import dev.broadsheet.apply.state.Counter;
+import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.stream.ApplySession;
+import dev.broadsheet.apply.stream.CommandFeed;
+import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.runtime.catalog.SnapshotOrder;
+import dev.broadsheet.runtime.metrics.Level;
+import dev.broadsheet.runtime.progress.Pass;
+import dev.broadsheet.runtime.progress.Progress;
+import dev.broadsheet.runtime.progress.SnapshotRequest;
+import dev.broadsheet.runtime.progress.TableReport;
+import dev.broadsheet.runtime.work.Run;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts together what a subscription's sessions have committed, as its reports, its requests for
+ * snapshots and its list of tables. Any thread may call it.
+ */
+public final class Reporter {
+  private static final Duration LIST_EVERY = Duration.ofSeconds(1);
+
+  private final Run run;
+  private final UUID uid;
+  private final Clock clock;
+  private final Map<Integer, Assignment> workers = new TreeMap<>();
+  private final Map<Integer, String> details = new TreeMap<>();
+  private final Map<Integer, Fault> faults = new TreeMap<>();
+  private final Map<TableName, Long> copied = new HashMap<>();
+  private final Map<String, Long> expected = new HashMap<>();
+  private Map<TableName, Boolean> tables = Map.of();
+  private State state = State.of(TableStates.NONE, null);
+  private @Nullable Progress progress;
+  private Progress.Upkeep upkeep = Progress.Upkeep.NONE;
+  private volatile @Nullable Instant stored;
+  private long conflictsElsewhere;
+  private Instant listed = Instant.MIN;
+  private boolean outdated;
+
+  public Reporter(Run run, UUID uid, Clock clock) {
+    this.run = run;
+    this.uid = uid;
+    this.clock = clock;
+    run.partialFault(null);
+  }
+
+  /**
+   * Has each commit of the stream reported.
+   *
+   * @param known gives the tables that it has met, and whether each is still published
+   */
+  public void follow(ApplySession stream, Supplier<Map<TableName, Boolean>> known) {
+    stream.enlist(
+        new ApplySession.Participant() {
+          private long version = -1;
+
+          @Override
+          public void committed() {
+            Ledger ledger = stream.ledger();
+            streamCommitted(stream, version == ledger.version() ? null : known.get());
+            version = ledger.version();
+          }
+        });
+  }
+
+  private synchronized void streamCommitted(
+      ApplySession stream, @Nullable Map<TableName, Boolean> known) {
+    boolean moved = known != null;
+    if (known != null) {
+      tables = known;
+      state = stream.lifecycle().state();
+      Set<Integer> numbers = state.workers().stream().map(Assignment::worker).collect(toSet());
+      Stream.of(workers, details, faults)
+          .forEach(it -> it.keySet().removeIf(number -> number > 0 && !numbers.contains(number)));
+      state.workers().forEach(it -> workers.putIfAbsent(it.worker(), it));
+      run.partialFault(faults.values().stream().findFirst().orElse(null));
+      Ledger ledger = stream.ledger();
+      upkeep =
+          new Progress.Upkeep(
+              state.check() == null ? null : state.check().shown(),
+              Counter.CONFLICTS.total(ledger),
+              Counter.DELETED_ROWS.total(ledger),
+              Counter.OVERWRITTEN_ROWS.total(ledger),
+              !numbers.isEmpty());
+    }
+    Bookmark durable = stream.durable();
+    boolean placeless =
+        state.tables().isCopyingAll()
+            || (durable.frame() == 0
+                && state.tables().catchingUp().stream()
+                    .anyMatch(it -> it.tables() == null && !it.given()));
+    Progress reached = progress;
+    // A commit that applies nothing says nothing of latency.
+    if (reached == null
+        || reached.offset() != durable.offset()
+        || !reached.position().equals(durable.position())
+        || reached.initializing() != placeless) {
+      reached =
+          Progress.reached(
+              durable.position(), durable.command(), durable.offset(), durable.asOf(), placeless);
+      Instant at = stored;
+      progress = at == null ? reached : reached.storedAt(at);
+    }
+    report(moved);
+  }
+
+  /** Forgets an earlier worker that had the same number. */
+  public synchronized void workerStarted(Assignment worker) {
+    workers.put(worker.worker(), worker);
+    details.remove(worker.worker());
+    workerFailed(worker.worker(), null, clock.instant());
+    report(true);
+  }
+
+  public synchronized void workerCommitted(Assignment worker) {
+    Assignment old = workers.replace(worker.worker(), worker);
+    outdated = true;
+    report(old != null && !old.states().equals(worker.states()));
+  }
+
+  /** Shows what has stopped a sync worker, or with null that nothing has. */
+  public synchronized void workerFailed(int worker, @Nullable Fault fault, Instant began) {
+    if (fault != null) {
+      run.failedInPart(fault, began);
+    }
+    faults.compute(worker, (unused, old) -> fault);
+    run.partialFault(faults.values().stream().findFirst().orElse(null));
+  }
+
+  /** Says what a session is doing for its tables. */
+  public synchronized void doing(int session, String what) {
+    details.put(session, what);
+    if (session == 0) {
+      run.initializing(what);
+    }
+  }
+
+  /** For a session's commands. Takes what else to do whenever they are getting on well. */
+  public CommandFeed.Listener commands(int session, Runnable healthy) {
+    return new CommandFeed.Listener() {
+      @Override
+      public void next(Instant at) {
+        if (session == 0) {
+          stored = at;
+        }
+      }
+
+      @Override
+      public void applied(long rows, long bytes) {
+        if (session == 0) {
+          run.meters().count(rows, bytes);
+        }
+      }
+
+      @Override
+      public void healthy() {
+        healthy.run();
+        if (session == 0) {
+          showActivity();
+        }
+      }
+    };
+  }
+
+  private synchronized void showActivity() {
+    if (state.allAreStreaming()) {
+      run.running();
+    } else {
+      run.initializing(
+          details.entrySet().stream()
+              .filter(
+                  it ->
+                      it.getKey() == 0
+                          ? state.tables().isDoing(Sync.Kind.REPAIR)
+                          : !requireNonNull(workers.get(it.getKey())).onlyCatchesUp())
+              .map(Map.Entry::getValue)
+              .findFirst()
+              .orElse(
+                  workers.values().stream().allMatch(Assignment::onlyCatchesUp)
+                      ? "Applying the changes made while the tables were copied."
+                      : "Waiting for a snapshot."));
+    }
+    list(false);
+  }
+
+  /** Takes the article of each table or partition that is to be counted. */
+  public Tally tally(
+      Pass.Kind kind, Map<TableName, TableName> articles, Map<String, Long> estimates) {
+    return new Tally(this, kind, articles, estimates);
+  }
+
+  synchronized void show(
+      @Nullable Pass pass, Map<TableName, Long> rows, Map<String, Long> estimates) {
+    run.pass(pass);
+    if (pass != null && pass.kind() == Pass.Kind.Snapshot) {
+      run.meters()
+          .show(
+              Map.of(
+                  Level.SNAPSHOT_TABLES,
+                  (double) pass.tables(),
+                  Level.SNAPSHOT_LOADED_TABLES,
+                  (double) pass.finishedTables(),
+                  Level.SNAPSHOT_LOADED_ROWS,
+                  (double) pass.rows()));
+    }
+    copied.putAll(rows);
+    expected.putAll(estimates);
+    outdated |= !rows.isEmpty();
+    list(false);
+  }
+
+  /** Counts a snapshot's rows and bytes. */
+  public void loaded(long rows, long bytes) {
+    run.meters().count(rows, bytes);
+  }
+
+  /** Takes a line for each thing that a copy has left out. */
+  public void notices(List<String> all) {
+    run.notices(all);
+  }
+
+  /** Takes what a commit has added to {@code broadsheet.conflict}. */
+  public void recorded(ConflictLog.Recorded recorded) {
+    recorded.conflicts().forEach(run.meters()::resolved);
+    recorded
+        .rows()
+        .forEach(
+            (table, rows) ->
+                run.log(
+                    Logger.Level.INFO,
+                    String.format(
+                        Locale.ROOT,
+                        "rows of %s that no command named: %,d deleted, %,d overwritten. See broadsheet.conflict on the subscriber.",
+                        table,
+                        rows.deleted(),
+                        rows.overwritten())));
+  }
+
+  /** Takes how many of the subscription's conflicts another database has recorded. */
+  public synchronized void conflictsElsewhere(long count) {
+    conflictsElsewhere = count;
+  }
+
+  private void report(boolean moved) {
+    if (progress != null) {
+      long needed =
+          workers.values().stream()
+              .mapToLong(it -> it.bookmark().offset())
+              .reduce(progress.offset(), Math::min);
+      run.progress(
+          progress.with(
+              new Progress.Upkeep(
+                  upkeep.validation(),
+                  upkeep.conflicts() + conflictsElsewhere,
+                  upkeep.deletedRows(),
+                  upkeep.overwrittenRows(),
+                  upkeep.workers()),
+              needed));
+    }
+    if (moved) {
+      Map<Integer, SnapshotOrder> own = new HashMap<>();
+      Optional<Sync> sync = Optional.ofNullable(state.tables().sync());
+      sync.map(Sync::order).ifPresent(it -> own.put(0, it));
+      workers.forEach(
+          (number, worker) ->
+              Optional.ofNullable(worker.states().sync())
+                  .map(Sync::order)
+                  .ifPresent(it -> own.put(number, it)));
+      run.post(new SnapshotRequest(uid, sync.isPresent() && !own.containsKey(0), own));
+    }
+    list(moved);
+  }
+
+  private void list(boolean now) {
+    if (now || (outdated && listed.plus(LIST_EVERY).isBefore(clock.instant()))) {
+      listed = clock.instant();
+      outdated = false;
+      run.post(
+          TableReport.of(
+              uid, TableLines.of(tables, state.tables(), workers.values(), copied, expected)));
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** What a subscription says of itself. */
+@NullMarked
+package dev.broadsheet.apply.report;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,46 @@
+package dev.broadsheet.apply.sink;
+
+import dev.broadsheet.model.delivery.Delivery;
+import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.filter.Selection;
+import dev.broadsheet.model.object.ObjectPlan;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.PublicationSpec;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a publication's spec says that its commands do not.
+ *
+ * @param selections null for a sink that takes whole whatever tables come
+ */
+public record Articles(
+    Map<TableName, Delivery> deliveries,
+    ObjectPlan objects,
+    @Nullable Map<TableName, Selection> selections) {
+  public static final Articles PLAIN = new Articles(Map.of(), ObjectPlan.NONE, null);
+
+  public static Articles of(PublicationSpec spec) {
+    return new Articles(spec.deliveries(), spec.objects(), spec.selections());
+  }
+
+  /** The tables that its articles name one by one. */
+  public List<TableName> named() {
+    return selections == null
+        ? List.of()
+        : selections.keySet().stream()
+            .filter(it -> !it.name().equals(PublicationPlan.WILDCARD))
+            .toList();
+  }
+
+  /** What is published of a table, if it is. An article that names it goes before a wildcard. */
+  public Optional<Selection> selection(TableName table) {
+    return selections == null
+        ? Optional.of(Selection.ALL)
+        : Optional.ofNullable(
+            selections.getOrDefault(
+                table, selections.get(new TableName(table.schema(), PublicationPlan.WILDCARD))));
+  }
+}

@@ -1,0 +1,140 @@
+package dev.broadsheet.apply.sink.message;
+
+import dev.broadsheet.apply.lifecycle.LifecycleStore;
+import dev.broadsheet.apply.lifecycle.TableStates;
+import dev.broadsheet.apply.schema.KnownTable;
+import dev.broadsheet.apply.schema.KnownTables;
+import dev.broadsheet.apply.schema.LayoutChange;
+import dev.broadsheet.apply.sink.FailedCommands;
+import dev.broadsheet.apply.sink.RowFaults;
+import dev.broadsheet.apply.stream.CommandWriter;
+import dev.broadsheet.model.change.Change;
+import dev.broadsheet.model.change.CommandName;
+import dev.broadsheet.model.change.Transaction;
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.frame.Envelope;
+import dev.broadsheet.model.table.Edition;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.runtime.catalog.SubscriptionEntry;
+import dev.broadsheet.runtime.work.ByteBudget;
+import java.util.List;
+
+/** Sends each command as it comes. */
+final class MessageCommands implements CommandWriter {
+  private final MessageSender sender;
+  private final KnownTables known;
+  private final LifecycleStore lifecycle;
+  private final SubscriptionEntry subscription;
+  private final List<CommandName> skipped;
+  private final ByteBudget.Lease lease;
+  private FailedCommands failed = new FailedCommands();
+
+  MessageCommands(
+      MessageSender sender,
+      KnownTables known,
+      LifecycleStore lifecycle,
+      SubscriptionEntry subscription,
+      ByteBudget.Lease lease) {
+    this.sender = sender;
+    this.known = known;
+    this.lifecycle = lifecycle;
+    this.subscription = subscription;
+    this.skipped = subscription.requests().skipped();
+    this.lease = lease;
+  }
+
+  @Override
+  public boolean overflowed() {
+    return false;
+  }
+
+  @Override
+  public boolean commitsAlone(long firstCommand) {
+    return failed.commitsAlone(firstCommand);
+  }
+
+  @Override
+  public void describe(Table layout) {
+    known.admit(layout, this::continues);
+  }
+
+  @Override
+  public void hear(Table layout) {
+    known.hear(layout);
+  }
+
+  @Override
+  public void roster(int articles) {
+    known.roster(articles);
+  }
+
+  @Override
+  public void write(Change change, long command, Transaction transaction) {
+    CommandName name = new CommandName(transaction.position(), command);
+    if (skipped.stream().anyMatch(it -> it.covers(transaction.position(), command))) {
+      sender.send("SKIPPED", change, name, transaction.committedAt(), false);
+    } else if (known.admit(change.table(), this::continues)) {
+      try {
+        sender.send(change.operation(), change, name, transaction.committedAt(), true);
+      } catch (ReplicationException e) {
+        Fault fault = e.fault();
+        if (fault.severity() != Fault.Severity.ROW) {
+          throw e;
+        }
+        failed.commitEarlier(command);
+        throw RowFaults.ofCommand(
+                subscription,
+                change,
+                name,
+                fault.within(fault.reason(), " was refused. ", fault.remedy()))
+            .exception(e);
+      }
+    }
+  }
+
+  /**
+   * A message names its own columns, so all that matters is whether the stream has every change.
+   */
+  private boolean continues(Table layout) {
+    Edition now = layout.edition();
+    Edition was = known.find(layout.name()).map(KnownTable::edition).orElse(Edition.UNKNOWN);
+    if (now.wasDropped()) {
+      return true;
+    }
+    if (now.lacksChanges() || !(was.equals(Edition.UNKNOWN) || LayoutChange.continues(was, now))) {
+      lifecycle.require(List.of(layout.name()), TableStates.Need.COPY);
+      return false;
+    }
+    if (was.equals(Edition.UNKNOWN) || now.hasOtherStamps(was)) {
+      known.remember(layout.name(), layout.columns(), now);
+    }
+    return true;
+  }
+
+  @Override
+  public void reserve(int rowBytes) {
+    if (rowBytes > Envelope.BODY_BYTES) {
+      lease.await(3L * rowBytes);
+    }
+  }
+
+  @Override
+  public void flush() {}
+
+  @Override
+  public void committed(long lastCommand) {
+    lease.close();
+    failed.committed(lastCommand);
+  }
+
+  @Override
+  public void abandon() {
+    lease.close();
+  }
+
+  @Override
+  public void forgetFailures() {
+    failed = new FailedCommands();
+  }
+}

@@ -1,0 +1,63 @@
+package dev.broadsheet.apply.sink.message;
+
+import dev.broadsheet.apply.lifecycle.LifecycleStore;
+import dev.broadsheet.apply.lifecycle.Situation;
+import dev.broadsheet.apply.schema.KnownTables;
+import dev.broadsheet.apply.sink.Sink;
+import dev.broadsheet.apply.sink.SnapshotLoader;
+import dev.broadsheet.apply.stream.ApplySession;
+import dev.broadsheet.apply.stream.CommandWriter;
+import dev.broadsheet.model.engine.Outlet;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.resources.Requests;
+import dev.broadsheet.runtime.catalog.SubscriptionEntry;
+import dev.broadsheet.runtime.work.ByteBudget;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Sends every change as a message. Messages have one order, so only one session sends them. */
+public final class MessageSink implements Sink {
+  private static final Situation.Abilities ABILITIES =
+      new Situation.Abilities(
+          false,
+          "Messages cannot be compared. To send all rows again, annotate the Subscription with "
+              + Requests.REINITIALIZE
+              + ".");
+
+  private final SubscriptionEntry subscription;
+  private final LifecycleStore lifecycle;
+  private final KnownTables known;
+  private final MessageSender sender;
+
+  public MessageSink(Outlet outlet, ApplySession session, SubscriptionEntry subscription) {
+    this.subscription = subscription;
+    this.lifecycle = session.lifecycle();
+    this.known = new KnownTables(session.ledger(), lifecycle, subscription.spec());
+    this.sender =
+        new MessageSender(
+            outlet,
+            new MessageForm(
+                subscription.meta().namespace() + "/" + subscription.spec().publication()),
+            subscription.spec()::target);
+  }
+
+  @Override
+  public Situation.Abilities abilities() {
+    return ABILITIES;
+  }
+
+  @Override
+  public KnownTables known() {
+    return known;
+  }
+
+  @Override
+  public CommandWriter commands(ByteBudget.Lease lease) {
+    return new MessageCommands(sender, known, lifecycle, subscription, lease);
+  }
+
+  @Override
+  public SnapshotLoader loader(List<TableDefinition> articles, Consumer<String> notices) {
+    return new MessageLoader(sender, known, lifecycle, articles);
+  }
+}

@@ -1,0 +1,140 @@
+package dev.broadsheet.apply.sink.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.model.engine.Outlet;
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.runtime.Json;
+import dev.broadsheet.runtime.catalog.Meta;
+import dev.broadsheet.runtime.kafka.FencedWriter;
+import dev.broadsheet.runtime.kafka.TopicReader;
+import dev.broadsheet.runtime.kafka.Topics;
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends to the first partition of a user's topic. The subscription's place is in a topic of its
+ * own, which the same transactions write.
+ */
+public final class TopicOutlet implements Outlet {
+  private static final String BOOKMARK = "bookmark";
+
+  /** A message above this is waited for, so that the row can be named if it is refused. */
+  private static final int LARGE = 64 << 10;
+
+  private final Topics topics;
+  private final Meta subscription;
+  private final String topic;
+  private final Map<String, String> records = new HashMap<>();
+  private @Nullable FencedWriter writer;
+
+  /** The stored form of a bookmark. */
+  @RegisterForReflection(registerFullHierarchy = true)
+  public record Place(Bookmark bookmark) {}
+
+  public TopicOutlet(Topics topics, Meta subscription, String topic) {
+    this.topics = topics;
+    this.subscription = subscription;
+    this.topic = topic;
+  }
+
+  @Override
+  public List<Finding> check() {
+    return !topics.isOwn(topic)
+        ? List.of()
+        : List.of(
+            Finding.error(
+                "InvalidSpec",
+                "The topic " + topic + " is among those that Broadsheet keeps for itself.",
+                "Give spec.messages.topic a name that starts otherwise, such as changes."
+                    + subscription.name()
+                    + "."));
+  }
+
+  @Override
+  public Optional<Bookmark> claim(UUID publication) {
+    Finding.enforce(check());
+    writer = topics.messageWriter(subscription, topic);
+    try (TopicReader reader = topics.reader(topics.position(subscription))) {
+      reader.scan(
+          reader.start(),
+          reader.end(),
+          it -> records.put(new String(it.key(), UTF_8), new String(it.value(), UTF_8)));
+    }
+    return Optional.ofNullable(records.remove(BOOKMARK))
+        .map(it -> Json.read(it.getBytes(UTF_8), Place.class).bookmark());
+  }
+
+  @Override
+  public void send(byte[] key, byte[] message) {
+    if (key.length + message.length < LARGE) {
+      claimed().send(topic, key, message);
+      return;
+    }
+    try {
+      claimed().sendNow(topic, key, message);
+    } catch (RecordTooLargeException e) {
+      String cause =
+          "Its message of "
+              + (key.length + message.length)
+              + " bytes is too large for the topic "
+              + topic
+              + ".";
+      throw new Fault(
+              Fault.Severity.ROW,
+              "MessageTooLarge",
+              cause,
+              cause,
+              "Raise the topic's max.message.bytes; up to "
+                  + (FencedWriter.LARGEST_MESSAGE >> 20)
+                  + " MiB are sent.")
+          .exception(e);
+    }
+  }
+
+  @Override
+  public Map<String, String> records() {
+    return records;
+  }
+
+  @Override
+  public void record(String name, String value) {
+    claimed().send(name.getBytes(UTF_8), value.getBytes(UTF_8));
+  }
+
+  @Override
+  public void commit(Bookmark bookmark) {
+    claimed().send(BOOKMARK.getBytes(UTF_8), Json.write(new Place(bookmark)));
+    claimed().commit();
+  }
+
+  @Override
+  public void rollback() {
+    claimed().abort();
+  }
+
+  @Override
+  public void remove() {
+    topics.deletePosition(subscription);
+  }
+
+  @Override
+  public void close() {
+    if (writer != null) {
+      writer.closeGently();
+    }
+  }
+
+  private FencedWriter claimed() {
+    return requireNonNull(writer, "the subscription has not been claimed");
+  }
+}

@@ -1,0 +1,5 @@
+/** Where changes go. */
+@NullMarked
+package dev.broadsheet.apply.sink;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,274 @@
+package dev.broadsheet.apply.sink.table;
+
+import dev.broadsheet.apply.conflict.ConflictLog;
+import dev.broadsheet.apply.fold.Batch;
+import dev.broadsheet.apply.lifecycle.TableStates;
+import dev.broadsheet.apply.sink.FailedCommands;
+import dev.broadsheet.apply.stream.CommandWriter;
+import dev.broadsheet.apply.stream.Replay;
+import dev.broadsheet.model.change.Change;
+import dev.broadsheet.model.change.CommandName;
+import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.change.Transaction;
+import dev.broadsheet.model.engine.TableWriter;
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.frame.Envelope;
+import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.SubscriptionSpec;
+import dev.broadsheet.runtime.work.ByteBudget;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes the changes of a group of transactions into the subscriber's open transaction, set-wise
+ * wherever nothing forces an order.
+ */
+final class TableCommands implements CommandWriter {
+  private static final long BATCH_BYTES = 24 << 20;
+
+  private final TableSink sink;
+  private final List<CommandName> skipped;
+  private final Runnable flush = this::flush;
+  private final ByteBudget.Lease lease;
+
+  private final Set<Table> partitionsMet = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  private FailedCommands failures = new FailedCommands();
+  private Batch batch = new Batch();
+  private long firstCommand;
+  private long lastCommand;
+  private Position firstPosition = Position.START;
+  private Position lastPosition = Position.START;
+  private @Nullable TableName lastOrdered;
+  private boolean overflowed;
+
+  TableCommands(TableSink sink, ByteBudget.Lease lease) {
+    this.sink = sink;
+    this.skipped = sink.subscription().requests().skipped();
+    this.lease = lease;
+  }
+
+  @Override
+  public boolean overflowed() {
+    return overflowed;
+  }
+
+  @Override
+  public boolean commitsAlone(long command) {
+    return failures.commitsAlone(command);
+  }
+
+  @Override
+  public void describe(Table layout) {
+    sink.schemas().admit(layout, flush);
+  }
+
+  @Override
+  public void hear(Table layout) {
+    if (sink.known().hear(layout)) {
+      sink.claims().register(layout);
+    }
+  }
+
+  /** Anywhere else the second key is refused. Here it would take the first one's place. */
+  @Override
+  public void replacesNearKeys(Table key) {
+    if (sink.keys().cutsTimes(key)) {
+      describe(key.broken());
+    }
+  }
+
+  @Override
+  public void roster(int articles) {
+    sink.known().roster(articles);
+  }
+
+  @Override
+  public void define(SchemaObject object) {
+    if (sink.session().lifecycle().session() == 0) {
+      sink.objects().define(object);
+    }
+  }
+
+  @Override
+  public void objects(List<UUID> order) {
+    if (sink.session().lifecycle().session() == 0) {
+      sink.objects().order(order);
+    }
+  }
+
+  @Override
+  public void write(Change change, long command, Transaction transaction) {
+    Position position = transaction.position();
+    String refusal =
+        !skipped.isEmpty() && skipped.stream().anyMatch(it -> it.covers(position, command))
+            ? "Requested"
+            : failures.refusal(command).orElse(null);
+    if (refusal != null) {
+      skip(change, command, transaction, refusal);
+      return;
+    }
+    if (!sink.schemas().admit(change.table(), flush)) {
+      if (change.table().edition().keepsDeleted()
+          && sink.session()
+              .lifecycle()
+              .tables()
+              .need(change.table().name())
+              .equals(Optional.of(TableStates.Need.RESYNC))) {
+        // The publisher may have deleted the row by the time of the snapshot that corrects the
+        // table.
+        skip(change, command, transaction, "TableMended");
+      }
+      return;
+    }
+    List<Change> halves =
+        change instanceof Change.Update update
+                && sink.procedures().styleOf(change.table()).splitsUpdates()
+            ? sink.procedures().split(update, flush)
+            : List.of();
+    if (halves.isEmpty()) {
+      place(change, command, transaction);
+    } else {
+      halves.forEach(half -> place(half, command, transaction));
+    }
+  }
+
+  private void skip(Change change, long command, Transaction transaction, String reason) {
+    sink.conflicts()
+        .add(
+            change,
+            new CommandName(transaction.position(), command),
+            reason,
+            ConflictLog.Resolution.Skipped,
+            null);
+  }
+
+  /**
+   * A conflict that does not stop the subscription may be one of many, and is looked into later.
+   */
+  private boolean isSpelledOtherwise(Change change, Transaction transaction) {
+    if (!isNet(change, transaction) || !sink.keys().misses(change)) {
+      return false;
+    }
+    if (sink.subscription().spec().onConflict() == SubscriptionSpec.OnConflict.Stop
+        && !sink.session().lifecycle().state().isRepairing(change.table().name())) {
+      return sink.keys().isSpelledOtherwise(change);
+    }
+    sink.keys().note(change);
+    return false;
+  }
+
+  /** A user's own procedure need not write to the table at all. */
+  private boolean isNet(Change change, Transaction transaction) {
+    return transaction.mergedSince() != null && !sink.procedures().isUsers(change);
+  }
+
+  private void place(Change change, long command, Transaction transaction) {
+    Position position = transaction.position();
+    if (change instanceof Change.Discard && isNet(change, transaction)) {
+      sink.keys().note(change);
+    }
+    if (!change.table().partitions().isEmpty() && partitionsMet.add(change.table())) {
+      // It may have to be created, which needs its rows to have left a default partition.
+      flush();
+    }
+    TableWriter.Order order =
+        sink.procedures().styleOf(change.table()).hasCalls()
+            ? TableWriter.Order.EVERY_CHANGE
+            : sink.mapping().writer(change.table()).order();
+    if (change instanceof Change.Truncate
+        || failures.goesAlone(command)
+        || order == TableWriter.Order.EVERY_CHANGE) {
+      flush();
+      if (isSpelledOtherwise(change, transaction)) {
+        sink.schemas().resynchronize(change.table().name());
+        write(change, command, transaction);
+      } else {
+        new SingleChange(sink, failures, change, transaction, command).apply();
+      }
+      return;
+    }
+    if (order == TableWriter.Order.BETWEEN_TABLES && !change.table().name().equals(lastOrdered)) {
+      flush();
+      lastOrdered = change.table().name();
+    }
+    // A discard fails in no order, and the subscriber may take an earlier row's key for its own.
+    boolean discardsLater = change instanceof Change.Discard && !position.equals(firstPosition);
+    if (discardsLater || !batch.accepts(change.table())) {
+      flush();
+    }
+    if (batch.isEmpty()) {
+      firstCommand = command;
+      firstPosition = position;
+    }
+    lastCommand = command;
+    lastPosition = position;
+    batch.add(change);
+    if (batch.bytes() >= BATCH_BYTES || !lease.covers(batch.bytes())) {
+      flush();
+      overflowed = true;
+    }
+  }
+
+  @Override
+  public void reserve(int rowBytes) {
+    if (rowBytes > Envelope.BODY_BYTES && !lease.covers(batch.bytes() + 3L * rowBytes)) {
+      flush();
+      lease.await(3L * rowBytes);
+    }
+  }
+
+  @Override
+  public void flush() {
+    if (batch.isEmpty()) {
+      return;
+    }
+    boolean written;
+    try {
+      written = batch.writeTo(sink.mapping()::writer);
+    } catch (ReplicationException e) {
+      if (e.fault().severity() != Fault.Severity.ROW) {
+        throw e;
+      }
+      written = false;
+    }
+    if (!written) {
+      failures.failed(firstCommand, lastCommand, firstPosition.equals(lastPosition));
+      throw new Replay();
+    }
+    batch = new Batch();
+    lease.close();
+  }
+
+  /** The rollback also undid the creation of partitions. */
+  @Override
+  public void abandon() {
+    partitionsMet.clear();
+    reset();
+  }
+
+  @Override
+  public void committed(long command) {
+    reset();
+    failures.committed(command);
+  }
+
+  @Override
+  public void forgetFailures() {
+    failures = new FailedCommands();
+  }
+
+  private void reset() {
+    batch = new Batch();
+    lease.close();
+    overflowed = false;
+  }
+}

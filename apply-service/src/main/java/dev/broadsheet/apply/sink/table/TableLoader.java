@@ -1,0 +1,268 @@
+package dev.broadsheet.apply.sink.table;
+
+import dev.broadsheet.apply.lifecycle.LifecycleStore;
+import dev.broadsheet.apply.lifecycle.TableStates;
+import dev.broadsheet.apply.mapping.Mapping;
+import dev.broadsheet.apply.share.Shares;
+import dev.broadsheet.apply.sink.RowFaults;
+import dev.broadsheet.apply.sink.SnapshotLoader;
+import dev.broadsheet.model.change.CommandName;
+import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.engine.SubscriberSchema;
+import dev.broadsheet.model.engine.TableWriter;
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.Requests;
+import dev.broadsheet.resources.SubscriptionSpec;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Creates a subscriber's tables, writes a snapshot's rows to them, and builds their indexes. It can
+ * be resumed at any commit.
+ */
+final class TableLoader implements SnapshotLoader {
+  /** A database holds a lock on each table until the commit, and has room for only so many. */
+  private static final int TABLES_PER_COMMIT = 100;
+
+  private final TableSink sink;
+  private final LifecycleStore lifecycle;
+  private final Mapping mapping;
+  private final Shares shares;
+  private final List<TableDefinition> articles;
+  private final Consumer<String> notices;
+  private final Map<Table, Table> layouts = new HashMap<>();
+  private int uncommitted;
+
+  TableLoader(TableSink sink, List<TableDefinition> articles, Consumer<String> notices) {
+    this.sink = sink;
+    this.lifecycle = sink.session().lifecycle();
+    this.mapping = sink.mapping();
+    this.shares = sink.shares();
+    // Without a partition, only its own statements could say what a table's columns are.
+    this.articles =
+        articles.stream()
+            .filter(it -> !it.parts().isEmpty() || !mapping.of(it).hasOnlyOutline())
+            .toList();
+    this.notices = notices;
+  }
+
+  @Override
+  public List<TableDefinition> articles() {
+    return articles;
+  }
+
+  @Override
+  public boolean isPrepared() {
+    return articles.stream()
+        .allMatch(
+            it ->
+                it.parts().isEmpty() ? schema().exists(target(it)) : sink.known().owns(it.name()));
+  }
+
+  /** Nothing is created until all tables have been accepted. */
+  @Override
+  public List<TableName> prepare(Position position, Predicate<TableName> reloaded) {
+    schema().checkNames(articles.stream().map(mapping::of).toList());
+    articles.stream().flatMap(it -> it.parts().stream().limit(1)).forEach(sink.claims()::register);
+    for (TableDefinition article : articles) {
+      if (schema().exists(target(article))) {
+        check(article, mayClear(article.name(), reloaded));
+        step(article);
+      }
+    }
+    List<TableName> replaced = new ArrayList<>();
+    for (TableDefinition article : articles) {
+      TableName name = article.name();
+      boolean copies = true;
+      if (!schema().exists(target(article))) {
+        create(article);
+        shares.copying(name);
+      } else if (!mayClear(name, reloaded)) {
+        shares.copying(name);
+      } else if (!canCopy(name, reloaded)) {
+        copies = false;
+      } else if (shares.hasOwnRows(name)) {
+        replaced.add(name);
+      } else {
+        clear(name, position);
+      }
+      article.parts().stream().findFirst().ifPresent(sink.schemas()::adopt);
+      lifecycle.update(it -> it.without(name::equals));
+      if (!copies) {
+        lifecycle.require(List.of(name), TableStates.Need.RESYNC);
+      }
+      step(article);
+    }
+    if (!replaced.isEmpty()) {
+      sink.conflicts().createTable();
+    }
+    return replaced;
+  }
+
+  @Override
+  public void clear(TableName table, Position position) {
+    shares.clear(table, position);
+    shares.copying(table);
+  }
+
+  /**
+   * It may have changed since the snapshot began, and then some of its partitions are from before.
+   */
+  @Override
+  public void start(Table part) {
+    if (!sink.known().isAt(part)) {
+      sink.schemas().align(part);
+      if (!part.partitions().isEmpty()) {
+        lifecycle.require(List.of(part.name()), TableStates.Need.RESYNC);
+      }
+    }
+  }
+
+  @Override
+  public void restart(Table part, Position position) {
+    if (shares.truncate(part, new CommandName(position, null)) != Shares.Left.NOTHING) {
+      lifecycle.require(List.of(part.name()), TableStates.Need.RESYNC);
+    }
+  }
+
+  @Override
+  public void write(Table part, List<Row> rows, Position position) {
+    try {
+      writer(part).load(rows);
+    } catch (ReplicationException e) {
+      Fault fault = e.fault();
+      if (fault.severity() != Fault.Severity.ROW) {
+        throw e;
+      }
+      throw shares
+          .keyTaken(part.name())
+          .filter(any -> fault.reason().equals("DuplicateKey"))
+          .orElseGet(
+              () -> RowFaults.ofSnapshot(part.name(), fault, "Change the subscriber's table."))
+          .exception(e);
+    }
+  }
+
+  /** In a table that it shares, a row with such a key may be another subscription's. */
+  @Override
+  public boolean removesRows(TableName table) {
+    return shares.othersColumns(table).isEmpty();
+  }
+
+  @Override
+  public void remove(Table part, List<Row> keys) {
+    schema().unconstrained(List.of(mapping.of(part.name())), () -> writer(part).delete(keys));
+  }
+
+  @Override
+  public void finish() {
+    for (TableDefinition article : articles) {
+      Optional<TableStates.Need> need = lifecycle.tables().need(article.name());
+      if (need.isEmpty()) {
+        shares.copied(article.name());
+      }
+      if (lifecycle.tables().unindexed().contains(target(article))
+          && need.orElse(TableStates.Need.RESYNC) == TableStates.Need.RESYNC) {
+        schema().index(mapping.of(article)).forEach(notices);
+        lifecycle.update(
+            it ->
+                it.withUnindexed(
+                    it.unindexed().stream()
+                        .filter(name -> !name.equals(target(article)))
+                        .toList()));
+        step(article);
+      }
+    }
+  }
+
+  /** Another subscription may be creating the same table. */
+  private void create(TableDefinition article) {
+    try {
+      schema().create(mapping.of(article)).forEach(notices);
+    } catch (ReplicationException e) {
+      sink.session().rollback();
+      throw schema().exists(target(article))
+          ? Fault.retry(
+                  "DatabaseBusy",
+                  target(article) + " has just been created by another.",
+                  "It will be tried again.")
+              .exception(e)
+          : e;
+    }
+    lifecycle.update(
+        it ->
+            it.withUnindexed(
+                Stream.concat(it.unindexed().stream(), Stream.of(target(article))).toList()));
+  }
+
+  /** A first copy goes beside rows that may be others', and stops at a key that is taken. */
+  private boolean canCopy(TableName table, Predicate<TableName> reloaded) {
+    return switch (shares.remainder(table)) {
+      case NOTHING -> true;
+      case OWN_ROWS -> false;
+      case UNKNOWN_ROWS -> !hasWritten(table, reloaded) && !shares.isSuccessor(table);
+    };
+  }
+
+  private boolean mayClear(TableName table, Predicate<TableName> reloaded) {
+    return sink.subscription().spec().existingTables() == SubscriptionSpec.ExistingTables.Replace
+        || hasWritten(table, reloaded);
+  }
+
+  private boolean hasWritten(TableName table, Predicate<TableName> reloaded) {
+    return sink.known().owns(table) || reloaded.test(table);
+  }
+
+  private void check(TableDefinition article, boolean mayClear) {
+    if (!mayClear && shares.hasRows(article.name())) {
+      throw Fault.stop(
+              "TableNotEmpty",
+              "The subscriber's "
+                  + target(article)
+                  + " already has rows where this subscription's would go.",
+              "Delete them. To have that done, set existingTables: Replace, or annotate the Subscription with "
+                  + Requests.REINITIALIZE
+                  + "="
+                  + article.name()
+                  + "@1.")
+          .exception();
+    }
+    schema().checkTypes(mapping.of(article));
+    if (sink.known().owns(article.name())) {
+      article.parts().stream().findFirst().ifPresent(sink.schemas()::align);
+    }
+    // Making a writer refuses a table that cannot hold the rows.
+    article.parts().forEach(mapping::writer);
+  }
+
+  private SubscriberSchema schema() {
+    return sink.subscriber().schema();
+  }
+
+  private TableWriter writer(Table part) {
+    return mapping.writer(layouts.computeIfAbsent(part, same -> same));
+  }
+
+  private TableName target(TableDefinition article) {
+    return mapping.of(article.name());
+  }
+
+  private void step(TableDefinition article) {
+    uncommitted += article.parts().size();
+    if (uncommitted >= TABLES_PER_COMMIT) {
+      sink.session().commit();
+      uncommitted = 0;
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package dev.broadsheet.apply.state;
+
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.ReplicationException;
+import io.quarkus.runtime.annotations.RegisterForReflection;
+
+/**
+ * A subscription keeps the form that it began in: tables would lack what has gone out as messages,
+ * and a node has records that no other form keeps.
+ */
+public final class SubscriptionForm {
+  /** The name of the record that a subscription has if its subscriber writes too. */
+  public static final String NODE = "node";
+
+  private static final String MESSAGES = "messages";
+
+  /** The part of that record which names its form. */
+  @RegisterForReflection
+  public record Named(String form) {}
+
+  private SubscriptionForm() {}
+
+  /** Takes whether the subscriber has no record of the subscription. */
+  public static void requireOneWay(Ledger ledger, boolean messages, boolean first) {
+    ledger
+        .get(NODE, Named.class)
+        .ifPresent(
+            it -> {
+              throw other(it.form());
+            });
+    if (first && messages) {
+      ledger.put(MESSAGES, true);
+    }
+    if (ledger.get(MESSAGES, Boolean.class).isPresent() != messages) {
+      throw Fault.stop(
+              "InvalidSpec",
+              "This subscription began by "
+                  + (messages ? "writing to tables." : "sending messages."),
+              "Set spec.messages back, or delete the Subscription and create it again.")
+          .exception();
+    }
+  }
+
+  /** The fault for a subscription whose spec or publication now asks for another form. */
+  public static ReplicationException other(String began) {
+    return Fault.stop(
+            "InvalidSpec",
+            "This subscription began in another form: " + began + ".",
+            "Set spec.writeBack or the Publication's type back, or delete the Subscription and create it again.")
+        .exception();
+  }
+}

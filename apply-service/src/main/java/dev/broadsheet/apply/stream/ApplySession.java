@@ -1,0 +1,91 @@
+package dev.broadsheet.apply.stream;
+
+import dev.broadsheet.apply.lifecycle.LifecycleStore;
+import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.model.engine.Recipient;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One session with a recipient: the stream's, or a sync worker's. All that it stores commits and
+ * rolls back together with its rows.
+ */
+public final class ApplySession {
+  private final Recipient recipient;
+  private final Ledger ledger;
+  private final LifecycleStore lifecycle;
+  private final CrashPoint crashPoint;
+  private final List<Participant> participants = new ArrayList<>();
+  private Bookmark durable;
+
+  /** Takes part in each transaction. */
+  public interface Participant {
+    default void beforeCommit() {}
+
+    default void committed() {}
+
+    default void rolledBack() {}
+  }
+
+  /** Runs the step that commits, where a test can catch the process on either side of it. */
+  @FunctionalInterface
+  public interface CrashPoint {
+    void around(String name, Runnable step);
+  }
+
+  public ApplySession(
+      Recipient recipient,
+      Ledger ledger,
+      LifecycleStore lifecycle,
+      Bookmark durable,
+      CrashPoint crashPoint) {
+    this.recipient = recipient;
+    this.ledger = ledger;
+    this.lifecycle = lifecycle;
+    this.durable = durable;
+    this.crashPoint = crashPoint;
+  }
+
+  public void enlist(Participant participant) {
+    participants.add(participant);
+  }
+
+  public Bookmark durable() {
+    return durable;
+  }
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  public LifecycleStore lifecycle() {
+    return lifecycle;
+  }
+
+  /** Commits without moving among the commands. */
+  public void commit() {
+    commit(durable);
+  }
+
+  public void commit(Bookmark bookmark) {
+    participants.forEach(Participant::beforeCommit);
+    Bookmark stored = lifecycle.place(bookmark);
+    ledger.flush();
+    crashPoint.around(lifecycle.session() == 0 ? "apply" : "sync", () -> recipient.commit(stored));
+    ledger.committed();
+    durable = stored;
+    participants.forEach(Participant::committed);
+  }
+
+  /** The same for a move in the life cycle, which has a crash point of its own. */
+  public void commit(Bookmark bookmark, String move) {
+    crashPoint.around(move, () -> commit(bookmark));
+  }
+
+  public void rollback() {
+    recipient.rollback();
+    ledger.revert();
+    participants.forEach(Participant::rolledBack);
+  }
+}

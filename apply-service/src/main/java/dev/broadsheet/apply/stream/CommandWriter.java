@@ -1,0 +1,65 @@
+package dev.broadsheet.apply.stream;
+
+import dev.broadsheet.model.change.Change;
+import dev.broadsheet.model.change.Transaction;
+import dev.broadsheet.model.fault.Remedies;
+import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.table.Table;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Writes the changes of some transactions into the subscriber's open transaction. Any write may
+ * throw {@link Replay}.
+ */
+public interface CommandWriter {
+  /** Whether it has outgrown a batch, and so had better commit at the next chance. */
+  boolean overflowed();
+
+  /** Whether the transaction that starts with this command is to be committed by itself. */
+  boolean commitsAlone(long firstCommand);
+
+  /** Takes a layout that comes without a row. */
+  void describe(Table layout);
+
+  /**
+   * Takes a layout that is older than the table's copy, and so only says that the table is
+   * published.
+   */
+  default void hear(Table layout) {}
+
+  /**
+   * Takes word that a row which replaces its key's differs from another only in the last digit of a
+   * time.
+   */
+  default void replacesNearKeys(Table key) {}
+
+  /** Takes word of how many articles there are. */
+  default void roster(int articles) {}
+
+  default void define(SchemaObject object) {}
+
+  /** Takes word of all the objects that there are. */
+  default void objects(List<UUID> order) {}
+
+  default String remedyForLostCommands() {
+    return Remedies.RESYNCHRONIZE;
+  }
+
+  void write(Change change, long command, Transaction transaction);
+
+  /** Makes room for one large row: its fragments, its values, and the driver's copy. */
+  void reserve(int rowBytes);
+
+  /** Writes all that it holds, for a commit. */
+  void flush();
+
+  /** Starts a new group after a commit. */
+  void committed(long lastCommand);
+
+  /** Starts again after a rollback. */
+  void abandon();
+
+  /** Forgets which commands have failed: their run is void, and others will take their numbers. */
+  default void forgetFailures() {}
+}

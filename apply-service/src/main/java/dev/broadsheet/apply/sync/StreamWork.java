@@ -1,0 +1,146 @@
+package dev.broadsheet.apply.sync;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.broadsheet.apply.lifecycle.Assignment;
+import dev.broadsheet.apply.lifecycle.Check;
+import dev.broadsheet.apply.lifecycle.Situation;
+import dev.broadsheet.apply.lifecycle.State;
+import dev.broadsheet.apply.lifecycle.Sync;
+import dev.broadsheet.apply.sink.table.TableSink;
+import dev.broadsheet.apply.validate.ValidationJob;
+import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.resources.SubscriptionSpec;
+import dev.broadsheet.runtime.catalog.SnapshotOrder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life cycle's steps for the stream of a subscription with tables. Beside it run its sync
+ * workers, and a validation.
+ */
+public final class StreamWork extends TableWork {
+  private final Supplier<Subscriber> connect;
+  private final Consumer<List<String>> objectNotices;
+  private final Map<Integer, SyncWorker> workers = new HashMap<>();
+  private @Nullable ValidationJob validation;
+
+  /**
+   * Takes what opens another session with the subscriber, and what to tell of the objects that are
+   * not as the publisher has them.
+   */
+  public StreamWork(
+      SessionContext context,
+      TableSink sink,
+      Situation.Wishes wishes,
+      Supplier<Subscriber> connect,
+      Consumer<List<String>> objectNotices) {
+    super(context, sink, wishes);
+    this.connect = connect;
+    this.objectNotices = objectNotices;
+  }
+
+  @Override
+  public Situation situation() {
+    return situation(
+        sink.abilities(),
+        sink.schemas()::tiedTo,
+        sink.objects().isDue(),
+        workers.isEmpty() ? List.of() : finishedWorkers());
+  }
+
+  private List<Assignment> finishedWorkers() {
+    List<Integer> stopped =
+        workers.keySet().stream()
+            .filter(it -> requireNonNull(workers.get(it)).stopAt(session.durable()))
+            .toList();
+    if (stopped.isEmpty()) {
+      return List.of();
+    }
+    stopped.forEach(it -> requireNonNull(workers.remove(it)).close());
+    session.ledger().reload();
+    stopped.forEach(sink.keys()::adopt);
+    sink.objects().soon();
+    sink.shares().reviewSoon();
+    return session.lifecycle().state().workers().stream()
+        .filter(it -> stopped.contains(it.worker()))
+        .toList();
+  }
+
+  @Override
+  public void decided(State state) {
+    for (Assignment worker : state.workers()) {
+      workers.computeIfAbsent(
+          worker.worker(),
+          unused -> new SyncWorker(context, worker, connect, sink.subscriber().epoch()));
+    }
+    SnapshotOrder order =
+        state.tables().isDoing(Sync.Kind.VALIDATION)
+            ? requireNonNull(state.tables().sync()).order()
+            : null;
+    if (validation != null && !validation.order().equals(order)) {
+      endValidation();
+    }
+    if (order != null) {
+      validation =
+          requireNonNullElseGet(
+              validation,
+              () ->
+                  new ValidationJob(
+                      order,
+                      context.source(),
+                      sink,
+                      context.budget(),
+                      context.reporter(),
+                      context.clock()));
+      validation.advance();
+    }
+  }
+
+  @Override
+  public void updateObjects() {
+    SubscriptionSpec spec = context.subscription().spec();
+    objectNotices.accept(
+        sink.objects()
+            .follow(
+                session,
+                spec.existingTables() == SubscriptionSpec.ExistingTables.Replace
+                    || spec.initialize() == SubscriptionSpec.Initialize.None));
+  }
+
+  @Override
+  public boolean isAlert() {
+    return !workers.isEmpty() || validation != null;
+  }
+
+  @Override
+  protected boolean coversAll(Check repair) {
+    return repair.remaining() == null;
+  }
+
+  @Override
+  protected void stopOthers() {
+    close();
+    session.ledger().reload();
+  }
+
+  private void endValidation() {
+    if (validation != null) {
+      validation.close();
+      validation = null;
+    }
+  }
+
+  @Override
+  public void close() {
+    workers.values().forEach(SyncWorker::close);
+    workers.clear();
+    endValidation();
+    super.close();
+  }
+}

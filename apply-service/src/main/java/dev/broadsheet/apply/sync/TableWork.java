@@ -1,0 +1,86 @@
+package dev.broadsheet.apply.sync;
+
+import dev.broadsheet.apply.lifecycle.Check;
+import dev.broadsheet.apply.lifecycle.Lifecycle;
+import dev.broadsheet.apply.lifecycle.Situation;
+import dev.broadsheet.apply.lifecycle.Sync;
+import dev.broadsheet.apply.schema.KnownTable;
+import dev.broadsheet.apply.sink.table.TableSink;
+import dev.broadsheet.apply.snapshot.PublicationTopics;
+import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.TableName;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The life cycle's steps for a session that writes to tables, and so can repair them. */
+public abstract class TableWork extends SinkWork {
+  /** The faults that say the commands no longer lead on from the session's place. */
+  private static final Set<String> LOST =
+      Set.of("CommandsMissing", "HistoryDiffers", "DamagedRecord");
+
+  protected final TableSink sink;
+  private boolean rebased;
+
+  protected TableWork(SessionContext context, TableSink sink, Situation.Wishes wishes) {
+    super(context, sink.session(), sink, wishes);
+    this.sink = sink;
+  }
+
+  @Override
+  public final Optional<Instant> run(LifecycleRunner runner) throws InterruptedException {
+    while (true) {
+      try {
+        return runner.run();
+      } catch (ReplicationException e) {
+        if (!LOST.contains(e.fault().reason()) || !rebase()) {
+          throw sink.givingWay(e);
+        }
+      }
+    }
+  }
+
+  @Override
+  public final void repair(Sync sync, LifecycleRunner.Commands commands)
+      throws InterruptedException {
+    new TableRepair(context.source(), sink, lease, context.reporter(), context.clock())
+        .run(sync, commands);
+  }
+
+  /**
+   * Gives up the session's place among the commands, if a repair of all its tables can make up for
+   * them. Returns whether it can.
+   */
+  public final boolean rebase() {
+    session.rollback();
+    if (rebased
+        || session
+            .lifecycle()
+            .state()
+            .running()
+            .filter(it -> it.repair() && coversAll(it))
+            .isEmpty()) {
+      return false;
+    }
+    rebased = true;
+    stopOthers();
+    List<TableName> tables =
+        sink.known().all().stream()
+            .map(KnownTable::name)
+            .filter(session.lifecycle()::handles)
+            .toList();
+    session.lifecycle().store(Lifecycle.withoutCommands(session.lifecycle().state(), tables));
+    PublicationTopics source = context.source();
+    session.commit(
+        Bookmark.unplaced(
+            source.publication().meta().uid(), source.topics().end(source.commands())));
+    return true;
+  }
+
+  protected abstract boolean coversAll(Check repair);
+
+  /** Ends the work that runs beside this session. */
+  protected void stopOthers() {}
+}

@@ -1,0 +1,127 @@
+package dev.broadsheet.apply.validate;
+
+import dev.broadsheet.apply.lifecycle.Check;
+import dev.broadsheet.apply.share.Shares;
+import dev.broadsheet.apply.snapshot.SnapshotFeed;
+import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.change.RowText;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.Validation;
+import dev.broadsheet.runtime.compare.Sieve;
+import dev.broadsheet.runtime.compare.Spill;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What a comparison found, and for a repair the rows that it takes. */
+public final class Findings implements Sieve.Sink, AutoCloseable {
+  private final List<ComparedTable> tables;
+  private final boolean corrects;
+  private final Set<TableName> finished = new HashSet<>();
+  private final Set<TableName> withRowsLeft = new HashSet<>();
+  private final Set<TableName> withDoubtfulOverwritten = new HashSet<>();
+  private final List<Validation.Difference> sample = new ArrayList<>();
+  private final Rows rows = new Rows(new Spill(), new Spill(), new Spill(), new Spill());
+  private long compared;
+  private long differing;
+
+  /**
+   * The rows that a repair has to deal with. An entry's subject is the index of its table.
+   *
+   * @param overwritten the subscriber's, in whose place the different ones go
+   */
+  public record Rows(Spill extra, Spill overwritten, Spill different, Spill missing) {}
+
+  public Findings(List<ComparedTable> tables, boolean corrects) {
+    this.tables = tables;
+    this.corrects = corrects;
+  }
+
+  boolean corrects() {
+    return corrects;
+  }
+
+  public Rows rows() {
+    return rows;
+  }
+
+  /** The tables that the snapshot served. */
+  public Set<TableName> finished() {
+    return finished;
+  }
+
+  /**
+   * The tables in which a repair that nobody asked for would overwrite a row that may be another
+   * subscription's.
+   */
+  public Set<TableName> withDoubtfulOverwritten() {
+    return withDoubtfulOverwritten;
+  }
+
+  /**
+   * Tells each table's share whether it has, or under ignoreDeletes may have, rows that the
+   * publisher lacks and that may not be deleted.
+   */
+  public void tell(Shares shares) {
+    finished.forEach(it -> shares.compared(it, corrects, withRowsLeft.contains(it)));
+  }
+
+  /** A validation or repair, once it has these findings. */
+  public Check addTo(Check check, SnapshotFeed.Opening opening, Position position, Instant now) {
+    return check.after(
+        check.status().plus(position.text(), compared, differing, corrects, sample),
+        opening.articles().stream()
+            .filter(it -> !it.parts().isEmpty())
+            .map(TableDefinition::name)
+            .toList(),
+        finished,
+        now);
+  }
+
+  void finish(ComparedTable table, long count) {
+    finished.add(table.name());
+    if (table.layout().edition().keepsDeleted()) {
+      withRowsLeft.add(table.name());
+    }
+    compared += table.counted() ? count : 0;
+  }
+
+  @Override
+  public void accept(Validation.Kind kind, Spill.Entry entry) {
+    ComparedTable table = tables.get(entry.subject());
+    if (kind == Validation.Kind.Extra && entry.side() == Spill.Side.PROTECTED) {
+      withRowsLeft.add(table.name());
+      return;
+    }
+    if (entry.side() == Spill.Side.PROTECTED && !table.counted()) {
+      withDoubtfulOverwritten.add(table.name());
+    }
+    boolean stored = entry.side() != Spill.Side.PUBLISHER;
+    if (table.counted() && !(stored && kind == Validation.Kind.Different)) {
+      differing++;
+      if (sample.size() < Validation.SAMPLE) {
+        sample.add(
+            new Validation.Difference(
+                table.name().toString(), kind, RowText.key(table.layout(), entry.row())));
+      }
+    }
+    if (corrects) {
+      (switch (kind) {
+            case Missing -> rows.missing();
+            case Extra -> rows.extra();
+            case Different -> stored ? rows.overwritten() : rows.different();
+          })
+          .add(entry);
+    }
+  }
+
+  @Override
+  public void close() {
+    Stream.of(rows.extra(), rows.overwritten(), rows.different(), rows.missing())
+        .forEach(Spill::close);
+  }
+}

@@ -1,0 +1,120 @@
+package dev.broadsheet.capture.log;
+
+import dev.broadsheet.model.engine.ChangeStream;
+import dev.broadsheet.model.frame.FrameEncoder;
+import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/**
+ * Puts the articles' layouts into the stream, so that subscribers learn of a new table or column
+ * without waiting for a row.
+ *
+ * <p>Where changes have the layouts of their own time, one from the catalog may go in only at a
+ * position of which it is true: the reader has passed a point after it was seen, and it is still
+ * the same. Where they have the latest, it also goes in at once, since changes with it may come
+ * first. Objects go in after the layouts, which are never older.
+ */
+final class LayoutAnnouncer {
+  private final ChangeStream stream;
+  private final UnaryOperator<Table> published;
+  private final FrameEncoder encoder;
+  private final ObjectWatch watch;
+  private Optional<List<SchemaObject>> toldObjects = Optional.empty();
+  private Optional<List<SchemaObject>> waitingObjects = Optional.empty();
+  private final Map<TableName, Table> told = new HashMap<>();
+  private List<Table> waiting = List.of();
+  private Instant seen = Instant.EPOCH;
+  private boolean all = true;
+  private boolean passed;
+  private boolean pending;
+  private boolean early;
+
+  /** Takes what gives the layout that subscribers get for a table's. */
+  LayoutAnnouncer(
+      ChangeStream stream,
+      UnaryOperator<Table> published,
+      FrameEncoder encoder,
+      ObjectWatch watch) {
+    this.watch = watch;
+    this.stream = stream;
+    this.published = published;
+    this.encoder = encoder;
+  }
+
+  /** Has every layout told again, for a subscriber that may have missed some. */
+  void repeat() {
+    all = true;
+    toldObjects = Optional.empty();
+    pending = false;
+  }
+
+  /** Takes up what an audit has found. */
+  void audited() {
+    List<Table> news = news();
+    if (!pending || !news.equals(waiting) || !watch.objects().equals(waitingObjects)) {
+      waitingObjects = watch.objects();
+      waiting = news;
+      seen = Instant.now();
+      pending = all || !news.isEmpty() || !waitingObjects.equals(toldObjects);
+      passed = false;
+      early = !stream.logsLayouts();
+    }
+  }
+
+  boolean awaitsProbe() {
+    return pending && !passed;
+  }
+
+  void passed(ChangeStream.Passed probe) {
+    passed |= probe.asOf().isAfter(seen);
+  }
+
+  /** Whether there may be something to tell. */
+  boolean isReady() {
+    return pending && (passed || early);
+  }
+
+  /** Between transactions, sends what is ready, and returns whether there was any. */
+  boolean tell(Instant asOf) {
+    if (isReady()) {
+      stream.audit();
+      audited();
+    }
+    if (!isReady()) {
+      return false;
+    }
+    encoder.announce(waiting.stream().map(published).toList(), all, asOf);
+    tellObjects(asOf);
+    early = false;
+    if (passed) {
+      waiting.forEach(layout -> told.put(layout.name(), layout));
+      all = false;
+      pending = false;
+    }
+    return true;
+  }
+
+  private void tellObjects(Instant asOf) {
+    if (!waitingObjects.equals(toldObjects)) {
+      Set<SchemaObject> known = Set.copyOf(toldObjects.orElse(List.of()));
+      List<SchemaObject> objects = waitingObjects.orElseThrow();
+      encoder.announce(
+          objects.stream().filter(it -> !known.contains(it)).toList(),
+          objects.stream().map(SchemaObject::id).toList(),
+          asOf);
+      toldObjects = waitingObjects;
+    }
+  }
+
+  private List<Table> news() {
+    return stream.layouts().stream().filter(it -> all || !it.equals(told.get(it.name()))).toList();
+  }
+}
