@@ -11,7 +11,7 @@ import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
@@ -78,8 +78,7 @@ record StartingPoint(PublicationTopics source, SubscriptionEntry subscription, R
   void refusePublisher(Subscriber subscriber) throws InterruptedException {
     if (source.publication().keepsBaseline()
         && subscriber.identity().equals(anyCheckpoint().publisher())) {
-      throw Fault.stop(
-              "SubscriberIsPublisher",
+      throw Reason.SubscriberIsPublisher.fault(
               "The subscriber's Secret leads to the publication's own database, or to a copy of its files.",
               "Point it at another database.")
           .exception();
@@ -120,8 +119,7 @@ record StartingPoint(PublicationTopics source, SubscriptionEntry subscription, R
   }
 
   private static ReplicationException invalid(String clause) {
-    return Fault.stop(
-            "InvalidSpec",
+    return Reason.InvalidSpec.fault(
             "spec.startAfter " + clause + ".",
             "Correct it; docs/operations.md says how to find it.")
         .exception();

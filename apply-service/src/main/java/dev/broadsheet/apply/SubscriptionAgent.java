@@ -25,6 +25,7 @@ import dev.broadsheet.model.engine.Outlet;
 import dev.broadsheet.model.engine.Recipient;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
@@ -135,8 +136,7 @@ final class SubscriptionAgent {
     if (!session.durable().publication().equals(publication.meta().uid())
         && !startsAnew
         && !rebase.getAsBoolean()) {
-      throw Fault.stop(
-              "PublicationReplaced",
+      throw Reason.PublicationReplaced.fault(
               "The subscriber holds rows of another publication, or of an earlier one named "
                   + publication.meta().name()
                   + ".",

@@ -4,7 +4,7 @@ import dev.broadsheet.capture.log.LogTopic;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.engine.Publisher;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.secret.Secret;
@@ -27,8 +27,7 @@ record PublicationRemoval(
   @Override
   public void run(Run run) {
     if (!sitesLeaving.isEmpty()) {
-      throw Fault.retry(
-              "UnsentWrites",
+      throw Reason.UnsentWrites.fault(
               "The deletion waits until the Subscription "
                   + sitesLeaving.get(0)
                   + " has sent its site's last writes.",
@@ -63,7 +62,7 @@ record PublicationRemoval(
         fault ->
             publication.meta().abandoned()
                 || !trace.mayHaveStarted()
-                || fault.reason().equals(Publisher.REPLACED));
+                || fault.is(Reason.PublisherReplaced));
   }
 
   private record Trace(boolean mayHaveStarted, Optional<Checkpoint> checkpoint) {}

@@ -4,6 +4,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.broadsheet.model.fault.Fault;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +62,24 @@ class ModuleRulesTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.broadsheet.sqlserver..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void everyFaultComesFromAReason() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.broadsheet.model..")
+        .and()
+        .resideOutsideOfPackage("dev.broadsheet.system..")
+        .should()
+        .callConstructor(
+            Fault.class,
+            Fault.Severity.class,
+            String.class,
+            String.class,
+            String.class,
+            String.class)
         .check(CLASSES);
   }
 

@@ -29,6 +29,7 @@ import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.frame.Frame;
 import dev.broadsheet.model.frame.FrameDecoder;
 import dev.broadsheet.model.frame.Numbering;
@@ -140,7 +141,8 @@ class StoredFormatsTest {
               new SnapshotMessage.Stretch(
                   ((SnapshotMessage.Definitions) SNAPSHOT.get(0)).articles().get(0), 1, 3, 2, -7)));
   static final Meta META = new Meta(UID, "default", "sales", 3, true, true);
-  static final Fault FAULT = Fault.stop("RowNotFound", "Cause.", "Remedy.");
+  static final Fault FAULT =
+      Reason.RowNotFound.fault("Cause.", "Remedy.").as(Fault.Severity.PERMANENT);
   static final Edition EDITION =
       new Edition(
           "7",

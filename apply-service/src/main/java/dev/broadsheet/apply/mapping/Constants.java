@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.SubscriberSchema;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
@@ -109,10 +109,8 @@ record Constants(List<Column> columns, Row values) {
 
   private static ReplicationException unfit(
       String column, Table layout, String clause, String remedy) {
-    return Fault.stop(
-            "InvalidSpec",
-            "The constant " + column + " of " + layout.name() + " " + clause + ".",
-            remedy)
+    return Reason.InvalidSpec.fault(
+            "The constant " + column + " of " + layout.name() + " " + clause + ".", remedy)
         .exception();
   }
 }

@@ -15,7 +15,7 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.Node;
 import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.peer.Announcement;
 import dev.broadsheet.model.peer.ConflictPolicy;
@@ -76,8 +76,7 @@ final class Hub {
         await(parts)
             .orElseThrow(
                 () ->
-                    Fault.retry(
-                            "PublicationNotReady",
+                    Reason.PublicationNotReady.fault(
                             "The database that the publisher's Secret leads to from here lacks the publication's own tables.",
                             "If this lasts, see that Secret.")
                         .exception());
@@ -158,8 +157,7 @@ final class Hub {
           public Rule.Verdict judge(
               Table layout, VersionedRow held, VersionedRow arrival, long round) {
             if (Rounds.isLeftBehind(requireNonNull(arrival.version()).round(), round)) {
-              throw Fault.stop(
-                      "Expired",
+              throw Reason.Expired.fault(
                       "The site has been away for so long that the publisher has forgotten which writes its own may conflict with.",
                       Remedies.REINITIALIZE)
                   .exception();

@@ -9,7 +9,7 @@ import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowText;
 import dev.broadsheet.model.engine.Node;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.peer.Rule;
 import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.Table;
@@ -145,8 +145,8 @@ final class Merger {
     }
     // A winner without a column that has just been added would leave a part of the loser.
     if (contested && !node.isCurrent(layout.name())) {
-      throw Fault.retry(
-              "TableAltered", layout.name() + " has just been altered.", "It will be tried again.")
+      throw Reason.TableAltered.fault(
+              layout.name() + " has just been altered.", "It will be tried again.")
           .exception();
     }
     require(deletes.isEmpty() || sink.mapping().writer(layout).delete(deletes), layout);
@@ -171,9 +171,7 @@ final class Merger {
               + " have both written a row of "
               + layout.name();
       String type = ConflictLog.type(arrival.row().kind(), held.kind());
-      throw new Fault(
-              Fault.Severity.ROW,
-              type,
+      throw Reason.UpdateUpdate.fault(
               what
                   + " "
                   + RowText.key(layout, held.row())
@@ -182,6 +180,7 @@ final class Merger {
                   + ".",
               what + ", at " + arrival.name().position() + ".",
               "To settle it, set conflictPolicy to LastWriterWins or HighestNodeWins on every node's Publication. It can be Stop again afterwards.")
+          .named(type)
           .exception();
     }
     if (conflict != Rule.Conflict.NONE) {
@@ -203,8 +202,7 @@ final class Merger {
    */
   private static void require(boolean asExpected, Table layout) {
     if (!asExpected) {
-      throw Fault.retry(
-              "DatabaseBusy",
+      throw Reason.DatabaseBusy.fault(
               "A row of " + layout.name() + " was not as it had been found.",
               "It will be tried again.")
           .exception();

@@ -3,7 +3,7 @@ package dev.broadsheet.apply.multiwriter;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.apply.state.SubscriptionForm;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SubscriptionSpec;
@@ -18,8 +18,7 @@ record NodeRequests(SubscriptionSpec spec, boolean peer) {
         || spec.startAfter() != null
         || spec.onConflict() != SubscriptionSpec.OnConflict.Stop
         || (peer && spec.existingTables() == SubscriptionSpec.ExistingTables.Replace)) {
-      throw Fault.stop(
-              "InvalidSpec",
+      throw Reason.InvalidSpec.fault(
               "A subscriber that writes too takes no messages, mappings, validation, startAfter or onConflict, and a peer no existingTables.",
               "Remove that from the Subscription.")
           .exception();
@@ -52,8 +51,7 @@ record NodeRequests(SubscriptionSpec spec, boolean peer) {
     Requests requests = parts.subscription().requests();
     String again = requests.reinitialize();
     if (again != null && Requests.table(again).isPresent()) {
-      throw Fault.stop(
-              "InvalidSpec",
+      throw Reason.InvalidSpec.fault(
               "A subscriber that writes too is reinitialized as a whole.",
               "Remove the table's name from the annotation " + Requests.REINITIALIZE + ".")
           .exception();
@@ -66,8 +64,7 @@ record NodeRequests(SubscriptionSpec spec, boolean peer) {
             .durable()
             .publication()
             .equals(parts.source().publication().meta().uid())) {
-      throw Fault.stop(
-              "PublicationReplaced",
+      throw Reason.PublicationReplaced.fault(
               "The subscriber has exchanged writes with an earlier publication named "
                   + spec.publication()
                   + ".",

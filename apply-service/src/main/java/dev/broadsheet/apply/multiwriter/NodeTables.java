@@ -2,7 +2,7 @@ package dev.broadsheet.apply.multiwriter;
 
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.model.engine.SubscriberSchema;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import java.util.ArrayList;
@@ -32,8 +32,7 @@ record NodeTables(TableSink sink) {
   void requireSameEngine(List<TableDefinition> articles) {
     SubscriberSchema schema = sink.subscriber().schema();
     if (articles.stream().anyMatch(it -> !schema.speaks(layout(it).engine()))) {
-      throw Fault.stop(
-              "UnsupportedSubscriber",
+      throw Reason.UnsupportedSubscriber.fault(
               "A subscriber that writes too must have the publisher's engine.",
               "Point the Secret at such a database, or subscribe to a transactional publication without writeBack.")
           .exception();

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.model.change.RowText;
 import dev.broadsheet.model.engine.Node;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.peer.Announcement;
 import dev.broadsheet.model.peer.ConflictPolicy;
@@ -56,8 +56,7 @@ final class Peer implements Member {
     agree(node, source);
     for (Table layout : layouts) {
       if (!fits(node, layout)) {
-        throw Fault.stop(
-                "TablesDiffer",
+        throw Reason.TablesDiffer.fault(
                 layout.name()
                     + " has other columns or another key on node "
                     + source.node()
@@ -70,8 +69,7 @@ final class Peer implements Member {
     }
     long round = node.round();
     if (round > 0 && (source.round() == 0 || Rounds.isLeftBehind(source.round(), round))) {
-      throw Fault.stop(
-              "NodeBehind",
+      throw Reason.NodeBehind.fault(
               "Node " + source.node() + " has yet to take in what the mesh has written.",
               "A new node does so through its own Subscriptions. One that has been out of the mesh must have its tables dropped and its Publication created again.")
           .exception();
@@ -160,9 +158,7 @@ final class Peer implements Member {
                 && !held.row().equals(arrival.row())) {
               String what =
                   " differs between the two nodes, and was not written since they became nodes.";
-              throw new Fault(
-                      Fault.Severity.PERMANENT,
-                      "NodesDiffer",
+              throw Reason.NodesDiffer.fault(
                       "The row " + RowText.key(layout, held.row()) + " of " + layout.name() + what,
                       "A row of " + layout.name() + what,
                       "Update it on the node where it is right, even to the values that it has.")
@@ -187,15 +183,13 @@ final class Peer implements Member {
     others.remove(parts.subscription().meta().uid());
     if (source.node() == node.plan().id()
         || others.values().stream().anyMatch(it -> it.node() == source.node())) {
-      throw Fault.stop(
-              "RepeatedNodeId",
+      throw Reason.RepeatedNodeId.fault(
               "Two nodes have the nodeId " + source.node() + ".",
               "Delete the Publication of the one that came last, and create it with a number of its own.")
           .exception();
     }
     if (node.plan().range() != requireNonNullElse(parts.publication().identityRange(), 0L)) {
-      throw Fault.stop(
-              "RangesDiffer",
+      throw Reason.RangesDiffer.fault(
               "Node "
                   + source.node()
                   + " and node "
@@ -217,8 +211,7 @@ final class Peer implements Member {
             () -> parts.run().initializing("Waiting for the subscriber's own Publication."))
         .orElseThrow(
             () ->
-                Fault.stop(
-                        "NotAPeer",
+                Reason.NotAPeer.fault(
                         "The subscriber has no running Publication of type PeerToPeer with all of this one's tables.",
                         "Create or fix it. For a copy that only reads, subscribe to a transactional publication of a node.")
                     .exception());
@@ -244,8 +237,7 @@ final class Peer implements Member {
   }
 
   private static ReplicationException leftBehind(int node) {
-    return Fault.stop(
-            "NodeLeftBehind",
+    return Reason.NodeLeftBehind.fault(
             "Node "
                 + node
                 + " has been out of the mesh, and the others have since forgotten which rows they deleted.",

@@ -12,6 +12,7 @@ import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.engine.SubscriberColumns;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.filter.Filters;
@@ -59,8 +60,7 @@ final class Site implements Member {
     this.sink = parts.sink();
     UUID publication = parts.source().publication().meta().uid();
     if (parts.subscriber().node(publication).isPresent()) {
-      throw Fault.stop(
-              "SubscriberIsPublisher",
+      throw Reason.SubscriberIsPublisher.fault(
               "The subscriber's Secret leads to the publication's own database, or to a copy of it.",
               "Point it at another database.")
           .exception();
@@ -246,8 +246,7 @@ final class Site implements Member {
           && before.table(article.name()).isEmpty()
           && schema.exists(article.name())
           && schema.hasRows(article.name(), RowSet.ALL)) {
-        throw Fault.stop(
-                "TableNotEmpty",
+        throw Reason.TableNotEmpty.fault(
                 "The subscriber's " + article.name() + " already has rows.",
                 "Empty or drop it. To have all of the site's rows replaced: "
                     + Remedies.REINITIALIZE)
@@ -294,8 +293,7 @@ final class Site implements Member {
         node()
             .orElseThrow(
                 () ->
-                    Fault.stop(
-                            "PublisherReplaced",
+                    Reason.PublisherReplaced.fault(
                             "The subscriber has lost the tables in which it records its writes.",
                             Remedies.REINITIALIZE)
                         .exception());
@@ -339,8 +337,7 @@ final class Site implements Member {
   @Override
   public void sendAll() {
     if (!parts.source().publication().meta().uid().equals(parts.progress().node())) {
-      throw Fault.stop(
-              "PublicationReplaced",
+      throw Reason.PublicationReplaced.fault(
               "They were meant for an earlier Publication of that name.",
               "Copy the rows that the publisher lacks yourself.")
           .exception();
@@ -348,8 +345,7 @@ final class Site implements Member {
     try {
       upload.drain();
     } catch (SnapshotNeeded e) {
-      throw Fault.stop(
-              "TablesDiffer",
+      throw Reason.TablesDiffer.fault(
               "The publisher no longer has a table or a column that they were made in.",
               "Put it back, or copy the rows that the publisher lacks yourself.")
           .exception(e);
@@ -369,8 +365,7 @@ final class Site implements Member {
   }
 
   private static ReplicationException replaced(TableName table) {
-    return Fault.stop(
-            "TableReplaced",
+    return Reason.TableReplaced.fault(
             "The publisher's "
                 + table
                 + " has been created again, or was for a time not published, so the site has other rows than it should.",
@@ -385,8 +380,7 @@ final class Site implements Member {
             .table(table)
             .filter(it -> !it.filter().equals(filters.text(table)))
             .isPresent()) {
-      throw Fault.stop(
-              "FilterChanged",
+      throw Reason.FilterChanged.fault(
               "The filter of "
                   + table
                   + " or spec.hostName has changed, so the site has other rows than it should.",

@@ -3,7 +3,7 @@ package dev.broadsheet.apply.multiwriter;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.filter.FilterQueue;
@@ -132,7 +132,7 @@ final class SiteFilters {
     try {
       return work.get();
     } catch (ReplicationException e) {
-      if (Set.of(Filters.UNFIT, Filters.FAILED).contains(e.fault().reason())
+      if (e.fault().is(Reason.InvalidArticle, Reason.FilterFailed)
           && parts.progress().need() == NodeProgress.Need.NOTHING) {
         throw new SnapshotNeeded(NodeProgress.Need.ROWS);
       }
@@ -168,8 +168,7 @@ final class SiteFilters {
                     Optional.ofNullable(parts.subscription().spec().hostName())
                         .orElseThrow(
                             () ->
-                                Fault.stop(
-                                        "InvalidSpec",
+                                Reason.InvalidSpec.fault(
                                         "The filter of "
                                             + table
                                             + " uses HOST_NAME(), and the Subscription has no spec.hostName.",

@@ -2,6 +2,7 @@ package dev.broadsheet.apply.multiwriter;
 
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.resources.SubscriptionSpec;
@@ -31,8 +32,7 @@ public record SiteRemoval(SubscriptionEntry subscription, Secret own, Run run) {
       agent
           .orElseThrow(
               () ->
-                  Fault.stop(
-                          "PublicationNotFound",
+                  Reason.PublicationNotFound.fault(
                           "Its Publication is gone.",
                           "Copy the rows that the publisher lacks yourself.")
                       .exception())
@@ -41,14 +41,14 @@ public record SiteRemoval(SubscriptionEntry subscription, Secret own, Run run) {
     } catch (ReplicationException e) {
       Fault fault = e.fault();
       String waits = "The deletion waits, since the site has writes that it has not sent. ";
-      throw new Fault(
-              fault.severity() == Fault.Severity.TRANSIENT
-                  ? Fault.Severity.TRANSIENT
-                  : Fault.Severity.PERMANENT,
-              "UnsentWrites",
+      throw Reason.UnsentWrites.fault(
               waits + fault.cause(),
               waits + fault.causeWithoutValues(),
               fault.remedy() + " " + Remedies.ABANDON_WRITES)
+          .as(
+              fault.severity() == Fault.Severity.TRANSIENT
+                  ? Fault.Severity.TRANSIENT
+                  : Fault.Severity.PERMANENT)
           .exception(e);
     }
     run.closeAll();

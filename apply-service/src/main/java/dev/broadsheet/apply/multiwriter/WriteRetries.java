@@ -4,11 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -18,45 +17,42 @@ import org.jspecify.annotations.Nullable;
  */
 final class WriteRetries {
   private static final Duration LONGEST = Duration.ofSeconds(5);
-  private static final Set<String> LOCKS = Set.of("Blocked", "DatabaseBusy");
-  private static final Map<String, String> CLASHES =
-      Map.of("DuplicateKey", "UniqueKeyClash", "ForeignKeyClash", "ForeignKeyClash");
 
   private @Nullable Instant since;
   private int tries;
 
   /** Whether a fault is about the rows that were being written. */
   static boolean concerns(ReplicationException e) {
-    return e.fault().severity() == Fault.Severity.ROW || LOCKS.contains(e.fault().reason());
+    return e.fault().severity() == Fault.Severity.ROW || isLock(e.fault());
+  }
+
+  private static boolean isLock(Fault fault) {
+    return fault.is(Reason.Blocked, Reason.DatabaseBusy);
   }
 
   /** Returns if the write is to be tried again, and otherwise throws what the status is to show. */
   void bear(ReplicationException e) {
     Fault fault = e.fault();
-    String clash = CLASHES.get(fault.reason());
+    boolean clash = fault.is(Reason.DuplicateKey, Reason.ForeignKeyClash);
     since = requireNonNullElse(since, Instant.now());
-    if (concerns(e)
-        && (clash != null || LOCKS.contains(fault.reason()))
-        && since.plus(LONGEST).isAfter(Instant.now())) {
+    if (concerns(e) && (clash || isLock(fault)) && since.plus(LONGEST).isAfter(Instant.now())) {
       tries++;
       return;
     }
     if (fault.severity() != Fault.Severity.ROW) {
       throw e;
     }
-    String what =
-        clash == null
-            ? ""
-            : "Two nodes' writes do not fit together, and no conflict policy can choose between them. ";
+    if (!clash) {
+      throw fault.as(Fault.Severity.PERMANENT).exception(e);
+    }
+    boolean unique = fault.is(Reason.DuplicateKey);
     throw fault
         .within(
-            requireNonNullElse(clash, fault.reason()),
-            what,
-            clash == null
-                ? fault.remedy()
-                : clash.equals("UniqueKeyClash")
-                    ? "On each node that has stopped, change or delete the row that holds that value; replication then goes on."
-                    : "Delete the child or restore the parent, on each node that has stopped; replication then goes on. The parent may also be held up in another Subscription.")
+            unique ? Reason.UniqueKeyClash : Reason.ForeignKeyClash,
+            "Two nodes' writes do not fit together, and no conflict policy can choose between them. ",
+            unique
+                ? "On each node that has stopped, change or delete the row that holds that value; replication then goes on."
+                : "Delete the child or restore the parent, on each node that has stopped; replication then goes on. The parent may also be held up in another Subscription.")
         .exception(e);
   }
 

@@ -5,6 +5,7 @@ import dev.broadsheet.apply.state.Ledger;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.object.ObjectKind;
 import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.model.object.SchemaObject;
@@ -101,7 +102,7 @@ public final class SubscriberObjects {
     return drop(
         it ->
             (it.kind() == ObjectKind.CHECK
-                    && (fault.reason().equals("DatabaseError")
+                    && (fault.is(Reason.DatabaseError)
                         ? it.uses().objects().size() > 1
                         : fault.cause().contains('"' + it.detail() + '"')))
                 || (it.kind() == ObjectKind.VIEW

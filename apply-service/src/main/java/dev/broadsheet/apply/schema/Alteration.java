@@ -1,7 +1,7 @@
 package dev.broadsheet.apply.schema;
 
 import dev.broadsheet.model.engine.SubscriberColumns;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import java.util.Collection;
@@ -49,8 +49,7 @@ record Alteration(LayoutChange change, Table layout) {
         .forEach(
             (from, to) -> {
               if (layout.keyNames().contains(to) && columns.has(from)) {
-                throw Fault.stop(
-                        "SharedTable",
+                throw Reason.SharedTable.fault(
                         "The key column "
                             + from
                             + " of "

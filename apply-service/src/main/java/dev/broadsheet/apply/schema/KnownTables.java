@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.state.Ledger;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
@@ -169,8 +169,7 @@ public final class KnownTables {
             .toList()) {
       TableName other = sources.computeIfAbsent(spec.target(article), unused -> article);
       if (!other.equals(article) && articles.contains(article)) {
-        throw Fault.stop(
-                "NameClash",
+        throw Reason.NameClash.fault(
                 "The tables "
                     + other
                     + " and "

@@ -1,6 +1,7 @@
 package dev.broadsheet.apply.share;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.Requests;
 import java.util.Collections;
@@ -40,8 +41,7 @@ final class ShareNotices {
 
   /** For a first copy that has met a row with one of its keys. */
   static Fault keyTaken(TableName target, List<Rival> rivals) {
-    return Fault.stop(
-        "SharedTable",
+    return Reason.SharedTable.fault(
         writers(target, rivals)
             + ", and has another row under a key of this subscription's first copy.",
         "Give each mapping its own constants, or its own table. If the publishers' keys cannot be the same, annotate the Subscription with "

@@ -7,6 +7,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
@@ -193,8 +194,7 @@ public final class Shares {
   public void requireAlone(TableName table) {
     List<Rival> rivals = present(table);
     if (!rivals.isEmpty()) {
-      throw Fault.stop(
-              "SharedTable",
+      throw Reason.SharedTable.fault(
               ShareNotices.writers(mapping.of(table), rivals)
                   + ", whose rows a reload would delete.",
               "Give one of them another table. " + ShareNotices.abandoned(rivals))
@@ -214,8 +214,7 @@ public final class Shares {
   }
 
   public static Fault changed() {
-    return Fault.retry(
-        "DatabaseBusy",
+    return Reason.DatabaseBusy.fault(
         "Another subscription changed its share of a table while this one was at work on it.",
         "It will be tried again.");
   }

@@ -34,26 +34,25 @@ public final class RowFaults {
     Row row = change.subject();
     String what = change.operation() + " of " + change.table().name();
     String where = " at " + name.position();
-    return new Fault(
-        Fault.Severity.PERMANENT,
-        refusal.reason(),
-        what
-            + (row == null ? "" : " " + RowText.key(change.table(), row))
-            + where
-            + refusal.cause(),
-        what + where + refusal.causeWithoutValues(),
-        "%s To pass this row instead: kubectl annotate --overwrite -n %s bsub %s '%s=%s'"
-            .formatted(
-                refusal.remedy(),
-                subscription.meta().namespace(),
-                subscription.meta().name(),
-                Requests.SKIP,
-                skips));
+    return refusal
+        .reworded(
+            what
+                + (row == null ? "" : " " + RowText.key(change.table(), row))
+                + where
+                + refusal.cause(),
+            what + where + refusal.causeWithoutValues(),
+            "%s To pass this row instead: kubectl annotate --overwrite -n %s bsub %s '%s=%s'"
+                .formatted(
+                    refusal.remedy(),
+                    subscription.meta().namespace(),
+                    subscription.meta().name(),
+                    Requests.SKIP,
+                    skips))
+        .as(Fault.Severity.PERMANENT);
   }
 
   public static Fault ofSnapshot(TableName table, Fault refusal, String remedy) {
     return refusal.within(
-        refusal.reason(),
         "A row in the snapshot of " + table + " was refused. ",
         remedy
             + " Or change the row on the publisher, or name it in the Publication's broadsheet.dev/skip, and annotate the Subscription with a new value of broadsheet.dev/reinitialize.");

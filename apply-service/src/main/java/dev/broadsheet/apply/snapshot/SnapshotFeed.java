@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.Pause;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import dev.broadsheet.runtime.kafka.TopicReader;
@@ -152,10 +152,8 @@ public final class SnapshotFeed implements AutoCloseable {
 
   private List<ConsumerRecord<byte[], byte[]>> poll() {
     if (!source.placed(own).equals(Optional.of(order()))) {
-      throw Fault.retry(
-              "SnapshotWithdrawn",
-              "The snapshot was deleted while it was being read.",
-              "A new one will be taken.")
+      throw Reason.SnapshotWithdrawn.fault(
+              "The snapshot was deleted while it was being read.", "A new one will be taken.")
           .exception();
     }
     List<ConsumerRecord<byte[], byte[]>> records = requireNonNull(reader).poll(POLL);

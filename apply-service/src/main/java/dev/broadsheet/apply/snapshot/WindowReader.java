@@ -6,6 +6,7 @@ import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.frame.Frame;
 import dev.broadsheet.model.frame.FrameDecoder;
@@ -95,8 +96,7 @@ public final class WindowReader {
   }
 
   private Fault missing() {
-    return Fault.stop(
-        "CommandsMissing",
+    return Reason.CommandsMissing.fault(
         "Kafka no longer holds the commands that follow a snapshot at " + from + ".",
         Remedies.RESYNCHRONIZE);
   }

@@ -1,6 +1,6 @@
 package dev.broadsheet.apply.state;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
@@ -32,8 +32,7 @@ public final class SubscriptionForm {
       ledger.put(MESSAGES, true);
     }
     if (ledger.get(MESSAGES, Boolean.class).isPresent() != messages) {
-      throw Fault.stop(
-              "InvalidSpec",
+      throw Reason.InvalidSpec.fault(
               "This subscription began by "
                   + (messages ? "writing to tables." : "sending messages."),
               "Set spec.messages back, or delete the Subscription and create it again.")
@@ -43,8 +42,7 @@ public final class SubscriptionForm {
 
   /** The fault for a subscription whose spec or publication now asks for another form. */
   public static ReplicationException other(String began) {
-    return Fault.stop(
-            "InvalidSpec",
+    return Reason.InvalidSpec.fault(
             "This subscription began in another form: " + began + ".",
             "Set spec.writeBack or the Publication's type back, or delete the Subscription and create it again.")
         .exception();

@@ -7,7 +7,7 @@ import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.frame.Envelope;
 import dev.broadsheet.model.frame.Frame;
@@ -182,8 +182,7 @@ public final class Applier {
   }
 
   private ReplicationException foreign(Numbering numbers, FrameHeader header) {
-    return Fault.stop(
-            "HistoryDiffers",
+    return Reason.HistoryDiffers.fault(
             "The subscriber is at command "
                 + cursor.command()
                 + " and "

@@ -1,7 +1,7 @@
 package dev.broadsheet.apply.stream;
 
 import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.frame.Frame;
 import dev.broadsheet.model.frame.Numbering;
@@ -129,8 +129,7 @@ public final class CommandFeed {
     Bookmark at = applier.durable();
     // With no frame taken yet there is no number to search for.
     if (searchedFromStart || at.frame() == 0) {
-      throw Fault.stop(
-              "CommandsMissing",
+      throw Reason.CommandsMissing.fault(
               "The subscriber is at command "
                   + at.command()
                   + " and "

@@ -13,6 +13,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
@@ -103,7 +104,7 @@ final class Corrections {
                   .map(row -> new Change.Update(tables.get(table).layout(), null, row))
                   .toList());
     } catch (ReplicationException e) {
-      throw e.fault().reason().equals("DuplicateKey") && some.size() < rows.different().count()
+      throw e.fault().is(Reason.DuplicateKey) && some.size() < rows.different().count()
           ? new ValuesHaveMoved()
           : e;
     }
@@ -196,8 +197,7 @@ final class Corrections {
             + "@1.";
     try {
       if (!statement.test(table, some)) {
-        throw Fault.stop(
-                "CannotMend",
+        throw Reason.CannotMend.fault(
                 what + "One was not found again; something else may be writing to the table.",
                 remedy)
             .exception();
@@ -205,7 +205,7 @@ final class Corrections {
     } catch (ReplicationException e) {
       throw e.fault().severity() != Fault.Severity.ROW
           ? e
-          : e.fault().within("CannotMend", what, remedy).exception(e);
+          : e.fault().within(Reason.CannotMend, what, remedy).exception(e);
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.broadsheet.apply.schema.KnownTable;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.apply.snapshot.PublicationTopics;
 import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableName;
 import java.time.Instant;
@@ -18,8 +19,8 @@ import java.util.Set;
 /** The life cycle's steps for a session that writes to tables, and so can repair them. */
 public abstract class TableWork extends SinkWork {
   /** The faults that say the commands no longer lead on from the session's place. */
-  private static final Set<String> LOST =
-      Set.of("CommandsMissing", "HistoryDiffers", "DamagedRecord");
+  private static final Set<Reason> LOST =
+      Set.of(Reason.CommandsMissing, Reason.HistoryDiffers, Reason.DamagedRecord);
 
   protected final TableSink sink;
   private boolean rebased;
@@ -35,7 +36,7 @@ public abstract class TableWork extends SinkWork {
       try {
         return runner.run();
       } catch (ReplicationException e) {
-        if (!LOST.contains(e.fault().reason()) || !rebase()) {
+        if (LOST.stream().noneMatch(e.fault()::is) || !rebase()) {
           throw sink.givingWay(e);
         }
       }

@@ -16,6 +16,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.SubscriberView;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import dev.broadsheet.runtime.work.Background;
@@ -77,8 +78,7 @@ public final class ValidationJob implements AutoCloseable {
     feed.onSilence(
         SILENCE,
         () -> {
-          throw Fault.stop(
-                  "SnapshotStalled",
+          throw Reason.SnapshotStalled.fault(
                   "The publisher has sent nothing of its snapshot for "
                       + SILENCE.toMinutes()
                       + " minutes.",

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.broadsheet.capture.snapshot.SnapshotTopic;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.frame.Envelope;
@@ -127,8 +127,7 @@ final class BaselineTopic {
   }
 
   private static ReplicationException lost() {
-    return Fault.stop(
-            "LogGap",
+    return Reason.LogGap.fault(
             "Kafka no longer holds the baseline that the publisher is compared with, so changes would be missing.",
             Remedies.START_AGAIN)
         .exception();

@@ -8,10 +8,9 @@ import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.Pause;
-import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.engine.TableSource;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.runtime.snapshot.SnapshotMessage;
@@ -112,8 +111,7 @@ final class DiffStream implements ChangeStream {
     reading = next;
     try (Snapshot snapshot = source.snapshot()) {
       if (!snapshot.checkpoint().publisher().equals(start.publisher())) {
-        throw Fault.stop(
-                Publisher.REPLACED,
+        throw Reason.PublisherReplaced.fault(
                 "The Secret leads to another database than this publication has been reading.",
                 "Point the Secret back. Otherwise: " + Remedies.START_AGAIN)
             .exception();

@@ -6,7 +6,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.filter.FilterQueue;
 import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.filter.Selected;
@@ -87,8 +87,7 @@ public final class SnapshotAgent {
       PublicationSpec.SnapshotSettings settings = publication.spec().snapshot();
       // The driver reads a row before the budget can count it, so large ones may need to take
       // turns.
-      boolean crowded =
-          run.lastFault().filter(fault -> fault.reason().equals(Fault.OUT_OF_MEMORY)).isPresent();
+      boolean crowded = run.lastFault().filter(fault -> fault.is(Reason.OutOfMemory)).isPresent();
       int readers = crowded ? 1 : settings.readers();
       Publisher publisher = run.connect(connect.apply(run));
       publisher.prove(checkpoint);
@@ -205,8 +204,7 @@ public final class SnapshotAgent {
     return LogTopic.checkpoint(topics, publication)
         .orElseThrow(
             () ->
-                Fault.retry(
-                        "LogNotStarted",
+                Reason.LogNotStarted.fault(
                         "The publication's first frame was not committed.",
                         "It will be tried again.")
                     .exception());

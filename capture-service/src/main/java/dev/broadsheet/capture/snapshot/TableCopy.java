@@ -4,6 +4,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.filter.FilterQueue;
 import dev.broadsheet.model.filter.Selected;
@@ -74,8 +75,7 @@ final class TableCopy {
         range.read(chunks::read);
         chunks.queue.flush();
       } catch (ReplicationException e) {
-        if (e.fault().severity() != Fault.Severity.TRANSIENT
-            && !e.fault().reason().equals(Fault.OUT_OF_MEMORY)) {
+        if (e.fault().severity() != Fault.Severity.TRANSIENT && !e.fault().is(Reason.OutOfMemory)) {
           writer.stop(table.name(), e);
         }
         throw e;

@@ -11,6 +11,7 @@ import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.Recipient;
 import dev.broadsheet.model.engine.TableSource;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.resources.PublicationSpec;
@@ -98,8 +99,7 @@ public final class FolderCheck {
                                 "Publication",
                                 it,
                                 publisher.check().stream()
-                                    .filter(
-                                        finding -> !finding.reason().equals(Finding.SETUP_NEEDED))
+                                    .filter(finding -> !finding.is(Reason.SetupNeeded))
                                     .toList());
                             return List.of();
                           }));
@@ -166,7 +166,7 @@ public final class FolderCheck {
     if (folder.find(Document.PUBLICATION, resource.namespace(), spec.publication()).isEmpty()) {
       findings.add(
           Finding.error(
-              "PublicationNotFound",
+              Reason.PublicationNotFound,
               "There is no Publication " + spec.publication() + " in this namespace.",
               "Create it, or correct spec.publication."));
     }

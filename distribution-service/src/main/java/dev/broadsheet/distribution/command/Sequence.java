@@ -1,7 +1,7 @@
 package dev.broadsheet.distribution.command;
 
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.frame.FrameHeader;
@@ -62,8 +62,8 @@ record Sequence(Numbering numbers, @Nullable FrameHeader header) {
   }
 
   private static ReplicationException broken(String cause) {
-    return Fault.stop(
-            "LogGap", cause + ".", "Kafka lost or was given records. " + Remedies.START_AGAIN)
+    return Reason.LogGap.fault(
+            cause + ".", "Kafka lost or was given records. " + Remedies.START_AGAIN)
         .exception();
   }
 }

@@ -4,7 +4,7 @@ import dev.broadsheet.distribution.site.SiteCatalogs;
 import dev.broadsheet.distribution.site.SiteRelay;
 import dev.broadsheet.distribution.source.ResourceSource;
 import dev.broadsheet.distribution.status.ProgressBoard;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.runtime.Settings;
 import dev.broadsheet.runtime.catalog.Catalog;
 import dev.broadsheet.runtime.catalog.CatalogView;
@@ -79,8 +79,7 @@ public final class Controller implements Job {
       catalog = CatalogView.load(reader, checked);
     }
     if (catalog.isForeignTo(followed.installation())) {
-      throw Fault.retry(
-              "ForeignCatalog",
+      throw Reason.ForeignCatalog.fault(
               "Another installation has begun to use these topics.",
               "Give each its own topic prefix.")
           .exception();

@@ -313,9 +313,10 @@ public record Statuses(
 
   private static Fault unidentified(UUID uid, UnreadableEntry record) {
     Fault fault = record.fault();
-    return Fault.stop(
-        fault.reason(),
-        fault.cause() + " Kafka has no earlier one for the UID " + uid + ".",
+    String cause = fault.cause() + " Kafka has no earlier one for the UID " + uid + ".";
+    return fault.reworded(
+        cause,
+        cause,
         fault.remedy()
             + " If this lasts, see that it is declared, and take out for a moment any that you have just added. Failing that, start it anew: on Kubernetes delete it, and in a folder run broadsheet delete "
             + record.kind().label()

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.distribution.Scene;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
@@ -47,7 +48,7 @@ class CatalogRulesTest {
   @Test
   void resourceThatCannotBeReadIsNeverDeleted() {
     Declarations brokenFile = new Declarations(List.of(), List.of(), List.of("a.yaml: broken"));
-    Fault fault = Fault.stop("UnknownField", "", "");
+    Fault fault = Reason.UnknownField.fault("", "");
     Declarations badSpecs =
         new Declarations(
             List.of(new Declared<>("default", "p", null, fault)),

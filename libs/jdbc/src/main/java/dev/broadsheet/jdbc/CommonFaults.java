@@ -4,6 +4,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableName;
@@ -18,8 +19,7 @@ public final class CommonFaults {
   private CommonFaults() {}
 
   public static Fault blocked(Endpoint endpoint, @Nullable String blocker) {
-    return Fault.retry(
-        "Blocked",
+    return Reason.Blocked.fault(
         "A lock in the "
             + endpoint
             + " was not granted in time"
@@ -28,8 +28,7 @@ public final class CommonFaults {
   }
 
   public static Fault unreachable(Endpoint endpoint, String words) {
-    return Fault.retry(
-        "Unreachable",
+    return Reason.Unreachable.fault(
         "Cannot reach the " + endpoint + ": " + words,
         "Check that the server is up, and host and port in the Secret.");
   }
@@ -40,33 +39,26 @@ public final class CommonFaults {
   }
 
   public static Fault tls(Endpoint endpoint, String words) {
-    return Fault.stop(
-        "TlsFailed",
+    return Reason.TlsFailed.fault(
         "No trusted TLS connection to the " + endpoint + ": " + words,
         "Add the server's authority to the Secret as ca.crt, or set tls to unverified or none.");
   }
 
   public static Fault rowRejected(boolean duplicate, String said, String withoutValues) {
-    return new Fault(
-        Fault.Severity.ROW,
-        duplicate ? "DuplicateKey" : "RowRejected",
-        said,
-        withoutValues,
-        "Change the row, constraint or type that is in the way; replication then goes on.");
+    return (duplicate ? Reason.DuplicateKey : Reason.RowRejected)
+        .fault(
+            said,
+            withoutValues,
+            "Change the row, constraint or type that is in the way; replication then goes on.");
   }
 
   public static Fault databaseError(String said, String withoutValues) {
-    return new Fault(
-        Fault.Severity.PERMANENT,
-        "DatabaseError",
-        said,
-        withoutValues,
-        "Fix that in the database; replication then goes on.");
+    return Reason.DatabaseError.fault(
+        said, withoutValues, "Fix that in the database; replication then goes on.");
   }
 
   public static Fault rewound(Position stored, Position reached) {
-    return Fault.stop(
-        "PublisherRewound",
+    return Reason.PublisherRewound.fault(
         "Kafka holds changes up to "
             + stored
             + ", and the publisher has that history only up to "
@@ -76,23 +68,20 @@ public final class CommonFaults {
   }
 
   public static Fault fenced() {
-    return Fault.retry(
-        "Fenced",
+    return Reason.Fenced.fault(
         "Another instance has taken this subscription over.",
         "Nothing was written; only the owner goes on.");
   }
 
   /** Two subscriptions to one publication would write each row of a keyless table twice. */
   public static Fault alreadySubscribed(UUID twin, String removal) {
-    return Fault.stop(
-        "AlreadySubscribed",
+    return Reason.AlreadySubscribed.fault(
         "This database already has a subscription to the publication, with UID " + twin + ".",
         "Point one of them at another database. If that one no longer exists, run " + removal);
   }
 
   public static Fault noSubscriberTable(TableName name) {
-    return Fault.stop(
-        "TableNotFound",
+    return Reason.TableNotFound.fault(
         "The subscriber has no table " + name + ".",
         "Create it with the publisher's rows, or annotate the Subscription with broadsheet.dev/reinitialize=SCHEMA.TABLE@1, by the publisher's name for it.");
   }
@@ -109,8 +98,7 @@ public final class CommonFaults {
             .findFirst()
             .map(other -> " Did you mean " + other + "?")
             .orElse("");
-    return Fault.stop(
-        "TableNotFound",
+    return Reason.TableNotFound.fault(
         cause + hint,
         "Create it, or correct spec.articles; names are case-sensitive and unquoted.");
   }
@@ -122,9 +110,7 @@ public final class CommonFaults {
       return e;
     }
     String what = "A change to the publisher's " + table + " cannot be made on the subscriber";
-    return new Fault(
-            Fault.Severity.PERMANENT,
-            "CannotAlterTable",
+    return Reason.CannotAlterTable.fault(
             what + ", at: " + sql + ". " + e.fault().cause(),
             what + ". " + e.fault().causeWithoutValues(),
             "Remove what is in the way, such as a view, or make that change there yourself; replication then goes on.")
@@ -140,7 +126,7 @@ public final class CommonFaults {
     String what = "Cannot create " + table + " on the subscriber, at: " + sql + ". ";
     return e.fault()
         .within(
-            "CannotCreateTable",
+            Reason.CannotCreateTable,
             what,
             "Give the subscriber the object or the right that it lacks, or create the table there yourself.")
         .exception(e);

@@ -2,7 +2,7 @@ package dev.broadsheet.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.TableName;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -40,8 +40,7 @@ public final class Generated {
       return false;
     }
     if (!parts.group(2).equals(digest(table.toString()))) {
-      throw Fault.stop(
-              "NameClash",
+      throw Reason.NameClash.fault(
               "The procedure "
                   + procedure
                   + " that "

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.delivery.Call;
 import dev.broadsheet.model.delivery.KeyOrder;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
@@ -20,8 +20,7 @@ public record ProcedureFaults(TableName procedure, Table layout, Call call) {
   }
 
   public ReplicationException missing() {
-    return Fault.stop(
-            "ProcedureNotFound",
+    return Reason.ProcedureNotFound.fault(
             "The subscriber has no procedure " + procedure + ".",
             "Create it " + signature() + ", or correct the article's delivery.")
         .exception();
@@ -44,8 +43,7 @@ public record ProcedureFaults(TableName procedure, Table layout, Call call) {
   /** Takes what the engine writes before a parameter's name. */
   public ReplicationException unknownKeyOrder(String sigil) {
     List<Call.Parameter> key = call.keyParameters(layout, KeyOrder.COLUMNS);
-    return Fault.stop(
-            "ProcedureMismatch",
+    return Reason.ProcedureMismatch.fault(
             "The subscriber's procedure "
                 + procedure
                 + " does not show whether it takes the key of "
@@ -63,18 +61,13 @@ public record ProcedureFaults(TableName procedure, Table layout, Call call) {
 
   public ReplicationException noRow(ReplicationException e) {
     String cause = procedure + " found no row, or more than one (SQL Server's 20598).";
-    return new Fault(
-            Fault.Severity.ROW,
-            "RowNotFound",
-            cause,
-            cause,
-            "Put that row back on the subscriber, once; replication then goes on.")
+    return Reason.RowNotFound.fault(
+            cause, cause, "Put that row back on the subscriber, once; replication then goes on.")
         .exception(e);
   }
 
   private ReplicationException mismatch(String clause) {
-    return Fault.stop(
-            "ProcedureMismatch",
+    return Reason.ProcedureMismatch.fault(
             "The subscriber's procedure " + procedure + " " + clause + ".",
             "Define it "
                 + signature()

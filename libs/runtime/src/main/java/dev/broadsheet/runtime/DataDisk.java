@@ -3,6 +3,7 @@ package dev.broadsheet.runtime;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -61,9 +62,7 @@ public record DataDisk(Path folder, long free, long size, @Nullable String refus
     }
     String state = full ? " is full." : " is full or cannot be written to (" + refusal + ").";
     return Optional.of(
-        new Fault(
-            Fault.Severity.PERMANENT,
-            "DiskFull",
+        Reason.DiskFull.fault(
             "The disk of the data folder " + folder + state,
             "The disk of the data folder" + state,
             MAKE_ROOM

@@ -2,7 +2,7 @@ package dev.broadsheet.scratch;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -144,8 +144,7 @@ public final class ScratchFile implements AutoCloseable {
   }
 
   private static ReplicationException fault(IOException e) {
-    return Fault.stop(
-            "ScratchFull",
+    return Reason.ScratchFull.fault(
             "The service cannot keep what does not fit in memory in its temporary folder: "
                 + e
                 + ".",

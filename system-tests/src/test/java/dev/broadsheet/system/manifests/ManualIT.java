@@ -152,12 +152,19 @@ class ManualIT {
                                     "libs/resources/target/crds/" + it + ".broadsheet.dev-v1.yml"))
                             .get(0))
                 .toList());
+    assertGenerated("docs/reference.md", wanted);
+  }
+
+  @Test
+  void listOfReasonsFollowsTheirType() throws IOException {
+    assertGenerated("docs/reasons.md", ReasonList.page());
+  }
+
+  private static void assertGenerated(String page, String wanted) throws IOException {
     if (Boolean.getBoolean("manifests.update")) {
-      Files.writeString(Project.file("docs/reference.md"), wanted);
+      Files.writeString(Project.file(page), wanted);
       Assumptions.abort("rewritten");
     }
-    assertThat(Project.text("docs/reference.md"))
-        .as("-Dmanifests.update rewrites it")
-        .isEqualTo(wanted);
+    assertThat(Project.text(page)).as("-Dmanifests.update rewrites it").isEqualTo(wanted);
   }
 }

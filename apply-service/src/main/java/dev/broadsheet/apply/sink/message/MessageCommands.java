@@ -84,10 +84,7 @@ final class MessageCommands implements CommandWriter {
         }
         failed.commitEarlier(command);
         throw RowFaults.ofCommand(
-                subscription,
-                change,
-                name,
-                fault.within(fault.reason(), " was refused. ", fault.remedy()))
+                subscription, change, name, fault.within(" was refused. ", fault.remedy()))
             .exception(e);
       }
     }

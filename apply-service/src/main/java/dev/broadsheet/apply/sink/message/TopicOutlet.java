@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.Outlet;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.runtime.Json;
 import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.kafka.FencedWriter;
@@ -53,7 +53,7 @@ public final class TopicOutlet implements Outlet {
         ? List.of()
         : List.of(
             Finding.error(
-                "InvalidSpec",
+                Reason.InvalidSpec,
                 "The topic " + topic + " is among those that Broadsheet keeps for itself.",
                 "Give spec.messages.topic a name that starts otherwise, such as changes."
                     + subscription.name()
@@ -89,9 +89,7 @@ public final class TopicOutlet implements Outlet {
               + " bytes is too large for the topic "
               + topic
               + ".";
-      throw new Fault(
-              Fault.Severity.ROW,
-              "MessageTooLarge",
+      throw Reason.MessageTooLarge.fault(
               cause,
               cause,
               "Raise the topic's max.message.bytes; up to "

@@ -10,7 +10,7 @@ import dev.broadsheet.model.delivery.Arguments;
 import dev.broadsheet.model.delivery.Call;
 import dev.broadsheet.model.delivery.Delivery;
 import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import java.util.List;
@@ -58,16 +58,14 @@ public final class ProcedureCaller {
       return batch.writeTo(mapping::writer);
     }
     if (!table.partitions().isEmpty()) {
-      throw Fault.stop(
-              "InvalidArticle",
+      throw Reason.InvalidArticle.fault(
               table.name()
                   + " is partitioned, and one procedure cannot serve partitions whose keys and column orders may differ.",
               "Take the calls out of the article's delivery.")
           .exception();
     }
     if (table.key().isEmpty() && call.operation() != Call.Operation.INSERT) {
-      throw Fault.stop(
-              "InvalidArticle",
+      throw Reason.InvalidArticle.fault(
               table.name() + " has no key, which a procedure for updates or deletes needs.",
               "Take that out of the article's delivery.")
           .exception();

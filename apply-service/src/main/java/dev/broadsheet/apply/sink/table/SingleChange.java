@@ -10,6 +10,7 @@ import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.resources.Requests;
@@ -19,8 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies one change by itself, so that a conflict can be resolved, or its row named. */
 final class SingleChange {
-  private static final String MISSING = "RowNotFound";
-  private static final String DUPLICATE = "DuplicateKey";
+
   private static final String OR_REPAIR =
       " Or annotate the Subscription with " + Requests.REPAIR + ".";
 
@@ -66,17 +66,16 @@ final class SingleChange {
       if (fault.severity() != Fault.Severity.ROW) {
         throw e;
       }
-      if (change instanceof Change.Discard && fault.reason().equals(MISSING)) {
+      if (change instanceof Change.Discard && fault.is(Reason.RowNotFound)) {
         failures.absent(command);
         throw new Replay();
       }
-      if (repairing || (skips() && List.of(DUPLICATE, MISSING).contains(fault.reason()))) {
+      if (repairing || (skips() && fault.is(Reason.DuplicateKey, Reason.RowNotFound))) {
         // The error has ended the transaction.
         failures.refused(command, fault.reason());
         throw new Replay();
       }
-      throw stop(fault.within(fault.reason(), " was refused. ", fault.remedy() + OR_REPAIR))
-          .exception(e);
+      throw stop(fault.within(" was refused. ", fault.remedy() + OR_REPAIR)).exception(e);
     }
     if (!found) {
       String what =
@@ -84,10 +83,11 @@ final class SingleChange {
               + (policy == SubscriptionSpec.OnConflict.Overwrite
                   ? " Overwrite needs one row, or else every value to insert it with."
                   : "");
-      throw stop(Fault.stop(
-              MISSING,
-              what,
-              "Put that row back on the subscriber, once; replication then goes on." + OR_REPAIR))
+      throw stop(Reason.RowNotFound.fault(
+                  what,
+                  "Put that row back on the subscriber, once; replication then goes on."
+                      + OR_REPAIR)
+              .as(Fault.Severity.PERMANENT))
           .exception();
     }
   }
@@ -107,12 +107,12 @@ final class SingleChange {
     }
     List<Row> found = sink.mapping().writer(table).find(subject);
     if (found.size() > 1) {
-      return repairing && record(DUPLICATE, found.get(0));
+      return repairing && record(Reason.DuplicateKey, found.get(0));
     }
     if (next instanceof Change.Insert) {
       return found.isEmpty()
           ? write(next)
-          : record(DUPLICATE, found.get(0))
+          : record(Reason.DuplicateKey, found.get(0))
               && (skips() || write(new Change.Update(table, null, subject)));
     }
     if (found.isEmpty()) {
@@ -122,7 +122,7 @@ final class SingleChange {
       // The subscriber may take the old key and the new for the same.
       List<Row> inTheWay = sink.mapping().writer(table).find(update.after());
       if (!inTheWay.isEmpty() && !inTheWay.equals(found)) {
-        return record(DUPLICATE, inTheWay.get(0))
+        return record(Reason.DuplicateKey, inTheWay.get(0))
             && (skips() || (write(new Change.Delete(table, update.after())) && write(next)));
       }
     }
@@ -131,25 +131,27 @@ final class SingleChange {
 
   private boolean missing(Change next) {
     if (skips() || !(next instanceof Change.Update update)) {
-      return record(MISSING, null);
+      return record(Reason.RowNotFound, null);
     }
     Row row =
         update.before() == null || !next.table().key().isEmpty()
             ? update.after()
             : update.after().over(update.before());
-    return row.isWhole() && record(MISSING, null) && resolve(new Change.Insert(next.table(), row));
+    return row.isWhole()
+        && record(Reason.RowNotFound, null)
+        && resolve(new Change.Insert(next.table(), row));
   }
 
   private boolean skips() {
     return policy == SubscriptionSpec.OnConflict.Skip;
   }
 
-  private boolean record(String type, @Nullable Row found) {
+  private boolean record(Reason type, @Nullable Row found) {
     sink.conflicts()
         .add(
             change,
             name,
-            type,
+            type.name(),
             skips() ? ConflictLog.Resolution.Skipped : ConflictLog.Resolution.Overwritten,
             found);
     return true;

@@ -12,6 +12,7 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -147,7 +148,7 @@ final class TableLoader implements SnapshotLoader {
       }
       throw shares
           .keyTaken(part.name())
-          .filter(any -> fault.reason().equals("DuplicateKey"))
+          .filter(any -> fault.is(Reason.DuplicateKey))
           .orElseGet(
               () -> RowFaults.ofSnapshot(part.name(), fault, "Change the subscriber's table."))
           .exception(e);
@@ -193,10 +194,8 @@ final class TableLoader implements SnapshotLoader {
     } catch (ReplicationException e) {
       sink.session().rollback();
       throw schema().exists(target(article))
-          ? Fault.retry(
-                  "DatabaseBusy",
-                  target(article) + " has just been created by another.",
-                  "It will be tried again.")
+          ? Reason.DatabaseBusy.fault(
+                  target(article) + " has just been created by another.", "It will be tried again.")
               .exception(e)
           : e;
     }
@@ -226,8 +225,7 @@ final class TableLoader implements SnapshotLoader {
 
   private void check(TableDefinition article, boolean mayClear) {
     if (!mayClear && shares.hasRows(article.name())) {
-      throw Fault.stop(
-              "TableNotEmpty",
+      throw Reason.TableNotEmpty.fault(
               "The subscriber's "
                   + target(article)
                   + " already has rows where this subscription's would go.",

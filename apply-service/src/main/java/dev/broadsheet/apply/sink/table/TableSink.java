@@ -19,14 +19,13 @@ import dev.broadsheet.apply.state.Ledger;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.apply.stream.CommandWriter;
 import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -128,8 +127,9 @@ public final class TableSink implements Sink, ApplySession.Participant {
    * @return what to throw
    */
   public ReplicationException givingWay(ReplicationException refusal) {
-    if (!Set.of("RowRejected", "DuplicateKey", "CannotMend", "DatabaseError")
-        .contains(refusal.fault().reason())) {
+    if (!refusal
+        .fault()
+        .is(Reason.RowRejected, Reason.DuplicateKey, Reason.CannotMend, Reason.DatabaseError)) {
       return refusal;
     }
     session.rollback();
@@ -137,8 +137,7 @@ public final class TableSink implements Sink, ApplySession.Participant {
       return refusal;
     }
     session.commit();
-    return Fault.retry(
-            "ObjectInTheWay",
+    return Reason.ObjectInTheWay.fault(
             "A copied check or indexed view refused a replicated row, and has been dropped for now.",
             "The row will be tried again.")
         .exception(refusal);

@@ -1,6 +1,6 @@
 package dev.broadsheet.jdbc.node;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.peer.NodePlan;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TableName;
@@ -42,8 +42,7 @@ public abstract class Counter {
     NodePlan.Range range = plan.rangeOf(table, column);
     State now = state(range);
     if (!now.rises()) {
-      throw Fault.stop(
-              "UnsupportedTable",
+      throw Reason.UnsupportedTable.fault(
               "Column "
                   + column.name()
                   + " of "

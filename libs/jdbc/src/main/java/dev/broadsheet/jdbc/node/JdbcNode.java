@@ -7,7 +7,7 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowKey;
 import dev.broadsheet.model.engine.Node;
 import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.peer.Announcement;
 import dev.broadsheet.model.peer.ConflictPolicy;
 import dev.broadsheet.model.peer.NodePlan;
@@ -180,8 +180,7 @@ public final class JdbcNode implements Node {
                             table.write(
                                 it, entry, requireNonNull(lastHeld.get(table.key(it.row()))))))
                 .toList())) {
-      throw Fault.retry(
-              "DatabaseBusy",
+      throw Reason.DatabaseBusy.fault(
               "A version of " + layout.name() + " went while it was locked.",
               "It will be tried again.")
           .exception();

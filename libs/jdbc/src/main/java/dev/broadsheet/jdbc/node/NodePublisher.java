@@ -12,7 +12,7 @@ import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.peer.NodePlan;
 import dev.broadsheet.model.table.TableName;
@@ -84,8 +84,7 @@ public final class NodePublisher implements Publisher {
       setup().create(state.creation(node));
     }
     if (!state.plan().equals(node.lasting())) {
-      throw Fault.stop(
-              "InvalidSpec",
+      throw Reason.InvalidSpec.fault(
               "This node began with another type, nodeId, conflictTracking or identityRange; "
                   + "its number is "
                   + state.plan().id()
@@ -120,8 +119,7 @@ public final class NodePublisher implements Publisher {
   @Override
   public void identify(Checkpoint checkpoint) {
     if (!state().exists() || !checkpoint(state()).publisher().equals(checkpoint.publisher())) {
-      throw Fault.stop(
-              REPLACED,
+      throw Reason.PublisherReplaced.fault(
               "The database lacks this publication's "
                   + setup().sql().table(NodeState.TABLE)
                   + ": that was dropped, this is another database, or the publication began with another type.",

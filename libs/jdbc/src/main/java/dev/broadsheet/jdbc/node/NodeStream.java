@@ -11,7 +11,7 @@ import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.StreamOutdated;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.peer.Announcement;
@@ -136,8 +136,7 @@ final class NodeStream implements ChangeStream {
                     "SELECT DISTINCT article FROM " + reader.table("queue") + " WHERE " + unread(),
                     row -> row.getLong(1)));
     if (state.get(NodeState.TRIMMED) > read) {
-      throw Fault.stop(
-              "LogGap",
+      throw Reason.LogGap.fault(
               "The node's queue has been trimmed past "
                   + Position.of(read)
                   + ", which is as far as its reader has come, so changes are missing.",

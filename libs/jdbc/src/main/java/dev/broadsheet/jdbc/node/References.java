@@ -2,7 +2,7 @@ package dev.broadsheet.jdbc.node;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TableName;
 import java.util.List;
@@ -56,7 +56,7 @@ record References(NodeSql sql) {
               + ", against the foreign key "
               + key.name()
               + ".";
-      throw new Fault(Fault.Severity.ROW, "ForeignKeyClash", cause, cause, "").exception();
+      throw Reason.ForeignKeyClash.fault(cause, cause, "").exception();
     }
   }
 

@@ -9,7 +9,7 @@ import dev.broadsheet.jdbc.JdbcSession;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.StreamOutdated;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.peer.NodePlan;
 import java.util.ArrayList;
 import java.util.List;
@@ -126,8 +126,7 @@ final class Roster {
         throw new StreamOutdated("the triggers of " + table.layout().name() + " have changed");
       }
       if (was.doubtful()) {
-        throw Fault.stop(
-                "WritesUnseen",
+        throw Reason.WritesUnseen.fault(
                 "The triggers of "
                     + table.layout().name()
                     + " have been off or were bypassed by a bulk load, or it or its key has been replaced, so other nodes may lack some of its writes.",

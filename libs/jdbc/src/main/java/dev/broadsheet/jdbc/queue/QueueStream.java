@@ -7,7 +7,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.engine.Pause;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.Table;
 import java.time.Duration;
@@ -82,8 +82,7 @@ public final class QueueStream implements ChangeStream {
     Instant now = Instant.now();
     TriggerQueue.State state = queue.state();
     if (state.trimmed() > read) {
-      throw Fault.stop(
-              "LogGap",
+      throw Reason.LogGap.fault(
               "The publisher's queue has been trimmed up to "
                   + Position.of(state.trimmed())
                   + ", and Kafka holds changes only up to "

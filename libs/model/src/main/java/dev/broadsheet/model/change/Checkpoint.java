@@ -1,7 +1,7 @@
 package dev.broadsheet.model.change;
 
 import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +29,7 @@ public record Checkpoint(
   public void requireMethod(CaptureMethod method) {
     String started = history.matches("\\d+") ? CaptureMethod.Log.name() : history;
     if (!started.equals(method.name())) {
-      throw Fault.stop(
-              "MethodChanged",
+      throw Reason.MethodChanged.fault(
               "This publication started with the capture method " + started + ".",
               "Set spec.capture.method back. Or, to change it: " + Remedies.START_AGAIN)
           .exception();

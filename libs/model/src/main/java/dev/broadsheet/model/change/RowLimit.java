@@ -1,6 +1,7 @@
 package dev.broadsheet.model.change;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
 
 /**
@@ -35,8 +36,7 @@ public final class RowLimit {
 
   /** For a row that a service with more memory has stored in Kafka. */
   public static Fault stored(long bytes) {
-    return Fault.stop(
-        Fault.ROW_TOO_LARGE,
+    return Reason.RowTooLarge.fault(
         "Kafka holds a row of "
             + bytes / MIB
             + " MiB, and this service's memory allows rows of "
@@ -57,18 +57,16 @@ public final class RowLimit {
             + (large
                 ? " is larger than the limit of " + Row.MAX_BYTES / MIB + " MiB."
                 : " has a character with no Unicode form.");
-    return new Fault(
-        Fault.Severity.PERMANENT,
-        large ? Fault.ROW_TOO_LARGE : Fault.VALUE_NOT_CARRIED,
-        "The subscriber's row " + RowText.key(table, row) + what,
-        "A row of the subscriber's" + what,
-        "Change or delete it there" + (large ? ", or give apply " + MORE_MEMORY : "") + ".");
+    return (large ? Reason.RowTooLarge : Reason.ValueNotCarried)
+        .fault(
+            "The subscriber's row " + RowText.key(table, row) + what,
+            "A row of the subscriber's" + what,
+            "Change or delete it there" + (large ? ", or give apply " + MORE_MEMORY : "") + ".");
   }
 
   /** For a row that cannot be stored or written, where its table is not known. */
   public static Fault exceeded() {
-    return Fault.stop(
-        Fault.ROW_TOO_LARGE,
+    return Reason.RowTooLarge.fault(
         "A row is larger than this service's limit of " + Row.MAX_BYTES / MIB + " MiB.",
         "Shrink or delete the row, or give the service " + MORE_MEMORY + ".");
   }
@@ -76,8 +74,7 @@ public final class RowLimit {
   /** The same for a value that was not read. */
   static Fault unread(byte[] marker) {
     return marker == Row.NOT_TEXT
-        ? Fault.stop(
-            Fault.VALUE_NOT_CARRIED,
+        ? Reason.ValueNotCarried.fault(
             "A row has a character that its database cannot convert to Unicode.",
             "Correct the value, or delete the row.")
         : exceeded();

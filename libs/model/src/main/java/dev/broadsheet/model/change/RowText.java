@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TypeKind;
 import java.util.Arrays;
@@ -54,20 +55,19 @@ public final class RowText {
   /** The same with a remedy of its own. */
   public static Fault uncarriable(Table table, Row row, int column, String why, String remedy) {
     String where = "column " + table.columns().get(column).name() + " of " + table.name();
-    return new Fault(
-        Fault.Severity.ROW,
-        Fault.VALUE_NOT_CARRIED,
-        "The value "
-            + value(table, row, column)
-            + " in "
-            + where
-            + " "
-            + key(table, row)
-            + " "
-            + why
-            + ".",
-        "A value in " + where + " " + why + ".",
-        remedy);
+    return Reason.ValueNotCarried.fault(
+            "The value "
+                + value(table, row, column)
+                + " in "
+                + where
+                + " "
+                + key(table, row)
+                + " "
+                + why
+                + ".",
+            "A value in " + where + " " + why + ".",
+            remedy)
+        .as(Fault.Severity.ROW);
   }
 
   private static String value(Table table, Row row, int column) {

@@ -1,6 +1,6 @@
 package dev.broadsheet.model.engine;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.model.table.ColumnType;
 import java.util.List;
@@ -35,18 +35,14 @@ public interface Engine {
 
   /** Delivers messages to a service of the database's own broker. */
   default Outlet outlet(Endpoint endpoint, UUID subscription, String service, LockListener locks) {
-    throw Fault.stop(
-            "UnsupportedDelivery",
-            "The " + endpoint + " has no Service Broker.",
-            "Use a SQL Server, or messages.topic.")
+    throw Reason.UnsupportedDelivery.fault(
+            "The " + endpoint + " has no Service Broker.", "Use a SQL Server, or messages.topic.")
         .exception();
   }
 
   default ObjectSource objects(Endpoint endpoint, ObjectPlan plan, LockListener locks) {
-    throw Fault.stop(
-            "InvalidArticle",
-            "The " + endpoint + " can publish only tables.",
-            "Remove the articles' kind and copy.")
+    throw Reason.InvalidArticle.fault(
+            "The " + endpoint + " can publish only tables.", "Remove the articles' kind and copy.")
         .exception();
   }
 

@@ -1,6 +1,7 @@
 package dev.broadsheet.model.engine;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.util.List;
 import java.util.Locale;
@@ -8,12 +9,10 @@ import java.util.Locale;
 /**
  * One result of a preflight.
  *
- * @param reason one word for programs, as in a fault
+ * @param reason one word for programs; an error's is a {@link Reason}
  * @param remedy with the statement that fixes it, where there is one
  */
 public record Finding(Level level, String reason, String cause, String remedy) {
-  /** The reason for DDL that Broadsheet may not run itself. */
-  public static final String SETUP_NEEDED = "SetupNeeded";
 
   /** How much a finding matters. */
   public enum Level {
@@ -25,8 +24,8 @@ public record Finding(Level level, String reason, String cause, String remedy) {
     NOTE
   }
 
-  public static Finding error(String reason, String cause, String remedy) {
-    return new Finding(Level.ERROR, reason, cause, remedy);
+  public static Finding error(Reason reason, String cause, String remedy) {
+    return new Finding(Level.ERROR, reason.name(), cause, remedy);
   }
 
   public static Finding warning(String reason, String cause, String remedy) {
@@ -34,7 +33,7 @@ public record Finding(Level level, String reason, String cause, String remedy) {
   }
 
   public static Finding of(Fault fault) {
-    return error(fault.reason(), fault.cause(), fault.remedy());
+    return new Finding(Level.ERROR, fault.reason(), fault.cause(), fault.remedy());
   }
 
   /** Runs a check that throws, and keeps its fault unless time may fix it. */
@@ -51,7 +50,7 @@ public record Finding(Level level, String reason, String cause, String remedy) {
 
   public static Finding setupNeeded() {
     return error(
-        SETUP_NEEDED,
+        Reason.SetupNeeded,
         "spec.capture.setup is Manual, and the publisher has not been set up for these articles.",
         "Have an administrator run what broadsheet check --script prints.");
   }
@@ -71,6 +70,15 @@ public record Finding(Level level, String reason, String cause, String remedy) {
         "Kafka needs room for it until it is loaded; spec.snapshot.maxRowsPerSecond caps the rate.");
   }
 
+  /** As a fault that lasts. Takes what to add to the remedy. */
+  public Fault fault(String more) {
+    return new Fault(Fault.Severity.PERMANENT, reason, cause, cause, remedy + more);
+  }
+
+  public boolean is(Reason other) {
+    return reason.equals(other.name());
+  }
+
   public String message() {
     return cause + " " + remedy;
   }
@@ -84,7 +92,7 @@ public record Finding(Level level, String reason, String cause, String remedy) {
           errors.size() == 1
               ? ""
               : " (broadsheet check lists this and " + (errors.size() - 1) + " more.)";
-      throw Fault.stop(first.reason, first.cause, first.remedy + more).exception();
+      throw first.fault(more).exception();
     }
     return findings.stream().filter(it -> it.level == Level.WARNING).map(Finding::message).toList();
   }

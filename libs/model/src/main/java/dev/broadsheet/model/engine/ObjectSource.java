@@ -1,6 +1,6 @@
 package dev.broadsheet.model.engine;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.object.SchemaObject;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,8 +29,7 @@ public interface ObjectSource extends Installed {
           all.add(object);
           characters[0] += object.script().create().stream().mapToLong(String::length).sum();
           if (all.size() > 10_000 || characters[0] > 8_000_000) {
-            throw Fault.stop(
-                    "TooManyObjects",
+            throw Reason.TooManyObjects.fault(
                     "The views, routines, constraints and triggers are more than 10,000, or have more than 8 million characters.",
                     "Divide them among publications.")
                 .exception();

@@ -1,5 +1,6 @@
 package dev.broadsheet.model.engine;
 
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.peer.NodePlan;
 import dev.broadsheet.model.table.Table;
@@ -47,7 +48,7 @@ public record PublicationPlan(
     if (setup == Setup.Manual) {
       findings.add(
           Finding.error(
-              "UnsupportedMethod",
+              Reason.UnsupportedMethod,
               "The capture method " + method + " has to run DDL by itself.",
               "Remove spec.capture.setup."));
     }
@@ -59,7 +60,7 @@ public record PublicationPlan(
         ? List.of()
         : List.of(
             Finding.error(
-                "UnsupportedMethod",
+                Reason.UnsupportedMethod,
                 "Only CDC has a log scan for Broadsheet to drive.",
                 "Remove spec.capture.scan."));
   }

@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One publication's view of its database. */
 public interface Publisher extends Installed {
-  /** The reason of the fault for a Secret that has come to lead to another database. */
-  String REPLACED = "PublisherReplaced";
 
   /** The preflight that a new publication has to pass. It changes nothing. */
   List<Finding> check();
@@ -35,7 +33,9 @@ public interface Publisher extends Installed {
    */
   default void spareWriters() {}
 
-  /** Throws {@link #REPLACED} unless this is the database that a checkpoint was read from. */
+  /**
+   * Throws {@code PublisherReplaced} unless this is the database that a checkpoint was read from.
+   */
   void identify(Checkpoint checkpoint);
 
   /** Throws unless this is the database, with the history, that a checkpoint was read from. */

@@ -1,7 +1,7 @@
 package dev.broadsheet.model.engine;
 
 import dev.broadsheet.model.delivery.Call;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +32,8 @@ public interface Subscriber extends Recipient {
    * value.
    */
   default Procedure procedure(Table table, Call call) {
-    throw Fault.stop(
-            "UnsupportedDelivery",
-            "This subscriber has no procedures.",
-            "Remove the article's delivery.")
+    throw Reason.UnsupportedDelivery.fault(
+            "This subscriber has no procedures.", "Remove the article's delivery.")
         .exception();
   }
 

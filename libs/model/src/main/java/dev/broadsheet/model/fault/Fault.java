@@ -1,18 +1,16 @@
 package dev.broadsheet.model.fault;
 
+import java.util.stream.Stream;
+
 /**
  * Why a stream is not running, and what a person can do about it.
  *
- * @param reason one word for programs, such as {@code RowNotFound}
+ * @param reason the name of a {@link Reason}. One that is stored may be of another release
  * @param cause what happened and where; may quote keys and values
  * @param causeWithoutValues the same for readers who may not see users' data
  */
 public record Fault(
     Severity severity, String reason, String cause, String causeWithoutValues, String remedy) {
-
-  public static final String OUT_OF_MEMORY = "OutOfMemory";
-  public static final String ROW_TOO_LARGE = "RowTooLarge";
-  public static final String VALUE_NOT_CARRIED = "ValueNotCarried";
 
   /** What it takes for the fault to pass. */
   public enum Severity {
@@ -26,28 +24,40 @@ public record Fault(
     ROW
   }
 
-  /** A fault that may pass by itself. */
-  public static Fault retry(String reason, String cause, String remedy) {
-    return new Fault(Severity.TRANSIENT, reason, cause, cause, remedy);
-  }
-
-  /** A fault that lasts until somebody fixes its cause. */
-  public static Fault stop(String reason, String cause, String remedy) {
-    return new Fault(Severity.PERMANENT, reason, cause, cause, remedy);
-  }
-
   /** The heap ran out while a row was read, before its size could be known. */
   public static Fault outOfMemory(String where) {
-    return stop(
-        OUT_OF_MEMORY,
+    return Reason.OutOfMemory.fault(
         "Memory ran out while reading a row " + where + ".",
         "It will be tried again. If this lasts, give the service more memory, with --memory or the JVM's -Xmx.");
   }
 
+  public boolean is(Reason... any) {
+    return Stream.of(any).anyMatch(it -> it.name().equals(reason));
+  }
+
+  /** The same, where the circumstances overrule its reason's severity. */
+  public Fault as(Severity other) {
+    return new Fault(other, reason, cause, causeWithoutValues, remedy);
+  }
+
+  /** The same, under a more exact name than its reason's. */
+  public Fault named(String name) {
+    return new Fault(severity, name, cause, causeWithoutValues, remedy);
+  }
+
+  public Fault reworded(String newCause, String newCauseWithoutValues, String newRemedy) {
+    return new Fault(severity, reason, newCause, newCauseWithoutValues, newRemedy);
+  }
+
   /** This fault as the cause of a lasting one, with a sentence before it. */
-  public Fault within(String newReason, String context, String newRemedy) {
-    return new Fault(
-        Severity.PERMANENT, newReason, context + cause, context + causeWithoutValues, newRemedy);
+  public Fault within(Reason newReason, String context, String newRemedy) {
+    return within(context, newRemedy).named(newReason.name());
+  }
+
+  /** The same, with its own reason. */
+  public Fault within(String context, String newRemedy) {
+    return reworded(context + cause, context + causeWithoutValues, newRemedy)
+        .as(Severity.PERMANENT);
   }
 
   public String message(boolean withValues) {

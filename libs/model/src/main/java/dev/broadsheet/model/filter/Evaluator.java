@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.FilterServer;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import java.util.ArrayList;
@@ -108,8 +108,7 @@ final class Evaluator {
   /** Whether it selects each of some rows. It asks each question at most once. */
   List<Boolean> selects(List<Row> rows) {
     if (!rows.stream().allMatch(this::canJudge)) {
-      throw Fault.stop(
-              Filters.FAILED,
+      throw Reason.FilterFailed.fault(
               "The filter of "
                   + table
                   + " compares a value that is past the size limit, or has no Unicode form.",

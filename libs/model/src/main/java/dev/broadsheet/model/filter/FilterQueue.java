@@ -3,6 +3,7 @@ package dev.broadsheet.model.filter;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -129,7 +130,7 @@ public final class FilterQueue {
     try {
       return Optional.of(filter.selects(rows));
     } catch (ReplicationException e) {
-      if (!e.fault().reason().equals(Filters.FAILED)) {
+      if (!e.fault().is(Reason.FilterFailed)) {
         throw e;
       }
       failed.accept(e);

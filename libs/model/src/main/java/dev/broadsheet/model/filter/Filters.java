@@ -10,11 +10,6 @@ import java.util.List;
  * answers that it has had.
  */
 public final class Filters {
-  /** The reason of the fault for a selection that does not fit its table. */
-  public static final String UNFIT = "InvalidArticle";
-
-  /** The reason of the fault for a row whose values the publisher refuses to judge. */
-  public static final String FAILED = "FilterFailed";
 
   private final FilterServer server;
   private final Answers answers = new Answers();
@@ -24,8 +19,8 @@ public final class Filters {
   }
 
   /**
-   * Throws {@link #UNFIT} if the selection names what the layout lacks, or leaves its key out, or
-   * the publisher refuses its filter.
+   * Throws {@code InvalidArticle} if the selection names what the layout lacks, or leaves its key
+   * out, or the publisher refuses its filter.
    */
   public Selected select(Selection selection, Table layout) {
     Filter filter = selection.filter();

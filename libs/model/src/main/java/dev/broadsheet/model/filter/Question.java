@@ -3,6 +3,7 @@ package dev.broadsheet.model.filter;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableName;
 import java.util.Arrays;
@@ -48,7 +49,7 @@ final class Question {
       check();
       throw e.fault()
           .within(
-              Filters.FAILED,
+              Reason.FilterFailed,
               "The publisher cannot evaluate the filter of " + table + " for one of its rows. ",
               "Correct that row, or the filter in spec.articles.")
           .exception(e);
@@ -75,6 +76,6 @@ final class Question {
 
   /** Whether the server objects to a statement itself, and not to the login or the moment. */
   private static boolean isRefusal(Fault fault) {
-    return fault.severity() == Fault.Severity.ROW || fault.reason().equals("DatabaseError");
+    return fault.severity() == Fault.Severity.ROW || fault.is(Reason.DatabaseError);
   }
 }

@@ -87,9 +87,8 @@ public final class Selected {
         it -> selected.accept(it.get(0)),
         e -> {
           Fault fault = e.fault();
-          throw new Fault(
-                  fault.severity(),
-                  fault.reason(),
+          throw fault
+              .reworded(
                   fault.cause() + " The row is " + RowText.key(source, row) + ".",
                   fault.causeWithoutValues(),
                   fault.remedy())

@@ -4,6 +4,7 @@ import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
@@ -91,7 +92,7 @@ public final class SelectingSink implements ChangeSink {
     try {
       selected = filters.select(selection, table);
     } catch (ReplicationException e) {
-      if (!e.fault().reason().equals(Filters.UNFIT)) {
+      if (!e.fault().is(Reason.InvalidArticle)) {
         throw e;
       }
       return change -> queue.add(0, doubtful);

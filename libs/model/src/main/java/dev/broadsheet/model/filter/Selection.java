@@ -1,7 +1,7 @@
 package dev.broadsheet.model.filter;
 
 import dev.broadsheet.model.engine.FilterServer;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
@@ -72,8 +72,7 @@ public record Selection(
         .lackingOldValue()
         .ifPresent(
             column -> {
-              throw Fault.stop(
-                      "FilterNeedsOldValues",
+              throw Reason.FilterNeedsOldValues.fault(
                       "The filter of "
                           + layout.name()
                           + " uses "
@@ -85,8 +84,7 @@ public record Selection(
   }
 
   static ReplicationException unfit(TableName table, String field, String clause) {
-    return Fault.stop(
-            Filters.UNFIT,
+    return Reason.InvalidArticle.fault(
             "The " + field + " of " + table + " " + clause + ".",
             "Correct the article in spec.articles.")
         .exception();

@@ -1,6 +1,6 @@
 package dev.broadsheet.model.frame;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import io.airlift.compress.MalformedInputException;
@@ -74,8 +74,7 @@ public final class Envelope {
 
   /** The error for stored data whose format version this build does not know. */
   public static ReplicationException newerFormat(String what, int version) {
-    return Fault.stop(
-            "UnknownFormat",
+    return Reason.UnknownFormat.fault(
             what + " has format version " + version + ", which this release cannot read.",
             "Run the release of Broadsheet that wrote it, or a later one.")
         .exception();
@@ -83,8 +82,7 @@ public final class Envelope {
 
   /** The error for a record that cannot be what Broadsheet wrote. */
   public static ReplicationException damaged(String why) {
-    return Fault.stop(
-            "DamagedRecord",
+    return Reason.DamagedRecord.fault(
             "A Kafka record is damaged: " + why + ".",
             "Make sure that only Broadsheet writes to its topics. " + Remedies.START_AGAIN)
         .exception();

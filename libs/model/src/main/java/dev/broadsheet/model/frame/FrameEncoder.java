@@ -9,7 +9,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.change.Transaction;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.Table;
@@ -76,8 +76,7 @@ public final class FrameEncoder implements ChangeSink {
   public void begin(Transaction transaction) {
     Position last = lastInFrame == null ? sent() : lastInFrame.position();
     if (!transaction.position().isAfter(last)) {
-      throw Fault.stop(
-              "PublisherRewound",
+      throw Reason.PublisherRewound.fault(
               "The publisher sent a transaction at "
                   + transaction.position()
                   + " after "

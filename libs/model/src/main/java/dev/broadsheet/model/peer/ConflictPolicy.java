@@ -1,6 +1,6 @@
 package dev.broadsheet.model.peer;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import java.util.function.LongUnaryOperator;
 
 /** Which of two writes that did not know of each other stands. */
@@ -29,8 +29,7 @@ public enum ConflictPolicy {
   public void requireOrder(LongUnaryOperator first) {
     long order = this == HighestNodeWins ? 1 : 0;
     if (this != Stop && first.applyAsLong(order) != order) {
-      throw Fault.stop(
-              "PoliciesDiffer",
+      throw Reason.PoliciesDiffer.fault(
               "This node settles conflicts by "
                   + (order == 1 ? LastWriterWins : HighestNodeWins)
                   + ", and has met the conflictPolicy "

@@ -1,6 +1,6 @@
 package dev.broadsheet.model.peer;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
@@ -39,8 +39,7 @@ public record NodePlan(
   public record Link(String name, String database, UUID hub) {
     /** The fault for one that leads to another database. */
     public ReplicationException astray() {
-      return Fault.stop(
-              "InvalidLink",
+      return Reason.InvalidLink.fault(
               "The link " + name + " does not lead to the publisher's database " + database + ".",
               "Correct it, or spec.link.")
           .exception();
@@ -94,8 +93,7 @@ public record NodePlan(
             : most == Integer.MAX_VALUE ? 20_000_000 : Math.max(1, most / 101);
     long size = range == 0 || (most < Integer.MAX_VALUE && range > share) ? share : range;
     if (size > most / (id + 1)) {
-      throw Fault.stop(
-              "IdentityRangeFull",
+      throw Reason.IdentityRangeFull.fault(
               "Column "
                   + column.name()
                   + " of "
@@ -114,8 +112,7 @@ public record NodePlan(
   /** The fault for a range whose values are taken. */
   public ReplicationException full(TableName table, Column column) {
     Range own = rangeOf(table, column);
-    return Fault.stop(
-            "IdentityRangeFull",
+    return Reason.IdentityRangeFull.fault(
             "Column "
                 + column.name()
                 + " of "

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
@@ -33,8 +33,7 @@ public record VersionedRow(Row row, boolean exists, @Nullable Version version) {
 
   public static Table unwrap(Table layout) {
     if (layout.columns().indexOf(VERSION) != layout.columns().size() - 1) {
-      throw Fault.stop(
-              "InvalidSpec",
+      throw Reason.InvalidSpec.fault(
               "The rows of "
                   + layout.name()
                   + " have no versions, since the publication began with another type.",

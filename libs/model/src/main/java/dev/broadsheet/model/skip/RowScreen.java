@@ -7,6 +7,7 @@ import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.change.RowText;
 import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.filter.FilterQueue;
 import dev.broadsheet.model.filter.Selected;
 import dev.broadsheet.model.table.Table;
@@ -27,7 +28,7 @@ import java.util.stream.IntStream;
 public record RowScreen(SkippedRows skipped, boolean maySkip, int limit, Consumer<String> log) {
 
   /** A row that cannot be carried, without its values. */
-  record Refusal(String reason, String cause, String causeWithoutValues, String name) {}
+  record Refusal(Reason reason, String cause, String causeWithoutValues, String name) {}
 
   /**
    * Passes on a row of a snapshot, if it is selected and not skipped. Throws if it cannot be
@@ -91,7 +92,7 @@ public record RowScreen(SkippedRows skipped, boolean maySkip, int limit, Consume
             + layout.columns().get(column).name()
             + ".";
     return new Refusal(
-        text ? Fault.VALUE_NOT_CARRIED : Fault.ROW_TOO_LARGE,
+        text ? Reason.ValueNotCarried : Reason.RowTooLarge,
         "The row " + RowText.key(layout, values) + what,
         "A row" + what,
         SkippedRows.name(layout, values));
@@ -108,20 +109,21 @@ public record RowScreen(SkippedRows skipped, boolean maySkip, int limit, Consume
     if (!logged) {
       ways.add("change or delete the row");
     }
-    if (first.reason().equals(Fault.ROW_TOO_LARGE)) {
+    if (first.reason() == Reason.RowTooLarge) {
       ways.add("give the services " + RowLimit.MORE_MEMORY);
     }
     ways.add("edit spec.articles to leave out the row, the column or the table");
     if (maySkip) {
       ways.add("add the quoted name to the Publication's annotation broadsheet.dev/skip");
     }
-    return new Fault(
-        logged ? Fault.Severity.FINAL : Fault.Severity.PERMANENT,
-        first.reason(),
-        first.cause() + names(refusals),
-        first.causeWithoutValues()
-            + (maySkip ? " Its name is in the log, and in the status that has values." : ""),
-        ways.toString());
+    return first
+        .reason()
+        .fault(
+            first.cause() + names(refusals),
+            first.causeWithoutValues()
+                + (maySkip ? " Its name is in the log, and in the status that has values." : ""),
+            ways.toString())
+        .as(logged ? Fault.Severity.FINAL : Fault.Severity.PERMANENT);
   }
 
   private String names(List<Refusal> refusals) {

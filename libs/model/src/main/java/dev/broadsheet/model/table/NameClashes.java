@@ -1,6 +1,6 @@
 package dev.broadsheet.model.table;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.util.HashMap;
 import java.util.Map;
@@ -41,8 +41,7 @@ public final class NameClashes {
   }
 
   private ReplicationException clash(String what) {
-    return Fault.stop(
-            "NameClash",
+    return Reason.NameClash.fault(
             what + " would have one name, since the subscriber " + rule + ".",
             "Rename one on the publisher or leave its table out of spec.articles.")
         .exception();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TableName;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ final class ScriptedServer implements FilterServer {
 
   private void reach() {
     if (away) {
-      throw Fault.retry("Unreachable", "It is away.", "Wait.").exception();
+      throw Reason.Unreachable.fault("It is away.", "Wait.").exception();
     }
   }
 

@@ -8,6 +8,7 @@ import dev.broadsheet.jdbc.node.Tracked;
 import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.peer.Dot;
 import dev.broadsheet.model.peer.NodePlan;
 import dev.broadsheet.model.table.TableDefinition;
@@ -114,7 +115,7 @@ public final class PostgresNodeSetup implements NodeSetup {
       if (!relation.kind().equals("r") || relation.parent() != 0 || table.key().isEmpty()) {
         findings.add(
             Finding.error(
-                "UnsupportedTable",
+                Reason.UnsupportedTable,
                 relation.name()
                     + " cannot have several writers: that takes a table with no partitions, and a primary key that is neither deferrable nor generated.",
                 "Give it such a key, or leave it out of spec.articles."));

@@ -7,7 +7,7 @@ import dev.broadsheet.jdbc.node.NodeSql;
 import dev.broadsheet.jdbc.node.NodeState;
 import dev.broadsheet.jdbc.node.Tracked;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.TableName;
@@ -175,10 +175,8 @@ public final class PostgresNodeSql implements NodeSql {
     if (!session.test(
         "EXISTS (SELECT FROM pg_class WHERE oid = ?::regclass AND relfilenode = pg_relation_filenode(oid))",
         Sql.name(of))) {
-      throw Fault.retry(
-              "TableRewritten",
-              of + " was rewritten as it was about to be read.",
-              "It will be read again.")
+      throw Reason.TableRewritten.fault(
+              of + " was rewritten as it was about to be read.", "It will be read again.")
           .exception();
     }
     return new CopyCursor(

@@ -3,7 +3,7 @@ package dev.broadsheet.postgres.object;
 import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.model.engine.ObjectSource;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.object.ObjectKind;
 import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.model.object.SchemaObject;
@@ -222,10 +222,8 @@ public final class PostgresObjects implements ObjectSource {
   private static String definition(ResultSet row, int column) throws SQLException {
     String text = row.getString(column);
     if (text == null) {
-      throw Fault.retry(
-              "DatabaseBusy",
-              "An object was dropped while it was being read.",
-              "It will be tried again.")
+      throw Reason.DatabaseBusy.fault(
+              "An object was dropped while it was being read.", "It will be tried again.")
           .exception();
     }
     return text;

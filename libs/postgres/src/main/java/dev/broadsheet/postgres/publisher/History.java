@@ -3,8 +3,7 @@ package dev.broadsheet.postgres.publisher;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.Publisher;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.postgres.session.Session;
@@ -30,8 +29,7 @@ final class History {
 
   static void identify(Checkpoint now, Checkpoint from) {
     if (!now.publisher().equals(from.publisher())) {
-      throw Fault.stop(
-              Publisher.REPLACED,
+      throw Reason.PublisherReplaced.fault(
               "The Secret leads to database "
                   + now.publisher()
                   + ", but this publication has been reading "
@@ -62,7 +60,7 @@ final class History {
   }
 
   static ReplicationException rewound(String cause) {
-    return Fault.stop("PublisherRewound", cause, Remedies.START_AGAIN).exception();
+    return Reason.PublisherRewound.fault(cause, Remedies.START_AGAIN).exception();
   }
 
   /** Where the server's history left a timeline. Each line is a timeline, its end, and a reason. */

@@ -1,7 +1,7 @@
 package dev.broadsheet.postgres.publisher;
 
 import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.SqlFaults;
@@ -126,8 +126,7 @@ record IdentityGuard(Session session, String publication) {
   void enforce(PublicationPlan.Setup setup) {
     List<String> statements = restore(setup);
     if (!statements.isEmpty()) {
-      throw Fault.stop(
-              "NoReplicaIdentity",
+      throw Reason.NoReplicaIdentity.fault(
               "A published table has lost its replica identity, so PostgreSQL refuses the application's updates and deletes of it.",
               "Have an administrator run " + String.join(" ", statements))
           .exception();

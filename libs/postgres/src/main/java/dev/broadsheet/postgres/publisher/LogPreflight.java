@@ -4,6 +4,7 @@ import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
@@ -49,7 +50,7 @@ final class LogPreflight {
     if (plan.method() != null && plan.method() != CaptureMethod.Log) {
       findings.add(
           Finding.error(
-              "UnsupportedMethod",
+              Reason.UnsupportedMethod,
               "PostgreSQL has no capture method " + plan.method() + ".",
               "Set spec.capture.method to Log, Trigger or SnapshotDiff."));
     }
@@ -58,7 +59,7 @@ final class LogPreflight {
     if (!level.equals("logical")) {
       findings.add(
           Finding.error(
-              "WrongWalLevel",
+              Reason.WrongWalLevel,
               "The "
                   + endpoint
                   + " has wal_level = "
@@ -69,7 +70,7 @@ final class LogPreflight {
     if (session.text("SHOW synchronous_standby_names").contains("*")) {
       findings.add(
           Finding.error(
-              "WouldDelayCommits",
+              Reason.WouldDelayCommits,
               "synchronous_standby_names of the "
                   + endpoint
                   + " has a *, so commits there could come to wait for Broadsheet.",
@@ -78,7 +79,7 @@ final class LogPreflight {
     if (!session.test(ROLE)) {
       findings.add(
           Finding.error(
-              "PermissionDenied",
+              Reason.PermissionDenied,
               "The Secret's user may not read the log of the " + endpoint + ".",
               "Run ALTER ROLE " + Sql.name(endpoint.username()) + " REPLICATION;"));
     }
@@ -98,7 +99,7 @@ final class LogPreflight {
         ? List.of()
         : List.of(
             Finding.error(
-                "PermissionDenied",
+                Reason.PermissionDenied,
                 "The Secret's user may not publish these tables.",
                 "Set spec.capture.setup to Manual, or run " + String.join(" ", grants)));
   }
@@ -114,7 +115,7 @@ final class LogPreflight {
     boolean full = table.replicaIdentity().equals("f");
     if (!full && (table.replicaIdentity().equals("n") || table.key().isEmpty())) {
       throw Preflight.refuse(
-          "NoReplicaIdentity",
+          Reason.NoReplicaIdentity,
           table.name()
               + " has no replica identity: once published, every UPDATE and DELETE of it would fail.",
           "Give it a primary key that is not deferrable and the default replica identity, or run ALTER TABLE "
@@ -124,7 +125,7 @@ final class LogPreflight {
     List<Attribute> attributes = Attribute.of(session, table.oid());
     if (attributes.stream().allMatch(Attribute::isGenerated)) {
       throw Preflight.refuse(
-          "NoColumns",
+          Reason.NoColumns,
           table.name() + " has no column that can be written.",
           "Add one, or leave it out of spec.articles.");
     }
@@ -132,7 +133,7 @@ final class LogPreflight {
       boolean inIdentity = full ? session.version() >= 18 : table.key().contains(attribute.name());
       if (inIdentity && !attribute.isLogged(session.version())) {
         throw Preflight.refuse(
-            "NoReplicaIdentity",
+            Reason.NoReplicaIdentity,
             "The replica identity of "
                 + table.name()
                 + " includes the generated column "

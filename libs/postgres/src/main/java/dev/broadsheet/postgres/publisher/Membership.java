@@ -4,7 +4,7 @@ import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.StreamOutdated;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
 import java.util.ArrayList;
@@ -43,8 +43,7 @@ final class Membership {
       return;
     }
     if (plan.setup() == PublicationPlan.Setup.Manual) {
-      throw Fault.stop(
-              Finding.SETUP_NEEDED,
+      throw Reason.SetupNeeded.fault(
               "spec.capture.setup is Manual, and the publisher has not been set up for these articles.",
               "Have an administrator run " + String.join(" ", changes.statements()))
           .exception();

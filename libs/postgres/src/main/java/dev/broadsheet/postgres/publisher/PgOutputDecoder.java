@@ -5,7 +5,7 @@ import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.Transaction;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
@@ -208,8 +208,7 @@ final class PgOutputDecoder {
   }
 
   private ReplicationException unreadable(String what) {
-    return Fault.stop(
-            "UnreadableLog",
+    return Reason.UnreadableLog.fault(
             "The publisher sent " + what + " " + whereabouts() + ".",
             "Report this with the server's version; nothing after that point has been passed on.")
         .exception();

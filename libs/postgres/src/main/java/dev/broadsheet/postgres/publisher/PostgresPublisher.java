@@ -8,7 +8,7 @@ import dev.broadsheet.model.engine.HeldLog;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.ObjectNames;
 import dev.broadsheet.postgres.session.Session;
@@ -92,8 +92,8 @@ public final class PostgresPublisher implements Publisher {
             audit);
     // Only now that the slot is ours can nobody move it.
     if (!slot.proveHolds(start).equals(confirmed)) {
-      throw Fault.retry(
-              "DatabaseBusy", "The slot " + name + " has just moved.", "It will be tried again.")
+      throw Reason.DatabaseBusy.fault(
+              "The slot " + name + " has just moved.", "It will be tried again.")
           .exception();
     }
     return stream;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Relation;
@@ -55,7 +55,7 @@ public final class Preflight {
         ? Optional.empty()
         : Optional.of(
             Finding.error(
-                "PermissionDenied",
+                Reason.PermissionDenied,
                 "The Secret's user does not own it.",
                 "Grant it the owner's role."));
   }
@@ -71,13 +71,13 @@ public final class Preflight {
     for (Relation table : article.tree()) {
       if (!table.isTable()) {
         throw refuse(
-            "NotATable",
+            Reason.NotATable,
             table.name() + " is a view or a foreign table, whose changes are not in the log.",
             "Publish the tables behind it, or set spec.capture.method to SnapshotDiff.");
       }
       if (!table.logged()) {
         throw refuse(
-            "UnloggedTable",
+            Reason.UnloggedTable,
             table.name() + " is unlogged, so its changes are not in the log.",
             "Run ALTER TABLE "
                 + Sql.name(table.name())
@@ -92,7 +92,7 @@ public final class Preflight {
       if (!table.equals(article.root())
           && !generation(session, table).equals(generation(session, article.root()))) {
         throw refuse(
-            "UnsupportedTable",
+            Reason.UnsupportedTable,
             "The partition " + table.name() + " generates a column differently from its parent.",
             "Publish the partitions as articles instead of the parent.");
       }
@@ -106,7 +106,7 @@ public final class Preflight {
         table.oid(),
         table.oid())) {
       throw refuse(
-          "PermissionDenied",
+          Reason.PermissionDenied,
           "The Secret's user cannot read every row of " + table.name() + ".",
           "Grant it SELECT on the table, and BYPASSRLS if the table has row security.");
     }
@@ -119,8 +119,8 @@ public final class Preflight {
         .collect(toSet());
   }
 
-  static ReplicationException refuse(String reason, String cause, String remedy) {
-    return Fault.stop(reason, cause, remedy).exception();
+  static ReplicationException refuse(Reason reason, String cause, String remedy) {
+    return reason.fault(cause, remedy).exception();
   }
 
   /**
@@ -136,14 +136,14 @@ public final class Preflight {
     if (!grants.isEmpty()) {
       findings.add(
           Finding.error(
-              "PermissionDenied",
+              Reason.PermissionDenied,
               "The Secret's user may not put triggers on these tables.",
               "Run " + String.join(" ", grants)));
     }
     for (String name : session.texts("SELECT pubname FROM pg_publication WHERE puballtables")) {
       findings.add(
           Finding.error(
-              "UnsupportedMethod",
+              Reason.UnsupportedMethod,
               "The database's own publication "
                   + name
                   + " is for all tables, so it would take in "

@@ -3,7 +3,7 @@ package dev.broadsheet.postgres.publisher;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.postgres.catalog.ObjectNames;
 import dev.broadsheet.postgres.catalog.Relation;
@@ -135,8 +135,7 @@ final class ServerPublication {
   /** Throws if the server's publication has come to leave kinds of change out. */
   Contents contents() {
     if (!session.test(INTACT, name)) {
-      throw Fault.stop(
-              "PublicationAltered",
+      throw Reason.PublicationAltered.fault(
               "The server's publication "
                   + name
                   + " was dropped or altered, so changes may be missing from the log.",

@@ -2,7 +2,7 @@ package dev.broadsheet.postgres.publisher;
 
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.HeldLog;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.postgres.session.Session;
@@ -70,10 +70,8 @@ final class Slot {
           "The server removed log that the slot " + name + " needed (see max_slot_wal_keep_size)");
     }
     if (state.confirmed() == null) {
-      throw Fault.retry(
-              "DatabaseBusy",
-              "The slot " + name + " is still being created.",
-              "It will be tried again.")
+      throw Reason.DatabaseBusy.fault(
+              "The slot " + name + " is still being created.", "It will be tried again.")
           .exception();
     }
     return Lsn.position(state.confirmed());
@@ -112,7 +110,7 @@ final class Slot {
   }
 
   private static ReplicationException gap(String cause) {
-    return Fault.stop("LogGap", cause + ", so changes are missing.", Remedies.START_AGAIN)
+    return Reason.LogGap.fault(cause + ", so changes are missing.", Remedies.START_AGAIN)
         .exception();
   }
 }

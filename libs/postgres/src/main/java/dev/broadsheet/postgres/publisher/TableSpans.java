@@ -2,7 +2,7 @@ package dev.broadsheet.postgres.publisher;
 
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TypeKind;
@@ -142,8 +142,7 @@ record TableSpans(Table part, long oid, long file, long pages, long outOfLine, l
     String table = Sql.name(part.storage());
     session.execute("LOCK TABLE ONLY " + table + " IN ACCESS SHARE MODE");
     if (!session.test(SAME_FILE, table, oid)) {
-      throw Fault.retry(
-              "TableRewritten",
+      throw Reason.TableRewritten.fault(
               part.storage()
                   + " was truncated or rewritten after the snapshot began, and would read as empty.",
               "The unfinished tables will be copied again.")

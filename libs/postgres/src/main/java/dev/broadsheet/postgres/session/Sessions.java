@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.broadsheet.jdbc.LockWatch;
 import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.engine.LockListener;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -116,8 +116,7 @@ public final class Sessions implements AutoCloseable {
       WaitableSocket socket = List.copyOf(made).get(made.size() - 1);
 
       if (version < OLDEST_VERSION) {
-        throw Fault.stop(
-                "UnsupportedVersion",
+        throw Reason.UnsupportedVersion.fault(
                 "The " + endpoint + " runs PostgreSQL " + version + ".",
                 "Upgrade it to version " + OLDEST_VERSION + " or later.")
             .exception();

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
@@ -38,21 +39,17 @@ public final class SqlFaults {
     String said = "The " + endpoint + " said: " + words(e);
     return switch (state) {
       case "3D000" ->
-          Fault.stop("DatabaseNotFound", said, "Create it, or correct database in the Secret.");
+          Reason.DatabaseNotFound.fault(said, "Create it, or correct database in the Secret.");
       case "42501" ->
-          Fault.stop(
-              "PermissionDenied",
-              said,
-              "Grant the Secret's user that right; docs/postgresql.md lists what it needs.");
+          Reason.PermissionDenied.fault(
+              said, "Grant the Secret's user that right; docs/postgresql.md lists what it needs.");
       case "55P03" -> CommonFaults.blocked(endpoint, blocker);
       case "53400" ->
-          Fault.stop(
-              "ServerLimitReached",
+          Reason.ServerLimitReached.fault(
               said,
               "Raise that limit; a publication takes one replication slot, and a second while a"
                   + " snapshot starts.");
-      case "55006", "25006", "57014" ->
-          Fault.retry("DatabaseBusy", said, "It will be tried again.");
+      case "55006", "25006", "57014" -> Reason.DatabaseBusy.fault(said, "It will be tried again.");
       default -> byClass(e, state, said, endpoint);
     };
   }
@@ -61,14 +58,13 @@ public final class SqlFaults {
     String withoutValues = "The " + endpoint + " raised SQLSTATE " + state + ".";
     return switch (state.substring(0, 2)) {
       case "28" ->
-          Fault.stop(
-              "AuthenticationFailed",
+          Reason.AuthenticationFailed.fault(
               said,
               "Correct username and password in the Secret, and check the server's pg_hba.conf.");
       case "08", "57" -> connection(e, endpoint);
       case "40", "53", "58" ->
-          Fault.retry(
-              "DatabaseBusy", said, "It will be tried again; if it lasts, see the server's log.");
+          Reason.DatabaseBusy.fault(
+              said, "It will be tried again; if it lasts, see the server's log.");
       case "22", "23", "P0" -> CommonFaults.rowRejected(state.equals("23505"), said, withoutValues);
       default -> CommonFaults.databaseError(said + " (SQLSTATE " + state + ")", withoutValues);
     };
@@ -89,10 +85,8 @@ public final class SqlFaults {
       return CommonFaults.tls(endpoint, words);
     }
     if (words.contains("password")) {
-      return Fault.stop(
-          "AuthenticationFailed",
-          "Cannot log in to the " + endpoint + ": " + words,
-          "Give the password in the Secret.");
+      return Reason.AuthenticationFailed.fault(
+          "Cannot log in to the " + endpoint + ": " + words, "Give the password in the Secret.");
     }
     return CommonFaults.unreachable(endpoint, words);
   }

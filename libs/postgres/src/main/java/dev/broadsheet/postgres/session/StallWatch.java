@@ -1,6 +1,7 @@
 package dev.broadsheet.postgres.session;
 
 import dev.broadsheet.jdbc.Ticker;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.net.Socket;
 import java.time.Duration;
@@ -68,7 +69,7 @@ final class StallWatch implements AutoCloseable {
       return asker.test(WORKING, process.pid(), process.aliveAt());
     } catch (ReplicationException e) {
       // One failed look is no reason to give up hours of work.
-      return !e.fault().reason().equals("Unreachable") || ++unanswered < MOST_UNANSWERED;
+      return !e.fault().is(Reason.Unreachable) || ++unanswered < MOST_UNANSWERED;
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.broadsheet.postgres.subscriber;
 
 import dev.broadsheet.jdbc.PositionRows;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
@@ -150,8 +150,7 @@ final class PositionTable extends PositionRows {
     for (int pid : session.query(OWNERS, row -> row.getInt(1), key, key)) {
       if (!session.attempt(
           "42501"::equals, () -> session.test("pg_terminate_backend(?) IS NOT NULL", pid))) {
-        throw Fault.retry(
-                "Blocked",
+        throw Reason.Blocked.fault(
                 "Process "
                     + pid
                     + " of the subscriber still owns this subscription, and the Secret's user may not end it.",

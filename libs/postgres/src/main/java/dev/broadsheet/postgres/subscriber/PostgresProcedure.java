@@ -10,7 +10,7 @@ import dev.broadsheet.model.delivery.Arguments;
 import dev.broadsheet.model.delivery.Call;
 import dev.broadsheet.model.delivery.KeyOrder;
 import dev.broadsheet.model.engine.Procedure;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
@@ -64,8 +64,7 @@ final class PostgresProcedure implements Procedure {
     this.call = call;
     if (call.parameters(layout, KeyOrder.COLUMNS).size() + (call.hasBitmap() ? 1 : 0)
         > MOST_PARAMETERS) {
-      throw Fault.stop(
-              "InvalidArticle",
+      throw Reason.InvalidArticle.fault(
               "A procedure for "
                   + call.syntax()
                   + " of "

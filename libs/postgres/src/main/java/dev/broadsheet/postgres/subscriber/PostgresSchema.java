@@ -4,7 +4,7 @@ import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.SubscriberColumns;
 import dev.broadsheet.model.engine.SubscriberSchema;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
@@ -190,8 +190,7 @@ final class PostgresSchema implements SubscriberSchema {
     Set<Ddl> own = new LinkedHashSet<>();
     new TypeDefinitions(session, own).addType(existing.get().getKey());
     if (!existing.get().getValue() && !own.contains(ddl)) {
-      throw Fault.stop(
-              "TypeMismatch",
+      throw Reason.TypeMismatch.fault(
               "The subscriber's type " + name + " differs from the publisher's.",
               "Drop it, or define it as: " + ddl.sql() + ";")
           .exception();

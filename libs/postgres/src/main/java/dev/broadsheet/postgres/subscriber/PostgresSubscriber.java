@@ -13,7 +13,7 @@ import dev.broadsheet.model.engine.Procedure;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.engine.SubscriberView;
 import dev.broadsheet.model.engine.TableWriter;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.postgres.catalog.ObjectNames;
 import dev.broadsheet.postgres.node.PostgresKeys;
@@ -91,7 +91,7 @@ public final class PostgresSubscriber extends JdbcSubscriber<Session> {
       if (session.test("pg_is_in_recovery()")) {
         return List.of(
             Finding.error(
-                "ReadOnly",
+                Reason.ReadOnly,
                 "The " + sessions.endpoint() + " is a standby.",
                 "Point the Secret at its primary."));
       }
@@ -99,7 +99,7 @@ public final class PostgresSubscriber extends JdbcSubscriber<Session> {
           "to_regnamespace('broadsheet') IS NULL AND NOT has_database_privilege(current_database(), 'CREATE')")) {
         return List.of(
             Finding.error(
-                "PermissionDenied",
+                Reason.PermissionDenied,
                 "The Secret's user may not create the schema broadsheet in the "
                     + sessions.endpoint()
                     + ".",
@@ -198,8 +198,7 @@ public final class PostgresSubscriber extends JdbcSubscriber<Session> {
         "EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = ?::text AND database = current_database()) OR to_regnamespace(?) IS NOT NULL",
         ObjectNames.of(publication),
         ObjectNames.of(publication))) {
-      throw Fault.stop(
-              "SubscriberIsPublisher",
+      throw Reason.SubscriberIsPublisher.fault(
               "The subscriber's Secret leads to the publication's own database.",
               "Point it at another database. In a copy of one with Broadsheet's triggers, and only there, run DROP SCHEMA "
                   + ObjectNames.of(publication)

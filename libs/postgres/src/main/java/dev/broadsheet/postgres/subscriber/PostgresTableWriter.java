@@ -4,7 +4,7 @@ import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.TableWriter;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.postgres.session.Session;
@@ -117,8 +117,7 @@ final class PostgresTableWriter implements TableWriter {
       List<Partition> path = target.source().partitions();
       Partition partition = path.get(path.size() - 1);
       if (partition.predicate().isEmpty()) {
-        throw Fault.stop(
-                "PartitionNotFound",
+        throw Reason.PartitionNotFound.fault(
                 "The hash partition "
                     + partition.name()
                     + " was emptied, and the subscriber's "

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.jdbc.filter.RowSets;
 import dev.broadsheet.model.engine.RowSet;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
@@ -99,8 +99,7 @@ record Target(
 
     List<String> firing = session.texts(FIRING, relation.oid(), relation.oid());
     if (!replica && firing.contains("O")) {
-      throw Fault.stop(
-              "PermissionDenied",
+      throw Reason.PermissionDenied.fault(
               relation.name()
                   + " has triggers or foreign keys on the subscriber, and the Secret's user may not keep them from firing for replicated rows.",
               "Run GRANT SET ON PARAMETER session_replication_role TO "
@@ -153,8 +152,7 @@ record Target(
             .findFirst()
             .orElseThrow(
                 () ->
-                    Fault.stop(
-                            "ColumnNotFound",
+                    Reason.ColumnNotFound.fault(
                             "The subscriber's " + table.name() + " has no column " + name + ".",
                             alter
                                 + " ADD "
@@ -164,8 +162,7 @@ record Target(
                                 + "; there, with the publisher's default if it has one.")
                         .exception());
     if (!attribute.column().type().holds(column.type())) {
-      throw Fault.stop(
-              "TypeMismatch",
+      throw Reason.TypeMismatch.fault(
               "Column "
                   + name
                   + " of "
@@ -193,8 +190,7 @@ record Target(
       boolean travels = travelling.contains(attribute.name());
       boolean computed = source.computed().contains(attribute.name());
       if (attribute.isGenerated() ? travels && !computed : computed && !travels) {
-        throw Fault.stop(
-                "TypeMismatch",
+        throw Reason.TypeMismatch.fault(
                 "Column "
                     + Sql.name(attribute.name())
                     + " of "

@@ -13,7 +13,7 @@ import dev.broadsheet.model.engine.HeldLog;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.ObjectNames;
@@ -104,8 +104,7 @@ public final class TriggerPublisher implements Publisher {
   @Override
   public void identify(Checkpoint checkpoint) {
     if (!schema().exists() || !schema().standing().id().equals(checkpoint.publisher())) {
-      throw Fault.stop(
-              REPLACED,
+      throw Reason.PublisherReplaced.fault(
               "The "
                   + sessions.endpoint()
                   + " lacks this publication's schema "

@@ -2,6 +2,7 @@ package dev.broadsheet.runtime.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.frame.Envelope;
 import dev.broadsheet.runtime.Json;
@@ -131,8 +132,7 @@ final class CatalogRecords {
       unreadable.remove(uid);
     } catch (ReplicationException e) {
       unreadable.put(
-          uid,
-          new UnreadableEntry(kind, record.offset(), e.fault().reason().equals("UnknownFormat")));
+          uid, new UnreadableEntry(kind, record.offset(), e.fault().is(Reason.UnknownFormat)));
     }
   }
 

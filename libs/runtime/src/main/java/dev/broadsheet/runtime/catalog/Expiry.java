@@ -1,6 +1,7 @@
 package dev.broadsheet.runtime.catalog;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,7 @@ public record Expiry(@Nullable Instant at, boolean passed, Instant renewed) {
   public static final Expiry NONE = new Expiry(null, false, Instant.EPOCH);
 
   public static final Fault FAULT =
-      Fault.stop(
-          "Expired",
+      Reason.Expired.fault(
           "The subscription stayed behind for longer than broadsheet.maximum-retention, and its commands are no longer held.",
           Remedies.RESYNCHRONIZE);
 
@@ -25,6 +25,6 @@ public record Expiry(@Nullable Instant at, boolean passed, Instant renewed) {
   public static Fault fault(@Nullable PublicationEntry publication) {
     return publication == null || !publication.spec().type().hasVersions()
         ? FAULT
-        : Fault.stop(FAULT.reason(), FAULT.cause(), Remedies.REINITIALIZE);
+        : Reason.Expired.fault(FAULT.cause(), Remedies.REINITIALIZE);
   }
 }

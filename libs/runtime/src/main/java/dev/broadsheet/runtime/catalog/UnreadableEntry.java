@@ -1,6 +1,7 @@
 package dev.broadsheet.runtime.catalog;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.resources.Requests;
 
 /**
@@ -12,14 +13,12 @@ public record UnreadableEntry(Kind kind, long offset, boolean laterFormat) {
   public Fault fault() {
     String record = "The " + kind + "'s record at offset " + offset + " of the catalog topic ";
     return laterFormat
-        ? Fault.stop(
-            "UnknownFormat",
+        ? Reason.UnknownFormat.fault(
             record + "has a format that this release cannot read.",
             "Run the release that wrote it. To have this one write the record anew, give the resource a new value of "
                 + Requests.RETRY
                 + ".")
-        : Fault.stop(
-            "DamagedRecord",
+        : Reason.DamagedRecord.fault(
             record + "is damaged.",
             "The distribution service writes it again as soon as it can. Make sure that only Broadsheet writes to its topics.");
   }

@@ -1,6 +1,7 @@
 package dev.broadsheet.runtime.kafka;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
@@ -23,31 +24,29 @@ public final class KafkaFaults {
     String said = "Kafka said: " + String.valueOf(cause.getMessage()).replaceFirst("\\.?$", ".");
     if (cause instanceof ProducerFencedException
         || cause instanceof InvalidProducerEpochException) {
-      return Fault.retry(
-          "Fenced", "Another instance has taken this stream over.", "Only the owner goes on.");
+      return Reason.Fenced.fault(
+          "Another instance has taken this stream over.", "Only the owner goes on.");
     }
     if (cause instanceof OffsetOutOfRangeException missing) {
-      return Fault.stop(
-          "RecordsMissing",
+      return Reason.RecordsMissing.fault(
           "Kafka no longer holds records that have not been read: "
               + missing.offsetOutOfRangePartitions()
               + ".",
           Remedies.START_AGAIN);
     }
     if (cause instanceof UnknownTopicOrPartitionException) {
-      return Fault.retry(
-          "TopicNotFound",
+      return Reason.TopicNotFound.fault(
           "One of the publication's Kafka topics does not exist.",
           "It will be tried again, which does not help if it was deleted. In that case: "
               + Remedies.START_AGAIN);
     }
     if (cause instanceof AuthenticationException || cause instanceof AuthorizationException) {
-      return Fault.stop("KafkaDenied", said, "Check the service's Kafka credentials and ACLs.");
+      return Reason.KafkaDenied.fault(said, "Check the service's Kafka credentials and ACLs.");
     }
     if (cause instanceof RecordTooLargeException) {
-      return Fault.stop(
-          "KafkaLimit", said, "Raise the broker's message.max.bytes to its default of 1 MB.");
+      return Reason.KafkaLimit.fault(
+          said, "Raise the broker's message.max.bytes to its default of 1 MB.");
     }
-    return Fault.retry("KafkaUnavailable", said, "Check the brokers; it will be tried again.");
+    return Reason.KafkaUnavailable.fault(said, "Check the brokers; it will be tried again.");
   }
 }

@@ -15,11 +15,9 @@ public final class StoredFrames {
       return Frame.parse(record.value());
     } catch (ReplicationException e) {
       Fault fault = e.fault();
-      throw Fault.stop(
-              fault.reason(),
-              fault.cause() + " It is at offset " + record.offset() + " of " + record.topic() + ".",
-              fault.remedy())
-          .exception(e);
+      String cause =
+          fault.cause() + " It is at offset " + record.offset() + " of " + record.topic() + ".";
+      throw fault.reworded(cause, cause, fault.remedy()).as(Fault.Severity.PERMANENT).exception(e);
     }
   }
 }

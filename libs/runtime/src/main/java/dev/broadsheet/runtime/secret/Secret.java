@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.engine.Engine;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.resources.Api;
 import dev.broadsheet.resources.SecretRef;
@@ -137,8 +137,7 @@ public record Secret(
 
   private Map<String, String> values() {
     if (body == null) {
-      throw Fault.stop(
-              "SecretNotFound",
+      throw Reason.SecretNotFound.fault(
               "There is no Secret " + name + " in this resource's namespace.",
               "Create it, or correct secretName. On Kubernetes it needs the label "
                   + Api.ROLE_LABEL
@@ -212,7 +211,7 @@ public record Secret(
                     .findFirst()
                     .orElse(file.location())
                 + ": ";
-    return Fault.stop("InvalidSecret", where + "The Secret " + name + " " + cause, remedy)
+    return Reason.InvalidSecret.fault(where + "The Secret " + name + " " + cause, remedy)
         .exception();
   }
 

@@ -1,6 +1,7 @@
 package dev.broadsheet.runtime.spec;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.catalog.CatalogView;
@@ -79,8 +80,7 @@ public record Declarations(
       return declared;
     }
     Fault fault =
-        Fault.stop(
-            "PublicationNotFound",
+        Reason.PublicationNotFound.fault(
             "spec.publication is now "
                 + spec.publication()
                 + ", and no Publication of that name runs in this namespace.",

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.resources.Api;
 import dev.broadsheet.resources.PublicationSpec;
@@ -182,8 +182,7 @@ public final class SpecReader {
 
   private void known(String field, List<String> fields, String prefix) {
     if (!fields.contains(field)) {
-      throw Fault.stop(
-              "UnknownField",
+      throw Reason.UnknownField.fault(
               document.locate(prefix + field) + ": there is no field " + prefix + field + ".",
               "Remove or correct it; the fields there are " + String.join(", ", fields) + ".")
           .exception();
@@ -218,6 +217,6 @@ public final class SpecReader {
   }
 
   private ReplicationException invalid(String path, String cause, String remedy) {
-    return Fault.stop("InvalidSpec", document.locate(path) + ": " + cause, remedy).exception();
+    return Reason.InvalidSpec.fault(document.locate(path) + ": " + cause, remedy).exception();
   }
 }

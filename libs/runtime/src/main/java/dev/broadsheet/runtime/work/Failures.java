@@ -1,6 +1,7 @@
 package dev.broadsheet.runtime.work;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.runtime.kafka.KafkaFaults;
 import java.time.Duration;
@@ -27,8 +28,7 @@ public final class Failures {
     if (!stopped) {
       LOG.errorf(thrown, "%s failed unexpectedly", Thread.currentThread().getName());
     }
-    return Fault.retry(
-        "InternalError",
+    return Reason.InternalError.fault(
         "The service failed with " + thrown.getClass().getName() + ".",
         "It will be tried again; the service's log has the details to report.");
   }

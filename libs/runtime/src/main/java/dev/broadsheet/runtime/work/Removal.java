@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.engine.Engine;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.runtime.secret.Engines;
 import dev.broadsheet.runtime.secret.Secret;
@@ -41,14 +42,10 @@ public final class Removal {
                       " To clean up by hand on " + engine.type() + ", run: " + script.apply(engine))
               .collect(joining());
       if (Thread.currentThread().isInterrupted()
-          || fault.reason().equals("DatabaseBusy")
+          || fault.is(Reason.DatabaseBusy)
           || !mayLeave.test(fault)) {
-        throw new Fault(
-                fault.severity(),
-                fault.reason(),
-                fault.cause(),
-                fault.causeWithoutValues(),
-                fault.remedy() + byHand)
+        throw fault
+            .reworded(fault.cause(), fault.causeWithoutValues(), fault.remedy() + byHand)
             .exception(e);
       }
       run.log(

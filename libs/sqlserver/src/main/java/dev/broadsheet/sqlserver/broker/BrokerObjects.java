@@ -1,6 +1,6 @@
 package dev.broadsheet.sqlserver.broker;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.session.Session;
@@ -36,16 +36,13 @@ record BrokerObjects(Session session, UUID subscription, String service, @Nullab
   void requireBroker() {
     Platform platform = Platform.of(session);
     if (platform.kind() == Platform.Kind.AZURE_DATABASE) {
-      throw Fault.stop(
-              "UnsupportedDelivery",
-              "Azure SQL Database has no Service Broker.",
-              "Use messages.topic.")
+      throw Reason.UnsupportedDelivery.fault(
+              "Azure SQL Database has no Service Broker.", "Use messages.topic.")
           .exception();
     }
     if (session.test(
         "EXISTS (SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND is_broker_enabled = 0)")) {
-      throw Fault.stop(
-              "BrokerDisabled",
+      throw Reason.BrokerDisabled.fault(
               "Service Broker is switched off in the database "
                   + platform.database()
                   + ", as it is after a restore.",
@@ -83,8 +80,7 @@ record BrokerObjects(Session session, UUID subscription, String service, @Nullab
           route(),
           service,
           address)) {
-        throw Fault.stop(
-                "RouteClash",
+        throw Reason.RouteClash.fault(
                 "Another route in this database takes the service "
                     + service
                     + " elsewhere, and the server could choose either.",
@@ -111,8 +107,7 @@ record BrokerObjects(Session session, UUID subscription, String service, @Nullab
           .first(DISABLED_QUEUE, row -> new TableName(row.getString(1), row.getString(2)), service)
           .ifPresent(
               queue -> {
-                throw Fault.stop(
-                        "QueueDisabled",
+                throw Reason.QueueDisabled.fault(
                         "The queue "
                             + queue
                             + " is switched off, as the server does when its receiver has rolled back five times.",

@@ -7,7 +7,7 @@ import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.Outlet;
 import dev.broadsheet.model.engine.Pause;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
@@ -134,8 +134,7 @@ public final class BrokerOutlet implements Outlet {
     Instant deadline = Instant.now().plus(FAREWELL);
     while (own.hasRoute() && !dialogs.stream().allMatch(Dialog::isDelivered)) {
       if (Instant.now().isAfter(deadline)) {
-        throw Fault.stop(
-                "MessagesWaiting",
+        throw Reason.MessagesWaiting.fault(
                 "Messages are still in sys.transmission_queue, so the route "
                     + own.route()
                     + " stays.",
@@ -176,8 +175,7 @@ public final class BrokerOutlet implements Outlet {
   private BrokerObjects objects(Session session) {
     String address = sessions.endpoint().options().getOrDefault(ROUTE, "").strip();
     if (!address.isEmpty() && !address.matches("(?i)TCP://[^\\s/]+:\\d{1,5}")) {
-      throw Fault.stop(
-              "InvalidSecret",
+      throw Reason.InvalidSecret.fault(
               "The Secret's route is not an address of Service Broker.",
               "Write it as TCP://HOST:PORT.")
           .exception();

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Session;
 import java.util.List;
@@ -44,8 +45,7 @@ record Dialog(Session session, UUID handle) {
             (dialog, service) -> {
               boolean same = service.equals(objects.service());
               if (!same && !dialog.isDelivered()) {
-                throw Fault.stop(
-                        "MessagesWaiting",
+                throw Reason.MessagesWaiting.fault(
                         "Messages for the service "
                             + service
                             + " are still in sys.transmission_queue.",
@@ -116,9 +116,7 @@ record Dialog(Session session, UUID handle) {
               .collect(joining());
       String cause =
           "The other side has ended the dialog, and the messages that it had not received are gone.";
-      throw new Fault(
-              Fault.Severity.PERMANENT,
-              "DialogEnded",
+      throw Reason.DialogEnded.fault(
               cause + said,
               cause,
               "Fix the cause. Then run END CONVERSATION '"
@@ -128,14 +126,14 @@ record Dialog(Session session, UUID handle) {
     }
     Backlog backlog = backlog();
     if (backlog.seconds() > LONGEST_WAIT_SECONDS) {
-      throw Fault.retry(
-              "MessagesWaiting",
+      throw Reason.MessagesWaiting.fault(
               backlog.messages()
                   + " messages are in sys.transmission_queue, some for over a minute."
                   + (backlog.status().isBlank()
                       ? ""
                       : " The server says: " + CommonFaults.sentence(backlog.status())),
               "Check the target's queue, both endpoints and the route back. No more are sent until those have gone.")
+          .as(Fault.Severity.TRANSIENT)
           .exception();
     }
   }

@@ -1,6 +1,6 @@
 package dev.broadsheet.sqlserver.capture;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 
@@ -11,13 +11,12 @@ public final class Gaps {
 
   /** Takes a clause that says what happened. */
   public static ReplicationException gap(String what) {
-    return Fault.stop("LogGap", what + ", so changes are missing.", Remedies.START_AGAIN)
+    return Reason.LogGap.fault(what + ", so changes are missing.", Remedies.START_AGAIN)
         .exception();
   }
 
   public static ReplicationException unreadable(String what) {
-    return Fault.stop(
-            "UnreadableLog",
+    return Reason.UnreadableLog.fault(
             "The publisher gave " + what + ".",
             "Report this with the server's version; nothing after that point has been passed on.")
         .exception();

@@ -2,6 +2,7 @@ package dev.broadsheet.sqlserver.catalog;
 
 import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;
 import java.sql.ResultSet;
@@ -89,14 +90,14 @@ public record Platform(
     if ((kind == Kind.SERVER || kind == Kind.RDS) && Arrays.compare(numbers, OLDEST) < 0) {
       findings.add(
           Finding.error(
-              "UnsupportedVersion",
+              Reason.UnsupportedVersion,
               "The " + endpoint + " runs version " + version + ".",
               "Upgrade it to SQL Server 2016 SP1 or later."));
     }
     if (!writable) {
       findings.add(
           Finding.error(
-              "ReadOnly",
+              Reason.ReadOnly,
               "The " + endpoint + " is read-only.",
               "Point the Secret at the availability group's listener, or at the primary."));
     }

@@ -9,7 +9,7 @@ import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Gaps;
@@ -94,8 +94,7 @@ public final class Cdc implements Method {
               .max(Comparator.comparing(it -> it.name().startsWith("broadsheet_")))
               .orElseThrow(
                   () ->
-                      Fault.stop(
-                              "UnsupportedTable",
+                      Reason.UnsupportedTable.fault(
                               "CDC did not capture every column of " + table.name() + ".",
                               "Leave it out of spec.articles.")
                           .exception());

@@ -3,6 +3,7 @@ package dev.broadsheet.sqlserver.cdc;
 import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Index;
@@ -40,7 +41,7 @@ public final class CdcChecks {
         && session.test("HAS_PERMS_BY_NAME('cdc', 'SCHEMA', 'SELECT') = 0")) {
       findings.add(
           Finding.error(
-              "PermissionDenied",
+              Reason.PermissionDenied,
               "The Secret's login may not read the change tables.",
               "Run " + platform.grant("SELECT ON SCHEMA::cdc")));
       return findings;
@@ -77,7 +78,7 @@ public final class CdcChecks {
     if (Stream.of("Express", "Web").anyMatch(platform.edition()::startsWith)) {
       findings.add(
           Finding.error(
-              "UnsupportedEdition",
+              Reason.UnsupportedEdition,
               platform.edition() + " has no CDC.",
               "Set spec.capture.method to ChangeTracking."));
     }
@@ -91,7 +92,7 @@ public final class CdcChecks {
     if (new Registry(session, plan.uid()).hasOther(CaptureMethod.Log)) {
       findings.add(
           Finding.error(
-              "AnotherLogReader",
+              Reason.AnotherLogReader,
               "Another publication reads this database's log itself, and a capture job would release what it has not read.",
               "Add the tables to that publication, or use ChangeTracking or Trigger."));
     }
@@ -105,7 +106,7 @@ public final class CdcChecks {
     } else if (!platform.owner()) {
       findings.add(
           Finding.error(
-              "PermissionDenied",
+              Reason.PermissionDenied,
               "Only db_owner may scan the log.",
               "Run " + platform.ownership() + " or remove spec.capture.scan."));
     } else {
@@ -125,28 +126,28 @@ public final class CdcChecks {
     if (platform.delayedDurability()) {
       findings.add(
           Finding.error(
-              "DelayedDurability",
+              Reason.DelayedDurability,
               "CDC cannot be enabled in a database with delayed durability.",
               alter + " SET DELAYED_DURABILITY = DISABLED;"));
     }
     if (platform.kind() == Platform.Kind.AZURE_DATABASE && session.test(SMALL_TIER)) {
       findings.add(
           Finding.error(
-              "UnsupportedEdition",
+              Reason.UnsupportedEdition,
               "Azure SQL Database has no CDC below S3.",
               alter + " MODIFY (SERVICE_OBJECTIVE = 'S3');" + orTracking));
     }
     if (session.test("SCHEMA_ID('cdc') IS NOT NULL OR DATABASE_PRINCIPAL_ID('cdc') IS NOT NULL")) {
       findings.add(
           Finding.error(
-              "NameClash",
+              Reason.NameClash,
               "The database has a schema or a user named cdc, which CDC needs for itself.",
               "Drop or rename it," + orTracking));
     }
     if (platform.kind() == Platform.Kind.SERVER && databaseHas("containment <> 0")) {
       findings.add(
           Finding.error(
-              "ContainedDatabase",
+              Reason.ContainedDatabase,
               "CDC cannot be enabled in a contained database.",
               alter + " SET CONTAINMENT = NONE;" + orTracking));
     }
@@ -171,7 +172,7 @@ public final class CdcChecks {
         || table.indexes().stream().anyMatch(it -> it.type() == Index.CLUSTERED_COLUMNSTORE)) {
       findings.add(
           Finding.error(
-              "UnsupportedTable",
+              Reason.UnsupportedTable,
               table.name()
                   + " is a history table or has a clustered columnstore index, which CDC cannot capture.",
               other + "."));
@@ -179,7 +180,7 @@ public final class CdcChecks {
     if (table.key().isEmpty() && table.travelling().stream().anyMatch(it -> it.type().isLegacy())) {
       findings.add(
           Finding.error(
-              "NoKey",
+              Reason.NoKey,
               table.name()
                   + " has no key, and CDC never has the old values of its text, ntext or image columns.",
               "Give it a primary key, or change them to the (max) types."));
@@ -195,7 +196,7 @@ public final class CdcChecks {
     if (instances.size() >= 2 && instances.stream().noneMatch(it -> it.serves(table))) {
       findings.add(
           Finding.error(
-              "TooManyInstances",
+              Reason.TooManyInstances,
               table.name()
                   + " has two capture instances, the most there can be, and neither has all its columns.",
               "If nothing reads one, run "
@@ -204,7 +205,7 @@ public final class CdcChecks {
     if (instances.stream().anyMatch(it -> !it.ordered())) {
       findings.add(
           Finding.error(
-              "UnsupportedVersion",
+              Reason.UnsupportedVersion,
               "The change table of "
                   + table.name()
                   + " has no __$command_id, without which its order is not known.",
@@ -215,7 +216,7 @@ public final class CdcChecks {
           && !field.type().sharesCodePage(session, platform.collation())) {
         findings.add(
             Finding.error(
-                "CollationDiffers",
+                Reason.CollationDiffers,
                 "Column "
                     + field.name()
                     + " of "
@@ -243,7 +244,7 @@ public final class CdcChecks {
       findings.add(
           new Finding(
               uncaptured.contains(first.get()) ? Finding.Level.ERROR : Finding.Level.WARNING,
-              "MaxTextReplSize",
+              Reason.MaxTextReplSize.name(),
               "Under CDC, a write of more than "
                   + limit.get()
                   + " bytes to a large column of "

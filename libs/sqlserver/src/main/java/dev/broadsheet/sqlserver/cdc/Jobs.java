@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.session.Session;
@@ -140,7 +141,7 @@ final class Jobs {
         ? Optional.empty()
         : Optional.of(
             Finding.error(
-                "AgentStopped",
+                Reason.AgentStopped,
                 "SQL Server Agent is not running, so nothing is captured.",
                 remedy));
   }
@@ -155,8 +156,7 @@ final class Jobs {
     Fault fault;
     if (!secondaries.isEmpty()) {
       fault =
-          Fault.retry(
-              "SecondaryBehind",
+          Reason.SecondaryBehind.fault(
               cause
                   + ": it waits for the secondary "
                   + String.join(" and ", secondaries)
@@ -164,12 +164,11 @@ final class Jobs {
               "Resume or remove that replica. For an asynchronous one, DBCC TRACEON (1448, -1); lets capture go ahead of it.");
     } else if (missing.stream().anyMatch(sql -> sql.contains("capture"))) {
       fault =
-          Fault.stop(
-              "CaptureJobMissing",
+          Reason.CaptureJobMissing.fault(
               cause + ": this server has no capture job, as after a failover.",
               "Run " + String.join(" ", missing));
     } else if (agent.isPresent()) {
-      fault = Fault.stop(agent.get().reason(), agent.get().cause(), agent.get().remedy());
+      fault = agent.get().fault("");
     } else {
       String error =
           session
@@ -178,8 +177,7 @@ final class Jobs {
               .stream()
               .collect(joining());
       fault =
-          Fault.retry(
-              "CaptureStalled",
+          Reason.CaptureStalled.fault(
               cause + error + ".",
               "Unless it is reading a very large transaction, "
                   + (platform.published()

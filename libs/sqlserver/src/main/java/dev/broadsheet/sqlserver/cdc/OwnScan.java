@@ -1,6 +1,7 @@
 package dev.broadsheet.sqlserver.cdc;
 
 import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.session.Session;
@@ -18,7 +19,7 @@ final class OwnScan {
 
   static final Finding BESIDE_LOG_READER =
       Finding.error(
-          "LogReaderAgent",
+          Reason.LogReaderAgent,
           "The database has a native publication, whose Log Reader Agent does the scan.",
           "Remove spec.capture.scan.");
 

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.jdbc.node.NodeState;
 import dev.broadsheet.jdbc.node.Tracked;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.peer.NodePlan;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TypeKind;
@@ -43,8 +43,7 @@ record Forwarder(ServerNodeSql sql, NodePlan.Link link, Tracked table, List<Colu
     Session session = sql.session();
     if (session.test(
         "EXISTS (SELECT 1 FROM sys.identity_columns WHERE object_id = ?)", (int) table.id())) {
-      throw Fault.stop(
-              "UnsupportedTable",
+      throw Reason.UnsupportedTable.fault(
               table.layout().name()
                   + " has an identity column, and a value that came over the link would move the publisher's counter.",
               "Use writeBack: Queued.")
@@ -53,8 +52,7 @@ record Forwarder(ServerNodeSql sql, NodePlan.Link link, Tracked table, List<Colu
     if (!session.test(
         "EXISTS (SELECT 1 FROM sys.servers WHERE name = ? AND is_rpc_out_enabled = 1 AND is_remote_proc_transaction_promotion_enabled = 1)",
         link.name())) {
-      throw Fault.stop(
-              "InvalidLink",
+      throw Reason.InvalidLink.fault(
               "The subscriber has no linked server "
                   + link.name()
                   + " with rpc out and remote proc transaction promotion.",
@@ -62,8 +60,7 @@ record Forwarder(ServerNodeSql sql, NodePlan.Link link, Tracked table, List<Colu
           .exception();
     }
     if (!TriggerRights.executeAs(session, sql.shape(table.id()).orElseThrow()).isEmpty()) {
-      throw Fault.stop(
-              "UnsupportedTable",
+      throw Reason.UnsupportedTable.fault(
               "The trigger of "
                   + table.layout().name()
                   + " would have to impersonate its creator, and could then not use a linked server.",

@@ -9,6 +9,7 @@ import dev.broadsheet.jdbc.node.Tracked;
 import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.peer.NodePlan;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.sqlserver.capture.Articles;
@@ -103,7 +104,7 @@ public final class ServerNodeSetup implements NodeSetup {
           || hasLegacyColumn(shape, node)) {
         findings.add(
             Finding.error(
-                "UnsupportedTable",
+                Reason.UnsupportedTable,
                 shape.name()
                     + " cannot have several writers: it has no key or one of an alias type, is a history table, or has a text, ntext or image column, which a trigger cannot read and WRITETEXT changes without one.",
                 "Give it a primary key or a unique ROWGUIDCOL, and (max) types. Or leave it out of spec.articles."));
@@ -114,7 +115,7 @@ public final class ServerNodeSetup implements NodeSetup {
               LIVE,
               row ->
                   Finding.error(
-                      "NotForReplication",
+                      Reason.NotForReplication,
                       "The "
                           + row.getString(1)
                           + " "

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.ChecksumWatch;
 import dev.broadsheet.sqlserver.capture.Checksums;
@@ -172,7 +173,7 @@ final class Enroller {
                           it.id() == table.id() && registry.ownsAlone(method.name(), it.source()));
       Finding.enforce(
           preflight.of(List.of(table)).stream()
-              .filter(it -> !room || !it.reason().equals("TooManyInstances"))
+              .filter(it -> !room || !it.is(Reason.TooManyInstances))
               .toList());
     }
     stale.forEach(registry::withdraw);

@@ -7,6 +7,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
@@ -93,10 +94,8 @@ final class IsolatedSnapshot implements Snapshot {
     if (!held.isEmpty()
         && !Set.copyOf(Relation.withIds(catalog, held.stream().map(Shape::id).toList()))
             .containsAll(held.stream().map(Shape::relation).toList())) {
-      throw Fault.retry(
-              "TableRewritten",
-              "A table was altered while the snapshot began.",
-              "It will be tried again.")
+      throw Reason.TableRewritten.fault(
+              "A table was altered while the snapshot began.", "It will be tried again.")
           .exception();
     }
     return new IsolatedSnapshot(

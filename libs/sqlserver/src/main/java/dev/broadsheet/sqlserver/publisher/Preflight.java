@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Checksums;
 import dev.broadsheet.sqlserver.capture.Method;
@@ -99,7 +100,7 @@ public final class Preflight {
     findings.addAll(method.check(tables));
     // What a login cannot see looks as if it had yet to be created.
     if (Stream.concat(earlier.stream(), findings.stream())
-        .noneMatch(it -> it.reason().equals("PermissionDenied"))) {
+        .noneMatch(it -> it.is(Reason.PermissionDenied))) {
       setup(steps(tables)).ifPresent(findings::add);
     }
     return findings;
@@ -112,7 +113,7 @@ public final class Preflight {
             "HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0")) {
       findings.add(
           Finding.error(
-              "PermissionDenied",
+              Reason.PermissionDenied,
               "The Secret's login cannot see the definitions of tables, defaults and security policies.",
               "Run " + platform.grant("VIEW DEFINITION")));
     }
@@ -121,7 +122,7 @@ public final class Preflight {
             "SCHEMA_ID('broadsheet') IS NOT NULL AND HAS_PERMS_BY_NAME('broadsheet', 'SCHEMA', 'INSERT') = 0")) {
       findings.add(
           Finding.error(
-              "PermissionDenied",
+              Reason.PermissionDenied,
               "The Secret's login may not write Broadsheet's own tables.",
               "Run " + grantOwnSchema()));
     }
@@ -133,7 +134,7 @@ public final class Preflight {
 
   public static Finding snapshotsOff(Platform platform, Endpoint endpoint) {
     return Finding.error(
-        "SnapshotIsolationOff",
+        Reason.SnapshotIsolationOff,
         "The "
             + endpoint
             + " does not allow snapshot isolation, without which tables cannot be read consistently.",
@@ -187,9 +188,7 @@ public final class Preflight {
                 + platform.ownership();
     return Optional.of(
         Finding.error(
-            Finding.SETUP_NEEDED,
-            "The Secret's login may not set the " + endpoint + " up.",
-            remedy));
+            Reason.SetupNeeded, "The Secret's login may not set the " + endpoint + " up.", remedy));
   }
 
   private String grantOwnSchema() {

@@ -1,6 +1,7 @@
 package dev.broadsheet.sqlserver.publisher;
 
 import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.catalog.Shape;
@@ -35,14 +36,14 @@ public final class ReadChecks {
     if (table.relation().inMemory() || table.name().schema().equals("broadsheet")) {
       findings.add(
           Finding.error(
-              "UnsupportedTable",
+              Reason.UnsupportedTable,
               table.name() + " is memory-optimised or Broadsheet's own, and cannot be published.",
               leaveOut));
     }
     if (!platform.owner() && session.test("HAS_PERMS_BY_NAME(?, 'OBJECT', 'SELECT') = 0", name)) {
       findings.add(
           Finding.error(
-              "PermissionDenied",
+              Reason.PermissionDenied,
               "The Secret's login may not read " + table.name() + ".",
               "Run " + platform.grant("SELECT ON " + name)));
     }
@@ -59,7 +60,7 @@ public final class ReadChecks {
                     : "of type " + field.type().name();
         findings.add(
             Finding.error(
-                "UnsupportedType",
+                Reason.UnsupportedType,
                 column + " is " + what + ", which cannot be carried.",
                 leaveOut));
       }
@@ -68,7 +69,7 @@ public final class ReadChecks {
           && !session.test("HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 1")) {
         findings.add(
             Finding.error(
-                "MaskedColumn",
+                Reason.MaskedColumn,
                 column + " is masked for the Secret's login, so subscribers would get the mask.",
                 "Run " + platform.grant("UNMASK")));
       }
@@ -76,7 +77,7 @@ public final class ReadChecks {
     for (String policy : session.texts(FILTERS, table.id(), UNFILTERED)) {
       findings.add(
           Finding.error(
-              "RowSecurity",
+              Reason.RowSecurity,
               "The security policy "
                   + policy
                   + " may hide rows of "

@@ -12,7 +12,7 @@ import dev.broadsheet.model.engine.HeldLog;
 import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.capture.Articles;
@@ -118,8 +118,7 @@ public final class SqlServerPublisher implements Publisher {
         .filter(it -> it.id().equals(checkpoint.publisher()))
         .orElseThrow(
             () ->
-                Fault.stop(
-                        REPLACED,
+                Reason.PublisherReplaced.fault(
                         "The "
                             + sessions.endpoint()
                             + " has no record of this publication: it is another database, or was restored from before the publication started.",
@@ -150,8 +149,7 @@ public final class SqlServerPublisher implements Publisher {
                   .map(Registry.Entry::method)
                   .filter(GROWING::contains)
                   .isPresent()) {
-            throw Fault.stop(
-                    "PermissionDenied",
+            throw Reason.PermissionDenied.fault(
                     "Broadsheet may not remove what records this publication's changes, which would go on filling the publisher's disk.",
                     "Give the Secret's login its rights back, and remove spec.capture.setup.")
                 .exception();

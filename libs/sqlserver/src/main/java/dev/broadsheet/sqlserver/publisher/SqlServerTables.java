@@ -8,6 +8,7 @@ import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.engine.TableSource;
 import dev.broadsheet.model.engine.WholeTables;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -39,7 +40,7 @@ public final class SqlServerTables implements TableSource {
     try (Session session = sessions.open()) {
       Platform platform = Platform.of(session);
       platform.findings(sessions.endpoint()).stream()
-          .filter(it -> !it.reason().equals("ReadOnly"))
+          .filter(it -> !it.is(Reason.ReadOnly))
           .forEach(findings::add);
       if (platform.writable() && !platform.snapshots()) {
         findings.add(Preflight.snapshotsOff(platform, sessions.endpoint()));

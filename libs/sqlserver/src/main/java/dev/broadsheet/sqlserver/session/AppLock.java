@@ -1,6 +1,6 @@
 package dev.broadsheet.sqlserver.session;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import java.util.function.Supplier;
 
 /** A lock of Broadsheet's own in a database, which a session holds apart from its transactions. */
@@ -19,7 +19,7 @@ public record AppLock(Session session, String name) {
                 + "EXEC @result = sp_getapplock @Resource = @name, @LockMode = 'Exclusive', @LockOwner = 'Session', @LockTimeout = 10000; SELECT @result",
             name)
         < 0) {
-      throw Fault.retry("DatabaseBusy", busy, "It will be tried again.").exception();
+      throw Reason.DatabaseBusy.fault(busy, "It will be tried again.").exception();
     }
     T result = work.get();
     session.perform(

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.broadsheet.jdbc.Authorities;
 import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.engine.Endpoint;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -122,7 +122,7 @@ public final class Login {
   }
 
   private static ReplicationException invalid(Endpoint endpoint, String cause, String remedy) {
-    return Fault.stop("InvalidSecret", "The Secret for the " + endpoint + " " + cause, remedy)
+    return Reason.InvalidSecret.fault("The Secret for the " + endpoint + " " + cause, remedy)
         .exception();
   }
 }

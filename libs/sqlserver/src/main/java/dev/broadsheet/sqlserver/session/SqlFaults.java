@@ -7,6 +7,7 @@ import com.microsoft.sqlserver.jdbc.SQLServerException;
 import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;
@@ -80,13 +81,11 @@ public final class SqlFaults {
     if (UNAVAILABLE.contains(number) || isDisconnection(e)) {
       return CommonFaults.unreachable(endpoint, words(e));
     } else if (BUSY.contains(number)) {
-      return Fault.retry(
-          "DatabaseBusy", said, "It will be tried again; if it lasts, see the server's log.");
+      return Reason.DatabaseBusy.fault(
+          said, "It will be tried again; if it lasts, see the server's log.");
     } else if (DENIED.contains(number)) {
-      return Fault.stop(
-          "PermissionDenied",
-          said,
-          "Grant the Secret's login that right; docs/sqlserver.md lists what it needs.");
+      return Reason.PermissionDenied.fault(
+          said, "Grant the Secret's login that right; docs/sqlserver.md lists what it needs.");
     } else if (REJECTED.contains(number) || (number > 50_000 && number < 1_000_000)) {
       return CommonFaults.rowRejected(false, said, withoutValues);
     }
@@ -94,21 +93,18 @@ public final class SqlFaults {
       case LOCK_TIMEOUT -> CommonFaults.blocked(endpoint, blocker);
       case 2601, 2627 -> CommonFaults.rowRejected(true, said, withoutValues);
       case 547 ->
-          new Fault(
-              Fault.Severity.ROW,
-              "RowRejected",
+          Reason.RowRejected.fault(
               said,
               withoutValues,
               "Create that constraint again as NOT FOR REPLICATION, or change the row that is in the way; replication then goes on.");
       case 18452, 18456, 18486, 18487, 18488 -> refused(said);
       case 911, 4060, 4063 ->
-          Fault.retry(
-              "DatabaseNotFound",
-              said,
-              "Unless a failover is under way, correct database in the Secret, or give its login a user there.");
+          Reason.DatabaseNotFound.fault(
+                  said,
+                  "Unless a failover is under way, correct database in the Secret, or give its login a user there.")
+              .as(Fault.Severity.TRANSIENT);
       case 3906 ->
-          Fault.retry(
-              "ReadOnly",
+          Reason.ReadOnly.fault(
               said,
               "Unless a failover is under way, point the Secret at the availability group's listener.");
       default -> CommonFaults.databaseError(said + " (error " + number + ")", withoutValues);
@@ -126,10 +122,8 @@ public final class SqlFaults {
   }
 
   private static Fault refused(String cause) {
-    return Fault.stop(
-        "AuthenticationFailed",
-        cause,
-        "Correct authentication, username and password in the Secret.");
+    return Reason.AuthenticationFailed.fault(
+        cause, "Correct authentication, username and password in the Secret.");
   }
 
   /** The connection's id would make each attempt's fault look like a new one. */

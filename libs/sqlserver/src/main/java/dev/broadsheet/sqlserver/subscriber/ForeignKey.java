@@ -2,7 +2,7 @@ package dev.broadsheet.sqlserver.subscriber;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.catalog.Relationship;
@@ -62,9 +62,7 @@ record ForeignKey(
   ReplicationException wouldCascade() {
     String cause =
         "It would cascade to rows of " + child + " through the foreign key " + name + ".";
-    return new Fault(
-            Fault.Severity.ROW,
-            "WouldCascade",
+    return Reason.WouldCascade.fault(
             cause,
             cause,
             "Create that foreign key again as NOT FOR REPLICATION, or delete those rows; replication then goes on.")

@@ -2,7 +2,7 @@ package dev.broadsheet.sqlserver.subscriber;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Ddl;
 import dev.broadsheet.model.table.Outline;
@@ -40,8 +40,7 @@ final class ForeignTables {
    */
   static TableDefinition inDialect(TableDefinition article) {
     if (article.parts().isEmpty()) {
-      throw Fault.stop(
-              "CannotCreateTable",
+      throw Reason.CannotCreateTable.fault(
               article.name()
                   + " is a partitioned table with no partition, so its columns are not known.",
               "Create the table on the subscriber yourself.")

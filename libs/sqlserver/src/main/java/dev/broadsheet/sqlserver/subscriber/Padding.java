@@ -1,7 +1,7 @@
 package dev.broadsheet.sqlserver.subscriber;
 
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.catalog.Field;
@@ -56,8 +56,7 @@ final class Padding {
 
   /** ALTER COLUMN always switches ANSI_PADDING on. */
   private ReplicationException refuse(int column, String clause, SqlType wanted) {
-    return Fault.stop(
-            "TypeMismatch",
+    return Reason.TypeMismatch.fault(
             "Column "
                 + target.name(column)
                 + " of the subscriber's "

@@ -1,7 +1,7 @@
 package dev.broadsheet.sqlserver.subscriber;
 
 import dev.broadsheet.jdbc.PositionRows;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.session.OwnSchema;
@@ -66,9 +66,8 @@ final class PositionTable extends PositionRows {
         session.execute("KILL " + id);
       } catch (ReplicationException e) {
         // Otherwise it has ended by itself.
-        if (e.fault().reason().equals("PermissionDenied")) {
-          throw Fault.retry(
-                  "Blocked",
+        if (e.fault().is(Reason.PermissionDenied)) {
+          throw Reason.Blocked.fault(
                   "Session "
                       + id
                       + " of the subscriber still owns this subscription, and the Secret's login may not end it.",

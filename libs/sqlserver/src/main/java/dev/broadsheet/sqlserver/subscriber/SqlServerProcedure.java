@@ -9,6 +9,7 @@ import dev.broadsheet.model.delivery.Call;
 import dev.broadsheet.model.delivery.KeyOrder;
 import dev.broadsheet.model.engine.Procedure;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
@@ -152,12 +153,8 @@ final class SqlServerProcedure implements Procedure {
         "The subscriber's procedure "
             + name
             + " ended the transaction that it was called in, or left one of its own open.";
-    return new Fault(
-        Fault.Severity.FINAL,
-        "ProcedureEndedTransaction",
-        cause,
-        cause,
-        "Take that out of it. " + Remedies.RESYNCHRONIZE);
+    return Reason.ProcedureEndedTransaction.fault(
+        cause, cause, "Take that out of it. " + Remedies.RESYNCHRONIZE);
   }
 
   private @Nullable Object parse(Row row, int column, SqlType type) {

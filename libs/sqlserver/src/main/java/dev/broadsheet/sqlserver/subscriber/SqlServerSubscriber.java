@@ -12,7 +12,7 @@ import dev.broadsheet.model.engine.Procedure;
 import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.engine.SubscriberView;
 import dev.broadsheet.model.engine.TableWriter;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.catalog.Platform;
@@ -156,8 +156,7 @@ public final class SqlServerSubscriber extends JdbcSubscriber<Session> {
   @Override
   protected void refusePublisher(Session session, UUID publication) {
     if (new Registry(session, publication).entry().isPresent()) {
-      throw Fault.stop(
-              "SubscriberIsPublisher",
+      throw Reason.SubscriberIsPublisher.fault(
               "The subscriber's Secret leads to the publication's own database, or to a restored copy of it.",
               "Point it at another database. In a copy, and only there, run "
                   + Registry.deleteStatements(publication))

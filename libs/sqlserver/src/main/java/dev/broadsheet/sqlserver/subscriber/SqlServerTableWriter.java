@@ -4,7 +4,7 @@ import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.engine.TableWriter;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.session.Session;
 import java.util.List;
@@ -70,8 +70,7 @@ final class SqlServerTableWriter implements TableWriter {
   public long truncate(RowSet rows) {
     Table source = target.source();
     if (!source.partitions().isEmpty()) {
-      throw Fault.stop(
-              "PartitionNotFound",
+      throw Reason.PartitionNotFound.fault(
               "The partition "
                   + source.storage()
                   + " was emptied, and the subscriber's "

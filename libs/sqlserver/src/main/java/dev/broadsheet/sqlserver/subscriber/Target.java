@@ -1,7 +1,7 @@
 package dev.broadsheet.sqlserver.subscriber;
 
 import dev.broadsheet.jdbc.CommonFaults;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
@@ -53,8 +53,7 @@ record Target(
       }
     }
     if (matched.stream().distinct().count() < matched.size()) {
-      throw Fault.stop(
-              "NameClash",
+      throw Reason.NameClash.fault(
               "Two columns of "
                   + source.name()
                   + " differ only in case, and the subscriber's table has one.",
@@ -64,8 +63,7 @@ record Target(
     List<Boolean> triggers = session.query(TRIGGERS, row -> row.getBoolean(1), shape.id());
     if ((triggers.contains(true) || session.test(EXEMPT, shape.id()))
         && !session.test("CAST(SESSIONPROPERTY('replication_agent') AS int) = 1")) {
-      throw Fault.stop(
-              "PermissionDenied",
+      throw Reason.PermissionDenied.fault(
               shape.name()
                   + " has triggers or foreign keys that are NOT FOR REPLICATION, and the server does not take the Secret's login for a replication agent.",
               "Run " + Platform.of(session).ownership())
@@ -96,8 +94,7 @@ record Target(
         field(shape, column.name())
             .orElseThrow(
                 () ->
-                    Fault.stop(
-                            "ColumnNotFound",
+                    Reason.ColumnNotFound.fault(
                             "The subscriber's " + shape.name() + " has no column " + name + ".",
                             alter
                                 + " ADD "
@@ -118,8 +115,7 @@ record Target(
                     || field.type().sharesCodePage(session, wanted.collation()))
                 && !(keyed && field.type().ignoresMoreThan(wanted));
     if (field.isWritable() && !fits) {
-      throw Fault.stop(
-              "TypeMismatch",
+      throw Reason.TypeMismatch.fault(
               "Column "
                   + name
                   + " of "
@@ -139,8 +135,7 @@ record Target(
           .exception();
     }
     if (!field.isWritable() && keyed && !field.is(Field.Trait.COMPUTED)) {
-      throw Fault.stop(
-              "TypeMismatch",
+      throw Reason.TypeMismatch.fault(
               "The key column "
                   + name
                   + " of "
@@ -153,8 +148,7 @@ record Target(
   }
 
   private static ReplicationException computedOnOneSide(Shape shape, String column, String side) {
-    return Fault.stop(
-            "TypeMismatch",
+    return Reason.TypeMismatch.fault(
             "Column "
                 + Sql.name(column)
                 + " of "

@@ -6,6 +6,7 @@ import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.ChecksumWatch;
@@ -59,7 +60,7 @@ public final class ChangeTracking implements Method {
       if (table.key().filter(it -> it.role() == Index.Role.PRIMARY_KEY).isEmpty()) {
         findings.add(
             Finding.error(
-                "NoKey",
+                Reason.NoKey,
                 table.name()
                     + " has no primary key of ordinary columns, which Change Tracking needs.",
                 "Run ALTER TABLE "
@@ -70,7 +71,7 @@ public final class ChangeTracking implements Method {
           && session.test("HAS_PERMS_BY_NAME(?, 'OBJECT', 'VIEW CHANGE TRACKING') = 0", name)) {
         findings.add(
             Finding.error(
-                "PermissionDenied",
+                Reason.PermissionDenied,
                 "The Secret's login may not see the changes of " + table.name() + ".",
                 "Run " + platform.grant("VIEW CHANGE TRACKING ON " + name)));
       }

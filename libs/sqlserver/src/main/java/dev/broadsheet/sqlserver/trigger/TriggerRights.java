@@ -1,6 +1,7 @@
 package dev.broadsheet.sqlserver.trigger;
 
 import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.catalog.Shape;
@@ -19,7 +20,7 @@ public final class TriggerRights {
     if (!platform.owner()) {
       findings.add(
           Finding.error(
-              "PermissionDenied",
+              Reason.PermissionDenied,
               "Only db_owner can keep the triggers in step with the tables.",
               "Run " + platform.ownership()));
     }
@@ -27,7 +28,7 @@ public final class TriggerRights {
         "EXISTS (SELECT 1 FROM sys.configurations WHERE name = 'nested triggers' AND CAST(value_in_use AS int) = 0)")) {
       findings.add(
           Finding.error(
-              "NestedTriggersOff",
+              Reason.NestedTriggersOff,
               "The server has nested triggers off, so what other triggers write would not be seen.",
               "Run EXEC sp_configure 'nested triggers', 1; RECONFIGURE;"));
     }

@@ -9,6 +9,7 @@ import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.ChecksumWatch;
 import dev.broadsheet.sqlserver.capture.Checksums;
@@ -61,7 +62,7 @@ public final class Triggers implements Method {
           || table.travelling().stream().anyMatch(it -> it.type().isLegacy())) {
         findings.add(
             Finding.error(
-                "UnsupportedTable",
+                Reason.UnsupportedTable,
                 table.name()
                     + " is a history table or has a text, ntext or image column, which a trigger cannot read.",
                 "Change such a column to a (max) type, or use another capture method."));
@@ -72,7 +73,7 @@ public final class Triggers implements Method {
           TableTrigger.source(plan.uid(), table.id()))) {
         findings.add(
             Finding.error(
-                "TriggerOrder",
+                Reason.TriggerOrder,
                 "Another trigger of "
                     + table.name()
                     + " fires first, so what it does could be queued out of order.",

@@ -7,6 +7,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.capture.Registry;
@@ -81,7 +82,7 @@ final class FnDblog implements ServerLog {
     if (rival == 1) {
       return Optional.of(
           Finding.error(
-              "LogReaderAgent",
+              Reason.LogReaderAgent,
               "The database has a native publication, whose Log Reader Agent reads its log" + why,
               "Set spec.capture.method to Cdc, which runs beside it."));
     }
@@ -91,14 +92,14 @@ final class FnDblog implements ServerLog {
             .all().keySet().stream().anyMatch(it -> !it.startsWith("broadsheet_"))) {
       return Optional.of(
           Finding.error(
-              "CaptureJob",
+              Reason.CaptureJob,
               "The database has a CDC capture job, or change tables that wait for its log" + why,
               "Set spec.capture.method to Cdc. Or, if nothing reads them, disable their capture instances and run EXEC sys.sp_cdc_drop_job N'capture';"));
     }
     return registry.hasOther(CaptureMethod.Log)
         ? Optional.of(
             Finding.error(
-                "AnotherLogReader",
+                Reason.AnotherLogReader,
                 "A publication is already reading this database's log" + why,
                 "Unless that is this one, add the tables to it instead."))
         : Optional.empty();
@@ -211,10 +212,10 @@ final class FnDblog implements ServerLog {
       session.perform(call + " EXEC sys.sp_replflush;", parameters);
     } catch (ReplicationException e) {
       if (SqlFaults.number(e) == ANOTHER_READS) {
-        throw Fault.retry(
-                "AnotherLogReader",
+        throw Reason.AnotherLogReader.fault(
                 "Another session has the role of the database's log reader.",
                 "Unless that is this publication's last instance, stop it.")
+            .as(Fault.Severity.TRANSIENT)
             .exception(e);
       } else if (SqlFaults.number(e) != ALREADY_RELEASED) {
         throw e;

@@ -1,6 +1,7 @@
 package dev.broadsheet.sqlserver.log.live;
 
 import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Index;
 import dev.broadsheet.sqlserver.catalog.Shape;
@@ -58,7 +59,7 @@ record LogChecks(Session session) {
         .map(
             why ->
                 Finding.error(
-                    "UnsupportedTable",
+                    Reason.UnsupportedTable,
                     table.name() + " " + why + ", so its log cannot be decoded.",
                     "Leave it out of spec.articles, or use another capture method."))
         .toList();

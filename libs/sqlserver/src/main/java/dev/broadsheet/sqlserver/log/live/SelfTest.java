@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.catalog.Platform;
@@ -180,8 +180,7 @@ record SelfTest(Session session, FnDblog server) {
 
   private void require(boolean holds, String otherwise) {
     if (!holds) {
-      throw Fault.stop(
-              "SelfTestFailed",
+      throw Reason.SelfTestFailed.fault(
               "SQL Server "
                   + Platform.of(session).version()
                   + " does not write its log as Broadsheet reads it: in a scratch table, "

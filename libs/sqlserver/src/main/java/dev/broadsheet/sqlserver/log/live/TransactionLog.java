@@ -6,7 +6,7 @@ import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Gaps;
@@ -67,7 +67,7 @@ public final class TransactionLog implements Method {
     if (!platform.sysadmin() || !server.isReadable()) {
       findings.add(
           Finding.error(
-              "PermissionDenied",
+              Reason.PermissionDenied,
               "Reading the log, and seeing who else does, takes a sysadmin on SQL Server 2016 SP2 or later.",
               "Make the Secret's login one, or set spec.capture.method to Cdc."));
       return findings;
@@ -120,8 +120,7 @@ public final class TransactionLog implements Method {
                         .stamp(table, instances)
                         .orElseThrow(
                             () ->
-                                Fault.retry(
-                                        "TableRewritten",
+                                Reason.TableRewritten.fault(
                                         table.name() + " was altered while it was being marked.",
                                         "It will be tried again.")
                                     .exception())
