@@ -107,7 +107,9 @@ public final class Schemas {
     if (edition.lacksChanges()) {
       return refuse(name);
     }
-    return (was == null || was.columns().isEmpty()) ? meet(was, layout) : change(was, layout, flush);
+    return (was == null || was.columns().isEmpty())
+        ? meet(was, layout)
+        : change(was, layout, flush);
   }
 
   /** Takes the first layout of a table that came with its own rows. */

@@ -1,6 +1,5 @@
 package dev.broadsheet.resources;
 
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;

@@ -139,22 +139,27 @@ final class Faults {
         new Named(
             ground.brokers.size() == 1 ? "restart broker" : "lose a broker", this::loseBroker));
     if (!trial.isInitializing()) {
-      trial
-          .upkeep()
-          .forEach(
-              (name, work) -> all.add(new Named("kill during " + name, () -> killDuring(work))));
-      Map<String, Supplier<Runnable>> upkeep = trial.upkeep();
-      MOVES.forEach(
-          (move, work) ->
-              Stream.of(".before", ".after")
-                  .filter(any -> upkeep.containsKey(work))
-                  .forEach(
-                      side ->
-                          all.add(
-                              new Named(
-                                  "kill at the move " + move + side,
-                                  () -> killAtMove(move + side, upkeep.get(work))))));
+      all.addAll(duringUpkeep());
     }
+    return all;
+  }
+
+  private List<Named> duringUpkeep() {
+    List<Named> all = new ArrayList<>();
+    trial
+        .upkeep()
+        .forEach((name, work) -> all.add(new Named("kill during " + name, () -> killDuring(work))));
+    Map<String, Supplier<Runnable>> upkeep = trial.upkeep();
+    MOVES.forEach(
+        (move, work) ->
+            Stream.of(".before", ".after")
+                .filter(any -> upkeep.containsKey(work))
+                .forEach(
+                    side ->
+                        all.add(
+                            new Named(
+                                "kill at the move " + move + side,
+                                () -> killAtMove(move + side, upkeep.get(work))))));
     return all;
   }
 
