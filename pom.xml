@@ -20,7 +20,10 @@
   <modules>
     <module>libs/model</module>
     <module>libs/resources</module>
-    <module>libs/scratch</module>
+    <module>libs/engine-api</module>
+    <module>libs/protocol</module>
+    <module>libs/compare</module>
+    <module>libs/multiwriter</module>
     <module>libs/jdbc</module>
     <module>libs/postgres</module>
     <module>libs/sqlserver</module>
@@ -50,6 +53,8 @@
     <checkstyle.version>12.3.1</checkstyle.version>
     <google-java-format.version>1.28.0</google-java-format.version>
     <nullaway.version>0.13.8</nullaway.version>
+    <!-- For unit tests. The modules that have Quarkus name its own. -->
+    <log.manager>java.util.logging.LogManager</log.manager>
     <!-- An image's tag is the version for a native build, and has this after it for a JVM's. -->
     <image.suffix>-jvm</image.suffix>
     <quarkus.container-image.tag>${project.version}${image.suffix}</quarkus.container-image.tag>
@@ -88,7 +93,22 @@
       </dependency>
       <dependency>
         <groupId>dev.broadsheet</groupId>
-        <artifactId>broadsheet-scratch</artifactId>
+        <artifactId>broadsheet-engine-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.broadsheet</groupId>
+        <artifactId>broadsheet-protocol</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.broadsheet</groupId>
+        <artifactId>broadsheet-compare</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.broadsheet</groupId>
+        <artifactId>broadsheet-multiwriter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -175,6 +195,11 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>${surefire.version}</version>
+          <configuration>
+            <systemPropertyVariables>
+              <java.util.logging.manager>${log.manager}</java.util.logging.manager>
+            </systemPropertyVariables>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>

@@ -11,10 +11,22 @@
   <artifactId>broadsheet-apply-service</artifactId>
   <description>Loads snapshots and applies commands to subscribers exactly once</description>
 
+  <properties>
+    <log.manager>org.jboss.logmanager.LogManager</log.manager>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.broadsheet</groupId>
       <artifactId>broadsheet-runtime</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.broadsheet</groupId>
+      <artifactId>broadsheet-compare</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.broadsheet</groupId>
+      <artifactId>broadsheet-multiwriter</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.broadsheet</groupId>
@@ -33,6 +45,11 @@
     <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-jdbc-mssql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-junit</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -11,6 +11,10 @@
   <artifactId>broadsheet-capture-service</artifactId>
   <description>Reads committed changes and snapshots from publishers</description>
 
+  <properties>
+    <log.manager>org.jboss.logmanager.LogManager</log.manager>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.broadsheet</groupId>
@@ -18,7 +22,7 @@
     </dependency>
     <dependency>
       <groupId>dev.broadsheet</groupId>
-      <artifactId>broadsheet-scratch</artifactId>
+      <artifactId>broadsheet-compare</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.broadsheet</groupId>
@@ -37,6 +41,11 @@
     <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-jdbc-mssql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-junit</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -11,6 +11,10 @@
   <artifactId>broadsheet-distribution-service</artifactId>
   <description>Proves continuity, stores numbered commands and tracks subscriptions</description>
 
+  <properties>
+    <log.manager>org.jboss.logmanager.LogManager</log.manager>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.broadsheet</groupId>
@@ -23,6 +27,11 @@
     <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-smallrye-openapi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-junit</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -12,6 +12,7 @@
   <description>End-to-end and benchmark suites, on real processes</description>
 
   <properties>
+    <log.manager>org.jboss.logmanager.LogManager</log.manager>
     <!-- With these, the build would not end within 25 minutes on two cores. -->
     <excluded.tags>thorough</excluded.tags>
     <faults.count>4</faults.count>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.broadsheet</groupId>
-      <artifactId>broadsheet-model</artifactId>
+      <artifactId>broadsheet-multiwriter</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -10,13 +10,12 @@
   </parent>
 
   <artifactId>broadsheet-model</artifactId>
-  <description>Tables, changes, positions, frames, and the interfaces an engine implements</description>
+  <description>Tables, definitions, types, changes, positions and faults</description>
 
   <dependencies>
     <dependency>
-      <groupId>io.airlift</groupId>
-      <artifactId>aircompressor</artifactId>
-      <version>2.0.3</version>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -10,16 +10,20 @@
   </parent>
 
   <artifactId>broadsheet-runtime</artifactId>
-  <description>What the services share: topics, the catalog, work assignment, secrets and retries</description>
+  <description>Running jobs on Kafka: ownership, retries, Secrets and metrics</description>
+
+  <properties>
+    <log.manager>org.jboss.logmanager.LogManager</log.manager>
+  </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.broadsheet</groupId>
-      <artifactId>broadsheet-model</artifactId>
+      <artifactId>broadsheet-engine-api</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.broadsheet</groupId>
-      <artifactId>broadsheet-resources</artifactId>
+      <artifactId>broadsheet-protocol</artifactId>
     </dependency>
     <dependency>
       <groupId>io.quarkus</groupId>
@@ -52,14 +56,6 @@
     <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.broadsheet</groupId>
-      <artifactId>broadsheet-scratch</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>commons-codec</groupId>
-      <artifactId>commons-codec</artifactId>
     </dependency>
   </dependencies>
 </project>

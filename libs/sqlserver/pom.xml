@@ -23,7 +23,7 @@
     </dependency>
     <dependency>
       <groupId>dev.broadsheet</groupId>
-      <artifactId>broadsheet-scratch</artifactId>
+      <artifactId>broadsheet-compare</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

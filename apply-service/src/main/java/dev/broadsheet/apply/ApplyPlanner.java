@@ -9,20 +9,20 @@ import dev.broadsheet.apply.sink.Articles;
 import dev.broadsheet.apply.sink.message.TopicOutlet;
 import dev.broadsheet.apply.snapshot.PublicationTopics;
 import dev.broadsheet.apply.sync.SessionContext;
-import dev.broadsheet.model.engine.Outlet;
-import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.engine.subscriber.Outlet;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.protocol.catalog.Expiry;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.resources.Messages;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.runtime.Settings;
 import dev.broadsheet.runtime.catalog.Catalog;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.Expiry;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.cluster.Cluster;
 import dev.broadsheet.runtime.kafka.Topics;
-import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.secret.Role;
 import dev.broadsheet.runtime.secret.Secret;
 import dev.broadsheet.runtime.secret.Secrets;
@@ -203,7 +203,7 @@ final class ApplyPlanner implements Planner {
   }
 
   private static Subscriber subscriber(SubscriptionEntry subscription, Secret secret, Run run) {
-    return secret.engine().subscriber(secret.endpoint(), subscription.meta().uid(), run);
+    return secret.database(run).subscriber(subscription.meta().uid());
   }
 
   /** Only one that sends to a topic has no Secret. */
@@ -211,12 +211,7 @@ final class ApplyPlanner implements Planner {
     Meta meta = subscription.meta();
     Messages messages = requireNonNull(subscription.spec().messages());
     return secret
-        .map(
-            it ->
-                run.connect(
-                    it.engine()
-                        .outlet(
-                            it.endpoint(), meta.uid(), requireNonNull(messages.service()), run)))
+        .map(it -> run.connect(it.database(run).outlet(meta.uid(), messages)))
         .orElseGet(() -> run.own(new TopicOutlet(topics, meta, requireNonNull(messages.topic()))));
   }
 }

@@ -12,24 +12,24 @@ import dev.broadsheet.apply.sink.Articles;
 import dev.broadsheet.apply.sink.Sink;
 import dev.broadsheet.apply.sink.message.MessageSink;
 import dev.broadsheet.apply.sink.table.TableSink;
-import dev.broadsheet.apply.state.HaltRecord;
-import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.state.FinalFaults;
+import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.apply.state.SubscriptionForm;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.apply.sync.LifecycleRunner;
 import dev.broadsheet.apply.sync.SessionContext;
 import dev.broadsheet.apply.sync.SinkWork;
 import dev.broadsheet.apply.sync.StreamWork;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.Outlet;
-import dev.broadsheet.model.engine.Recipient;
-import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.Outlet;
+import dev.broadsheet.engine.subscriber.Recipient;
+import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Instant;
 import java.util.Optional;
@@ -74,7 +74,7 @@ final class SubscriptionAgent {
             });
     sink.registerShares();
     StreamWork work =
-        run.own(new StreamWork(context, sink, context.wishes(first), connect, run::objectNotices));
+        run.own(new StreamWork(context, sink, context.wanted(first), connect, run::objectNotices));
     run(session, sink, work, work::rebase);
   }
 
@@ -84,21 +84,21 @@ final class SubscriptionAgent {
     run(
         session,
         sink,
-        run.own(new SinkWork(context, session, sink, context.wishes(first))),
+        run.own(new SinkWork(context, session, sink, context.wanted(first))),
         () -> false);
   }
 
   private ApplySession claim(Recipient recipient, boolean messages) throws InterruptedException {
     Optional<Bookmark> stored = recipient.claim(publication.meta().uid());
     first = stored.isEmpty();
-    Ledger ledger = new Ledger(recipient);
-    SubscriptionForm.requireOneWay(ledger, messages, first);
-    LifecycleStore lifecycle = new LifecycleStore(ledger, 0);
-    stored.ifPresent(it -> FirstFormat.migrate(ledger, lifecycle, it));
-    boolean hasTables = !new KnownTables(ledger, lifecycle, subscription.spec()).all().isEmpty();
+    StateRecords records = new StateRecords(recipient);
+    SubscriptionForm.requireOneWay(records, messages, first);
+    LifecycleStore lifecycle = new LifecycleStore(records, 0);
+    stored.ifPresent(it -> FirstFormat.migrate(records, lifecycle, it));
+    boolean hasTables = !new KnownTables(records, lifecycle, subscription.spec()).all().isEmpty();
     return new ApplySession(
         recipient,
-        ledger,
+        records,
         lifecycle,
         start.place(lifecycle, stored, hasTables),
         context.crashPoint());
@@ -107,8 +107,9 @@ final class SubscriptionAgent {
   /** Takes what gives up the place among the commands, if a repair allows that. */
   private void run(ApplySession session, Sink sink, SinkWork work, BooleanSupplier rebase)
       throws InterruptedException {
-    HaltRecord halt =
-        new HaltRecord(session.ledger(), subscription.requests(), publication.spec().deliveries());
+    FinalFaults halt =
+        new FinalFaults(
+            session.records(), subscription.requests(), publication.spec().deliveries());
     halt.enforce();
     context
         .reporter()
@@ -120,7 +121,7 @@ final class SubscriptionAgent {
                         toMap(
                             KnownTable::name,
                             it ->
-                                !it.edition().lacksChanges()
+                                !it.version().lacksChanges()
                                     && articles.selection(it.name()).isPresent())));
     Instant began = context.clock().instant();
     LifecycleRunner runner =
@@ -154,7 +155,7 @@ final class SubscriptionAgent {
   }
 
   /** A failure to store it must not turn it into a fault that is retried. */
-  private void keep(ApplySession session, HaltRecord halt, Fault fault) {
+  private void keep(ApplySession session, FinalFaults halt, Fault fault) {
     try {
       session.rollback();
       halt.store(fault);

@@ -4,18 +4,20 @@ import dev.broadsheet.capture.diff.DiffPublisher;
 import dev.broadsheet.capture.log.LogJob;
 import dev.broadsheet.capture.log.LogWatch;
 import dev.broadsheet.capture.snapshot.SnapshotAgent;
-import dev.broadsheet.model.engine.Publisher;
-import dev.broadsheet.model.filter.Filters;
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.publisher.Publisher;
+import dev.broadsheet.engine.publisher.Source;
+import dev.broadsheet.engine.publisher.TableSource;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.runtime.Settings;
 import dev.broadsheet.runtime.catalog.Catalog;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import dev.broadsheet.runtime.cluster.Cluster;
 import dev.broadsheet.runtime.kafka.Topics;
-import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.secret.Role;
 import dev.broadsheet.runtime.secret.Secret;
 import dev.broadsheet.runtime.secret.Secrets;
@@ -26,6 +28,7 @@ import dev.broadsheet.runtime.work.Run;
 import dev.broadsheet.runtime.work.Task;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -39,6 +42,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
  */
 @Singleton
 final class CapturePlanner implements Planner {
+  private final Clock clock;
   private final Topics topics;
   private final Catalog catalog;
   private final Secrets secrets;
@@ -49,7 +53,9 @@ final class CapturePlanner implements Planner {
       Catalog catalog,
       Settings settings,
       Provider<Cluster> cluster,
-      ByteBudget budget) {
+      ByteBudget budget,
+      Clock clock) {
+    this.clock = clock;
     this.topics = topics;
     this.catalog = catalog;
     this.secrets = new Secrets(Role.PUBLISHER, settings, cluster);
@@ -79,18 +85,14 @@ final class CapturePlanner implements Planner {
       Meta meta = publication.meta();
       Secret secret = secrets.of(meta, publication.spec().publisher());
       Function<Run, Filters> filters =
-          run -> new Filters(run.connect(secret.engine().filters(secret.endpoint(), run)));
+          run -> new Filters(run.connect(secret.database(run).filters()));
       Function<Run, Publisher> publisher =
-          run ->
-              publication.keepsBaseline()
-                  ? new DiffPublisher(
-                      secret.engine().tables(secret.endpoint(), publication.plan(), run),
-                      topics,
-                      filters.apply(run),
-                      publication,
-                      budget,
-                      run)
-                  : secret.engine().publisher(secret.endpoint(), publication.plan(), run);
+          run -> {
+            Source source = secret.database(run).source(publication.plan());
+            return source instanceof TableSource tables
+                ? new DiffPublisher(tables, topics, filters.apply(run), publication, budget, run)
+                : (Publisher) source;
+          };
       PublicationSpec spec = publication.spec();
       List<String> leaving =
           meta.deleting() && !meta.abandoned()
@@ -104,7 +106,8 @@ final class CapturePlanner implements Planner {
               ? new PublicationRemoval(topics, publication, secret, leaving)
               : spec.paused()
                   ? Run::paused
-                  : new LogJob(topics, catalog, budget, publication, secret, publisher, filters);
+                  : new LogJob(
+                      topics, catalog, budget, publication, secret, publisher, filters, clock);
       tasks.add(
           new Task(
               Agent.CAPTURE,

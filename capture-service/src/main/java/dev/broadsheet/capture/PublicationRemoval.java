@@ -1,11 +1,11 @@
 package dev.broadsheet.capture;
 
-import dev.broadsheet.capture.log.LogTopic;
+import dev.broadsheet.capture.topic.LogTopic;
+import dev.broadsheet.engine.publisher.Publisher;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.Publisher;
 import dev.broadsheet.model.fault.Reason;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.secret.Secret;
 import dev.broadsheet.runtime.work.Job;
@@ -47,8 +47,7 @@ record PublicationRemoval(
         run,
         secret,
         () -> {
-          Publisher publisher =
-              run.connect(secret.engine().publisher(secret.endpoint(), publication.plan(), run));
+          Publisher publisher = run.connect(secret.database(run).publisher(publication.plan()));
           try {
             trace.checkpoint().ifPresent(publisher::identify);
           } finally {

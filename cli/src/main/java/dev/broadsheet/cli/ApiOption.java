@@ -1,6 +1,7 @@
 package dev.broadsheet.cli;
 
 import dev.broadsheet.cli.local.Ports;
+import dev.broadsheet.cli.local.Tokens;
 import dev.broadsheet.cli.status.ApiClient;
 import picocli.CommandLine.Option;
 
@@ -13,6 +14,6 @@ final class ApiOption {
   int port = Ports.DEFAULT_HTTP;
 
   ApiClient client() {
-    return new ApiClient(Ports.valid(port));
+    return Tokens.client(Ports.valid(port));
   }
 }

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.broadsheet.cli.init.InitCommand;
 import dev.broadsheet.cli.log.LogCommand;
 import dev.broadsheet.cli.migrate.ImportCommand;
+import dev.broadsheet.cli.process.Cleanup;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.StatusTable;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.io.IOException;

@@ -3,6 +3,7 @@ package dev.broadsheet.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.cli.check.FolderCheck;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.runtime.folder.ResourceFolder;
 import java.io.PrintStream;
 import java.nio.file.Files;

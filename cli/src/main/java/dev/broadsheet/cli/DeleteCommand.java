@@ -1,7 +1,8 @@
 package dev.broadsheet.cli;
 
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.Deleting;
-import dev.broadsheet.runtime.catalog.Kind;
+import dev.broadsheet.protocol.catalog.Kind;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;

@@ -2,6 +2,8 @@ package dev.broadsheet.cli;
 
 import dev.broadsheet.cli.demo.Demo;
 import dev.broadsheet.cli.local.Ports;
+import dev.broadsheet.cli.process.Cleanup;
+import dev.broadsheet.cli.process.UserError;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;

@@ -5,6 +5,8 @@ import dev.broadsheet.cli.local.DataFolder;
 import dev.broadsheet.cli.local.Memory;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Service;
+import dev.broadsheet.cli.process.Cleanup;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.resources.SubscriptionSpec;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,6 +3,8 @@ package dev.broadsheet.cli;
 import dev.broadsheet.cli.local.Installation;
 import dev.broadsheet.cli.local.Memory;
 import dev.broadsheet.cli.local.Ports;
+import dev.broadsheet.cli.process.Cleanup;
+import dev.broadsheet.cli.process.UserError;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

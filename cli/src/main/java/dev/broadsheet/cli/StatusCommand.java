@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.cli.status.PassView;
 import dev.broadsheet.cli.status.ResourceView;

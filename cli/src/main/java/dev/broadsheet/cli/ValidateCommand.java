@@ -1,6 +1,7 @@
 package dev.broadsheet.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.cli.status.StatusTable;

@@ -4,15 +4,16 @@ import dev.broadsheet.distribution.command.Distributor;
 import dev.broadsheet.distribution.control.Controller;
 import dev.broadsheet.distribution.site.SiteRelay;
 import dev.broadsheet.distribution.source.ResourceSource;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.runtime.catalog.Catalog;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.kafka.Topics;
-import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.progress.ProgressChannel;
 import dev.broadsheet.runtime.work.Planner;
 import dev.broadsheet.runtime.work.Task;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -21,6 +22,7 @@ import java.util.List;
  */
 @Singleton
 final class DistributionPlanner implements Planner {
+  private final Clock clock;
   private final Topics topics;
   private final Controller controller;
   private final ResourceSource source;
@@ -32,7 +34,9 @@ final class DistributionPlanner implements Planner {
       Controller controller,
       ResourceSource source,
       Catalog followed,
-      ProgressChannel channel) {
+      ProgressChannel channel,
+      Clock clock) {
+    this.clock = clock;
     this.followed = followed;
     this.channel = channel;
     this.topics = topics;
@@ -73,7 +77,7 @@ final class DistributionPlanner implements Planner {
                         Agent.CONTROLLER,
                         SiteRelay.identity(site),
                         List.of(),
-                        new SiteRelay(site, topics, followed, channel))));
+                        new SiteRelay(site, topics, followed, channel, clock))));
     return tasks;
   }
 }

@@ -1,9 +1,12 @@
 package dev.broadsheet.system;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.model.fault.Fault;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -14,12 +17,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The module rules of docs/architecture.md. A rule that matches no class fails too. */
 class ModuleRulesTest {
   private static final JavaClasses CLASSES =
-      new ClassFileImporter().importPackages("dev.broadsheet");
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.broadsheet");
   private static final List<String> MODULES =
       List.of(
           "model",
-          "scratch",
+          "engine",
           "resources",
+          "protocol",
+          "compare",
+          "multiwriter",
           "jdbc",
           "postgres",
           "sqlserver",
@@ -32,16 +40,19 @@ class ModuleRulesTest {
   @ParameterizedTest
   @CsvSource({
     "model, ''",
-    "scratch, model",
+    "engine, model",
     "resources, model",
-    "jdbc, model",
-    "postgres, model jdbc",
-    "sqlserver, model scratch jdbc",
-    "runtime, model scratch resources",
-    "capture, model scratch resources runtime",
-    "distribution, model resources runtime",
-    "apply, model resources runtime",
-    "cli, model resources runtime sqlserver"
+    "protocol, model resources",
+    "compare, model engine",
+    "multiwriter, model engine",
+    "jdbc, model engine multiwriter",
+    "postgres, model engine multiwriter jdbc",
+    "sqlserver, model engine compare multiwriter jdbc",
+    "runtime, model engine resources protocol",
+    "capture, model engine resources protocol compare runtime",
+    "distribution, model engine resources protocol runtime",
+    "apply, model engine resources protocol compare multiwriter runtime",
+    "cli, model engine resources protocol runtime sqlserver"
   })
   void moduleUsesOnlyThoseBelowIt(String module, String allowed) {
     forbid(
@@ -50,6 +61,25 @@ class ModuleRulesTest {
             .filter(other -> !other.equals(module) && !allowed.contains(other))
             .map(other -> "dev.broadsheet." + other + "..")
             .toArray(String[]::new));
+  }
+
+  @Test
+  void noPackagesFormACycle() {
+    slices().matching("dev.broadsheet.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void oneWayCodeKnowsNothingOfSeveralWriters() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..multiwriter..")
+        .and()
+        .haveNameNotMatching(
+            ".*\\.(ApplyPlanner|ServerKeys|(Postgres|SqlServer)(Engine|Subscriber))(\\$.*)?")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("..multiwriter..")
+        .check(CLASSES);
   }
 
   @Test
@@ -71,7 +101,8 @@ class ModuleRulesTest {
         .that()
         .resideOutsideOfPackage("dev.broadsheet.model..")
         .and()
-        .resideOutsideOfPackage("dev.broadsheet.system..")
+        // An error among findings was itself made from a reason.
+        .doNotBelongToAnyOf(Finding.class)
         .should()
         .callConstructor(
             Fault.class,
@@ -83,10 +114,11 @@ class ModuleRulesTest {
         .check(CLASSES);
   }
 
-  @Test
-  void modelDoesNoInputOrOutput() {
+  @ParameterizedTest
+  @ValueSource(strings = {"model", "protocol"})
+  void valuesAndTheirFormatsDoNoInputOrOutput(String module) {
     forbid(
-        "model",
+        module,
         "java.net..",
         "java.nio.file..",
         "java.nio.channels..",
@@ -96,13 +128,24 @@ class ModuleRulesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"jdbc", "postgres", "sqlserver"})
+  @ValueSource(strings = {"engine", "compare", "multiwriter", "jdbc", "postgres", "sqlserver"})
   void enginesKnowNothingOfKafkaOrTheFramework(String module) {
     forbid(module, "org.apache.kafka..", "io.quarkus..", "io.smallrye..", "jakarta..");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"resources", "runtime", "capture", "distribution", "apply"})
+  @ValueSource(
+      strings = {
+        "engine",
+        "resources",
+        "protocol",
+        "compare",
+        "multiwriter",
+        "runtime",
+        "capture",
+        "distribution",
+        "apply"
+      })
   void onlyEnginesTalkToDatabases(String module) {
     forbid(module, "java.sql..", "javax.sql..", "org.postgresql..", "com.microsoft..");
   }

@@ -12,63 +12,63 @@ import dev.broadsheet.apply.lifecycle.StartPositions;
 import dev.broadsheet.apply.lifecycle.Sync;
 import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.multiwriter.NodeProgress;
-import dev.broadsheet.apply.multiwriter.Sent;
+import dev.broadsheet.apply.multiwriter.SiteRecord;
 import dev.broadsheet.apply.object.ObjectRecords;
 import dev.broadsheet.apply.schema.KnownTable;
 import dev.broadsheet.apply.share.Claim;
 import dev.broadsheet.apply.share.Registration;
 import dev.broadsheet.apply.share.Rival;
 import dev.broadsheet.apply.sink.message.TopicOutlet;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.model.change.Announcement;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.Transaction;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
-import dev.broadsheet.model.frame.Frame;
-import dev.broadsheet.model.frame.FrameDecoder;
-import dev.broadsheet.model.frame.Numbering;
 import dev.broadsheet.model.object.ObjectKind;
 import dev.broadsheet.model.object.SchemaObject;
-import dev.broadsheet.model.peer.Announcement;
-import dev.broadsheet.model.peer.Dot;
-import dev.broadsheet.model.peer.Version;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Ddl;
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Partition;
+import dev.broadsheet.model.table.Span;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.model.table.TypeKind;
+import dev.broadsheet.multiwriter.RowVersion;
+import dev.broadsheet.multiwriter.WriteId;
+import dev.broadsheet.protocol.catalog.Absence;
+import dev.broadsheet.protocol.catalog.Expiry;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.frame.Frame;
+import dev.broadsheet.protocol.frame.FrameDecoder;
+import dev.broadsheet.protocol.frame.Numbering;
+import dev.broadsheet.protocol.json.Json;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.AgentRun;
+import dev.broadsheet.protocol.progress.Progress;
+import dev.broadsheet.protocol.progress.Report;
+import dev.broadsheet.protocol.progress.SnapshotRequest;
+import dev.broadsheet.protocol.progress.TableReport;
+import dev.broadsheet.protocol.snapshot.SnapshotCodec;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.resources.TableState;
 import dev.broadsheet.resources.Validation;
-import dev.broadsheet.runtime.Json;
-import dev.broadsheet.runtime.catalog.Absence;
-import dev.broadsheet.runtime.catalog.Expiry;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.AgentRun;
-import dev.broadsheet.runtime.progress.Progress;
-import dev.broadsheet.runtime.progress.Report;
-import dev.broadsheet.runtime.progress.SnapshotRequest;
-import dev.broadsheet.runtime.progress.TableReport;
-import dev.broadsheet.runtime.snapshot.SnapshotCodec;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.system.harness.RecordingSink;
 import java.io.IOException;
 import java.io.InputStream;
@@ -128,30 +128,31 @@ class StoredFormatsTest {
                           List.of(new Outline.Index("pk", Outline.Kind.PRIMARY, List.of("id"))),
                           List.of()),
                       List.of("a trigger"))),
-              Map.of()),
+              Map.of(),
+              null),
           new SnapshotMessage.Started(TABLE, END.position()),
           new SnapshotMessage.Rows(TABLE, List.of(ROW, KEY)),
           new SnapshotMessage.Finished(TABLE, 2),
-          new SnapshotMessage.Standing(List.of(NAME), END, true, null, List.of()));
+          new SnapshotMessage.CopyState(List.of(NAME), END, true, null, List.of()));
   static final SnapshotMessage BASELINE =
       new SnapshotMessage.Baseline(
           Position.of(5),
           TIME,
           List.of(
-              new SnapshotMessage.Stretch(
+              new SnapshotMessage.BaselineTable(
                   ((SnapshotMessage.Definitions) SNAPSHOT.get(0)).articles().get(0), 1, 3, 2, -7)));
   static final Meta META = new Meta(UID, "default", "sales", 3, true, true);
   static final Fault FAULT =
       Reason.RowNotFound.fault("Cause.", "Remedy.").as(Fault.Severity.PERMANENT);
-  static final Edition EDITION =
-      new Edition(
+  static final TableVersion VERSION =
+      new TableVersion(
           "7",
           "tenure",
           "file",
           "stamp",
           List.of(
-              new Edition.Slot(1, "id", true, true, null),
-              new Edition.Slot(3, "v", false, false, new Edition.Fill("x"))),
+              new TableVersion.ColumnVersion(1, "id", true, true, null),
+              new TableVersion.ColumnVersion(3, "v", false, false, new TableVersion.Fill("x"))),
           3,
           true,
           true,
@@ -179,7 +180,7 @@ class StoredFormatsTest {
           new ObjectRecords.Kept(VIEW, TIME),
           new ObjectRecords.Order(List.of(UID)),
           new TopicOutlet.Place(new Bookmark(UID, 1, 2, END.position(), 3, TIME, "{}")),
-          new KnownTable(NAME, new TableName("copy", "t"), Map.of(), TABLE.columns(), EDITION),
+          new KnownTable(NAME, new TableName("copy", "t"), Map.of(), TABLE.columns(), VERSION),
           new Registration(
               NAME,
               CLAIM,
@@ -200,7 +201,7 @@ class StoredFormatsTest {
               List.of(
                   new NodeProgress.Shared(NAME, List.of("id"), "id = 1", null, 5, List.of("v"))),
               2),
-          new Sent(3, END),
+          new SiteRecord(3, END),
           new PublicationEntry(
               META,
               new PublicationSpec(
@@ -309,15 +310,13 @@ class StoredFormatsTest {
               UID, List.of(new TableReport.Line("dbo.t", TableState.Copying, 2L, 5L, TIME))));
   static final List<SnapshotMessage> RESUMED =
       List.of(
-          new SnapshotMessage.Definitions(List.of(), Map.of("dbo.t", 5L)),
-          new SnapshotMessage.Standing(
+          new SnapshotMessage.Definitions(List.of(), Map.of("dbo.t", 5L), null),
+          new SnapshotMessage.CopyState(
               List.of(),
               END,
               false,
               NAME,
-              List.of(
-                  new SnapshotMessage.Unfinished(
-                      NAME, "1", List.of(new Snapshot.Span("7", null)), 2))),
+              List.of(new SnapshotMessage.Unfinished(NAME, "1", List.of(new Span("7", null)), 2))),
           new SnapshotMessage.Resumed(TABLE, new Position("03")));
 
   @ParameterizedTest
@@ -336,13 +335,13 @@ class StoredFormatsTest {
   @Test
   void layoutsReadTheSame() {
     assertThat(decode(records("1/layouts.hex").map(Frame::parse).toList()))
-        .containsExactly(TABLE.withEdition(EDITION), 1);
+        .containsExactly(TABLE.withVersion(VERSION), 1);
   }
 
   @Test
   void objectsAndTheirIdsReadTheSame() {
     assertThat(decode(records("1/objects.hex").map(Frame::parse).toList()))
-        .containsExactly(TABLE.withEdition(EDITION.withOldRows(true)), VIEW, List.of(VIEW.id()));
+        .containsExactly(TABLE.withVersion(VERSION.withOldRows(true)), VIEW, List.of(VIEW.id()));
   }
 
   @Test
@@ -367,24 +366,29 @@ class StoredFormatsTest {
   @Test
   void versionsAndAnnouncementsReadTheSame() {
     List<String> lines = text("1/node.txt").lines().toList();
-    Version first = Version.written(null, new Dot(1, 1700), 6, Version.Kind.Insert);
-    assertThat(Version.parse(lines.get(0)))
+    RowVersion first = RowVersion.written(null, new WriteId(1, 1700), 6, RowVersion.Kind.Insert);
+    assertThat(RowVersion.parse(lines.get(0)))
         .isEqualTo(
-            Version.written(first, new Dot(2, 1800), 7, Version.Kind.Update)
-                .withEdits(List.of(Dot.NONE, new Dot(2, 1800))));
+            RowVersion.written(first, new WriteId(2, 1800), 7, RowVersion.Kind.Update)
+                .withEdits(List.of(WriteId.NONE, new WriteId(2, 1800))));
     assertThat(Announcement.parse(lines.get(1)))
         .isEqualTo(new Announcement(2, 7, List.of(1, 3), 50));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1/announcement.hex", "2/announcement.hex"})
+  void announcementInAFrameOrASnapshotReadsTheSame(String file) {
+    Announcement expected = new Announcement(2, 7, List.of(1, 3), 50);
+    List<byte[]> records = records(file).toList();
+    assertThat(decode(List.of(Frame.parse(records.get(0))))).containsExactly(expected);
+    assertThat(new SnapshotCodec().decode(records.get(1)))
+        .contains(new SnapshotMessage.Definitions(List.of(), Map.of(), expected));
   }
 
   @Test
   void stateRecordsReadTheSame() {
     for (Object expected : STATE) {
-      assertReads(
-          "1/"
-              + (expected instanceof NodeProgress
-                  ? "Standing"
-                  : expected.getClass().getSimpleName()),
-          expected);
+      assertReads("1/" + expected.getClass().getSimpleName(), expected);
     }
   }
 

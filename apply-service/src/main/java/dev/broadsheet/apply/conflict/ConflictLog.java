@@ -4,14 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowDifference;
 import dev.broadsheet.model.change.RowText;
-import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.peer.Version;
-import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Outline;
@@ -19,7 +18,6 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
-import dev.broadsheet.resources.Validation;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -120,38 +118,33 @@ public final class ConflictLog {
   }
 
   /**
-   * Records two writes that did not know of each other, whole and with their versions.
+   * Records two writes of one key that did not know of each other.
    *
-   * @param layout one from {@link VersionedRow#wrap}
+   * @param arrival has the key, even if it was a delete
    */
   public void addWrites(
       Table layout,
       CommandName name,
+      String operation,
+      String type,
       Resolution resolution,
-      VersionedRow arrival,
-      VersionedRow found) {
-    // A row without a version is only ever in the way of an insert.
-    String type = type(arrival.kind(), (found.version() == null ? arrival : found).kind());
+      Row arrival,
+      Row found) {
     hold(
         layout.name(),
         name,
-        arrival.change(layout).operation(),
+        operation,
         type,
         resolution,
-        key(layout, arrival.wrapped()),
-        json(layout, arrival.wrapped()),
-        json(layout, found.wrapped()));
+        key(layout, arrival),
+        json(layout, arrival),
+        json(layout, found));
     counts.merge(type, 1L, Long::sum);
   }
 
-  /** Names a conflict between two writes, such as {@code UpdateDelete}. */
-  public static String type(Version.Kind one, Version.Kind other) {
-    return one.compareTo(other) < 0 ? one.name() + other : other.name() + one;
-  }
-
   /** Records a subscriber's row that a repair deletes or overwrites. */
-  public void addRepaired(Table table, Position position, Validation.Kind kind, Row lost) {
-    boolean extra = kind == Validation.Kind.Extra;
+  public void addRepaired(Table table, Position position, RowDifference kind, Row lost) {
+    boolean extra = kind == RowDifference.Extra;
     hold(
         table.name(),
         new CommandName(position, null),

@@ -1,8 +1,8 @@
 package dev.broadsheet.apply.fold;
 
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import java.util.IdentityHashMap;

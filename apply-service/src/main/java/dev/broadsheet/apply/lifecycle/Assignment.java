@@ -1,6 +1,6 @@
 package dev.broadsheet.apply.lifecycle;
 
-import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.table.TableName;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;

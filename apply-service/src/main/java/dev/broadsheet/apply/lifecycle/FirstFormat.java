@@ -3,12 +3,12 @@ package dev.broadsheet.apply.lifecycle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.state.StateRecords;
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.Json;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.json.Json;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,20 +51,20 @@ public final class FirstFormat {
    * The next commit stores the result. A comparison that was under way starts again, with a new
    * snapshot.
    */
-  public static void migrate(Ledger ledger, LifecycleStore store, Bookmark bookmark) {
+  public static void migrate(StateRecords records, LifecycleStore store, Bookmark bookmark) {
     String text = bookmark.initialization();
     if (text != null && !text.equals(LifecycleStore.MARK)) {
       store.update(any -> states(Json.read(text.getBytes(UTF_8), Initialization.class)));
     }
-    ledger
+    records
         .get(FROZEN, Frozen.class)
         .ifPresent(
             it -> {
               store.require(it.toLoad(), TableStates.Need.COPY);
               store.require(it.stale(), TableStates.Need.RESYNC);
-              ledger.put(FROZEN, new Frozen(List.of(), List.of()));
+              records.put(FROZEN, new Frozen(List.of(), List.of()));
             });
-    ledger.get(WANTED, Wanted.class).ifPresent(any -> ledger.put(WANTED, new Wanted(null)));
+    records.get(WANTED, Wanted.class).ifPresent(any -> records.put(WANTED, new Wanted(null)));
   }
 
   private static TableStates states(@Nullable Initialization it) {

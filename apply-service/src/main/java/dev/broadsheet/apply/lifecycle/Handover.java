@@ -2,7 +2,7 @@ package dev.broadsheet.apply.lifecycle;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.table.TableName;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.broadsheet.apply.lifecycle;
 
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
 import dev.broadsheet.resources.Timetable;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -54,7 +54,7 @@ public final class Lifecycle {
     state = withoutOutdatedSync(withinAbilities(state, situation), situation);
     if (state.tables().sync() == null
         && situation.sink().workers()
-        && situation.wishes().timetable() == null) {
+        && situation.wanted().timetable() == null) {
       state = Handover.assign(state, situation);
     }
     if (state.tables().sync() == null && state.workers().isEmpty()) {
@@ -150,7 +150,7 @@ public final class Lifecycle {
     if (situation.objectsAreDue() && state.allAreStreaming() && sync == null) {
       return new Step.UpdateObjects();
     }
-    Timetable timetable = situation.wishes().timetable();
+    Timetable timetable = situation.wanted().timetable();
     if (timetable == null || sync != null || !state.workers().isEmpty()) {
       return new Step.Follow();
     }

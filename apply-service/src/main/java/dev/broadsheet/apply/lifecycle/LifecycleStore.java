@@ -2,8 +2,8 @@ package dev.broadsheet.apply.lifecycle;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.broadsheet.apply.state.Ledger;
-import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.apply.state.StateRecords;
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.Requests;
 import io.quarkus.runtime.annotations.RegisterForReflection;
@@ -18,7 +18,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * Keeps one session's {@link State} in the ledger, so that it commits and rolls back with the rows.
+ * Keeps one session's {@link State} in the state records, so that it commits and rolls back with
+ * the rows.
  */
 public final class LifecycleStore {
   /**
@@ -33,7 +34,7 @@ public final class LifecycleStore {
   private static final String SCHEDULED = "scheduled";
   private static final String SYNCED = "synced";
 
-  private final Ledger ledger;
+  private final StateRecords records;
   private final int session;
   private State state = State.of(TableStates.NONE, null);
   private Set<TableName> assigned = Set.of();
@@ -44,8 +45,8 @@ public final class LifecycleStore {
   public record Handled(List<String> values) {}
 
   /** Takes 0 for the stream, or a sync worker's number. */
-  public LifecycleStore(Ledger ledger, int session) {
-    this.ledger = ledger;
+  public LifecycleStore(StateRecords records, int session) {
+    this.records = records;
     this.session = session;
   }
 
@@ -55,8 +56,8 @@ public final class LifecycleStore {
 
   /** The same object until a record changes. */
   public State state() {
-    if (readAt != ledger.version()) {
-      readAt = ledger.version();
+    if (readAt != records.version()) {
+      readAt = records.version();
       state = session == 0 ? ofStream() : State.of(assignment().states(), assignment().check());
       assigned =
           (session == 0 ? state.workers() : List.of(assignment()))
@@ -71,7 +72,7 @@ public final class LifecycleStore {
 
   /** A sync worker's own. */
   public Assignment assignment() {
-    return ledger.get(WORKER + session, Assignment.class).orElseThrow();
+    return records.get(WORKER + session, Assignment.class).orElseThrow();
   }
 
   /** Whether a table is this session's. No other may write its rows, or its records. */
@@ -95,24 +96,24 @@ public final class LifecycleStore {
   public void store(State next) {
     State old = state();
     if (session != 0) {
-      ledger.put(WORKER + session, assignment().with(next.tables(), next.check()));
+      records.put(WORKER + session, assignment().with(next.tables(), next.check()));
       return;
     }
     if (!next.tables().equals(old.tables())) {
-      ledger.put(TABLES, next.tables());
+      records.put(TABLES, next.tables());
     }
-    Optional.ofNullable(next.check()).ifPresent(it -> ledger.put(CHECK, it));
-    Optional.ofNullable(next.scheduled()).ifPresent(it -> ledger.put(SCHEDULED, it));
-    Optional.ofNullable(next.synced()).ifPresent(it -> ledger.put(SYNCED, it));
-    next.handled().forEach((annotation, values) -> ledger.put(annotation, new Handled(values)));
+    Optional.ofNullable(next.check()).ifPresent(it -> records.put(CHECK, it));
+    Optional.ofNullable(next.scheduled()).ifPresent(it -> records.put(SCHEDULED, it));
+    Optional.ofNullable(next.synced()).ifPresent(it -> records.put(SYNCED, it));
+    next.handled().forEach((annotation, values) -> records.put(annotation, new Handled(values)));
     old.workers().stream()
         .filter(it -> next.workers().stream().noneMatch(other -> other.worker() == it.worker()))
         .forEach(
             it ->
-                ledger.put(
+                records.put(
                     WORKER + it.worker(),
                     new Assignment(it.worker(), List.of(), it.bookmark(), TableStates.NONE, null)));
-    next.workers().forEach(it -> ledger.put(WORKER + it.worker(), it));
+    next.workers().forEach(it -> records.put(WORKER + it.worker(), it));
   }
 
   /** Readies a bookmark for a commit. A worker's is a part of its record. */
@@ -122,7 +123,7 @@ public final class LifecycleStore {
           state().allAreStreaming() && tables().sync() == null ? null : MARK);
     }
     Assignment own = assignment();
-    ledger.put(
+    records.put(
         WORKER + session,
         new Assignment(session, own.tables(), bookmark, own.states(), own.check()));
     return bookmark;
@@ -131,17 +132,17 @@ public final class LifecycleStore {
   private State ofStream() {
     Map<String, List<String>> handled = new HashMap<>();
     Requests.NAMES.forEach(
-        name -> ledger.get(name, Handled.class).ifPresent(it -> handled.put(name, it.values())));
+        name -> records.get(name, Handled.class).ifPresent(it -> handled.put(name, it.values())));
     return new State(
-        ledger.get(TABLES, TableStates.class).orElse(TableStates.NONE),
-        ledger.get(CHECK, Check.class).orElse(null),
+        records.get(TABLES, TableStates.class).orElse(TableStates.NONE),
+        records.get(CHECK, Check.class).orElse(null),
         IntStream.rangeClosed(1, Lifecycle.MOST_WORKERS)
             .boxed()
-            .flatMap(it -> ledger.get(WORKER + it, Assignment.class).stream())
+            .flatMap(it -> records.get(WORKER + it, Assignment.class).stream())
             .filter(it -> !it.tables().isEmpty())
             .toList(),
         handled,
-        ledger.get(SCHEDULED, Instant.class).orElse(null),
-        ledger.get(SYNCED, Instant.class).orElse(null));
+        records.get(SCHEDULED, Instant.class).orElse(null),
+        records.get(SYNCED, Instant.class).orElse(null));
   }
 }

@@ -22,14 +22,14 @@ final class RequestRules {
   private RequestRules() {}
 
   static State take(State stored, Situation situation) {
-    Requests requests = situation.wishes().requests();
+    Requests requests = situation.wanted().requests();
     State state =
         once(
             stored,
             Requests.REINITIALIZE,
             requests.reinitialize(),
             (it, value) ->
-                situation.wishes().first()
+                situation.wanted().first()
                     ? it
                     : reinitialize(it, Requests.table(value), situation));
     state = once(state, Requests.REPAIR, requests.repair(), RequestRules::repair);
@@ -54,7 +54,7 @@ final class RequestRules {
   }
 
   static Optional<Instant> nextValidation(State state, Situation situation) {
-    Schedule schedule = situation.wishes().validation();
+    Schedule schedule = situation.wanted().validation();
     return schedule == null
         ? Optional.empty()
         : Optional.ofNullable(state.scheduled()).map(schedule::after);
@@ -132,7 +132,7 @@ final class RequestRules {
   }
 
   private static State schedule(State state, Situation situation) {
-    if (situation.wishes().validation() == null
+    if (situation.wanted().validation() == null
         || state.running().isPresent()
         || !state.tables().needsNoSnapshot()) {
       return state;

@@ -1,11 +1,11 @@
 package dev.broadsheet.apply.lifecycle;
 
-import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.Schedule;
 import dev.broadsheet.resources.Timetable;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Situation(
     Instant now,
-    Wishes wishes,
+    Wanted wanted,
     Abilities sink,
     Bookmark bookmark,
     long generation,
@@ -39,13 +39,13 @@ public record Situation(
    * @param first whether the subscriber had no record of it. A request to delete rows was then
    *     meant for another, in an old manifest
    */
-  public record Wishes(
+  public record Wanted(
       Requests requests,
       boolean first,
       @Nullable Schedule validation,
       @Nullable Timetable timetable) {
     /** A sync worker gets its orders from the stream. */
-    public static final Wishes NONE = new Wishes(Requests.NONE, false, null, null);
+    public static final Wanted NONE = new Wanted(Requests.NONE, false, null, null);
   }
 
   /**

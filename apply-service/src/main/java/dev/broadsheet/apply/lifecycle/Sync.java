@@ -1,7 +1,7 @@
 package dev.broadsheet.apply.lifecycle;
 
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

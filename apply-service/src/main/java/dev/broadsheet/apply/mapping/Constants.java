@@ -2,8 +2,8 @@ package dev.broadsheet.apply.mapping;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
@@ -82,7 +82,7 @@ record Constants(List<Column> columns, Row values) {
                 .toList(),
         layout.computed(),
         layout.partitions(),
-        layout.edition());
+        layout.version());
   }
 
   Row addTo(Row row) {

@@ -1,10 +1,10 @@
 package dev.broadsheet.apply.mapping;
 
+import dev.broadsheet.engine.subscriber.Procedure;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.delivery.Arguments;
 import dev.broadsheet.model.delivery.Call;
-import dev.broadsheet.model.engine.Procedure;
-import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;

@@ -8,25 +8,26 @@ import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.sink.Articles;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.apply.state.Counter;
-import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.apply.stream.ApplySession;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.Node;
-import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
-import dev.broadsheet.model.peer.Announcement;
-import dev.broadsheet.model.peer.ConflictPolicy;
-import dev.broadsheet.model.peer.HubRule;
-import dev.broadsheet.model.peer.NodePlan;
-import dev.broadsheet.model.peer.Rounds;
-import dev.broadsheet.model.peer.Rule;
-import dev.broadsheet.model.peer.VersionedRow;
+import dev.broadsheet.model.plan.ConflictPolicy;
+import dev.broadsheet.model.plan.NodePlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
+import dev.broadsheet.multiwriter.ConflictRule;
+import dev.broadsheet.multiwriter.HubRule;
+import dev.broadsheet.multiwriter.Node;
+import dev.broadsheet.multiwriter.NodeDatabase;
+import dev.broadsheet.multiwriter.Rounds;
+import dev.broadsheet.multiwriter.VersionedRow;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,28 +51,28 @@ final class Hub {
   private @Nullable Map<Integer, Integer> priorities;
 
   /** Takes what to tell the number of conflicts after each commit. */
-  Hub(Subscriber database, Member.Parts parts, LongConsumer conflicts) {
+  Hub(Subscriber database, NodeRole.Parts parts, LongConsumer conflicts) {
     this.subscription = parts.subscription();
     this.policy = parts.publication().policy();
     UUID uid = subscription.meta().uid();
     Bookmark bookmark = database.claim(uid).orElseGet(() -> Bookmark.unplaced(uid, 0));
-    Ledger ledger = new Ledger(database);
+    StateRecords records = new StateRecords(database);
     this.sink =
         new TableSink(
             database,
             new ApplySession(
                 database,
-                ledger,
-                new LifecycleStore(ledger, 0),
+                records,
+                new LifecycleStore(records, 0),
                 bookmark,
                 parts.context().crashPoint()),
             subscription,
             Articles.PLAIN,
             (recorded, notices) -> {
               recorded.conflicts().forEach(parts.run().meters()::resolved);
-              conflicts.accept(Counter.CONFLICTS.total(ledger));
+              conflicts.accept(Counter.CONFLICTS.total(records));
             });
-    this.afresh = () -> database.node(parts.source().publication().meta().uid());
+    this.afresh = () -> NodeDatabase.of(database).node(parts.source().publication().meta().uid());
     this.node =
         await(parts)
             .orElseThrow(
@@ -80,16 +81,16 @@ final class Hub {
                             "The database that the publisher's Secret leads to from here lacks the publication's own tables.",
                             "If this lasts, see that Secret.")
                         .exception());
-    if (sink.session().ledger().get(SENT, Sent.class).isEmpty()) {
+    if (sink.session().records().get(SENT, SiteRecord.class).isEmpty()) {
       node.begin();
-      sink.session().ledger().put(SENT, new Sent(node.enlist(), null));
+      sink.session().records().put(SENT, new SiteRecord(node.enlist(), null));
     }
     sink.session().commit();
   }
 
   /** Its publication may be only just starting. */
-  private Optional<Node> await(Member.Parts parts) {
-    return Member.await(
+  private Optional<Node> await(NodeRole.Parts parts) {
+    return NodeRole.await(
         afresh,
         () -> {
           sink.session().rollback();
@@ -97,8 +98,8 @@ final class Hub {
         });
   }
 
-  Sent sent() {
-    return sink.session().ledger().get(SENT, Sent.class).orElseThrow();
+  SiteRecord sent() {
+    return sink.session().records().get(SENT, SiteRecord.class).orElseThrow();
   }
 
   NodePlan plan() {
@@ -106,12 +107,12 @@ final class Hub {
   }
 
   long conflicts() {
-    return Counter.CONFLICTS.total(sink.session().ledger());
+    return Counter.CONFLICTS.total(sink.session().records());
   }
 
   /** Commits what has been merged. Null starts again with whatever the site has queued. */
   void commit(@Nullable Checkpoint through) {
-    sink.session().ledger().put(SENT, new Sent(sent().site(), through));
+    sink.session().records().put(SENT, new SiteRecord(sent().site(), through));
     sink.session().commit();
   }
 
@@ -139,7 +140,7 @@ final class Hub {
     return new Merger(
         sink,
         node,
-        new Judge() {
+        new Resolver() {
           @Override
           public void admit(Table layout) {
             if (node.layout(layout.name())
@@ -154,7 +155,7 @@ final class Hub {
           }
 
           @Override
-          public Rule.Verdict judge(
+          public ConflictRule.Verdict judge(
               Table layout, VersionedRow held, VersionedRow arrival, long round) {
             if (Rounds.isLeftBehind(requireNonNull(arrival.version()).round(), round)) {
               throw Reason.Expired.fault(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.broadsheet.apply.stream.CommandWriter;
 import dev.broadsheet.apply.stream.Replay;
+import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Position;
@@ -13,10 +14,10 @@ import dev.broadsheet.model.change.RowKey;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.frame.Envelope;
-import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.multiwriter.VersionedRow;
+import dev.broadsheet.protocol.frame.Envelope;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -59,7 +60,7 @@ final class MergeCommands implements CommandWriter {
    *
    * @param merged a snapshot has brought all up to here, which might otherwise come back after its
    *     tombstone has gone
-   * @param layouts takes those that come without a row, announcements among them
+   * @param layouts takes those that come without a row
    */
   MergeCommands(
       Merger merger,
@@ -93,6 +94,11 @@ final class MergeCommands implements CommandWriter {
   @Override
   public void describe(Table layout) {
     layouts.accept(layout);
+  }
+
+  @Override
+  public void announce(Announcement announcement) {
+    merger.node().hear(announcement);
   }
 
   @Override

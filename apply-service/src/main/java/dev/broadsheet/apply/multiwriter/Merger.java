@@ -8,11 +8,11 @@ import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowText;
-import dev.broadsheet.model.engine.Node;
 import dev.broadsheet.model.fault.Reason;
-import dev.broadsheet.model.peer.Rule;
-import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.multiwriter.ConflictRule;
+import dev.broadsheet.multiwriter.Node;
+import dev.broadsheet.multiwriter.VersionedRow;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ final class Merger {
 
   private final TableSink sink;
   private final Node node;
-  private final Judge judge;
+  private final Resolver resolver;
   private final Map<Table, Table> unwrapped = new HashMap<>();
   private boolean open;
   private long round;
@@ -34,10 +34,10 @@ final class Merger {
   /** A row, and the command that brought it. */
   record Arrival(VersionedRow row, CommandName name) {}
 
-  Merger(TableSink sink, Node node, Judge judge) {
+  Merger(TableSink sink, Node node, Resolver resolver) {
     this.sink = sink;
     this.node = node;
-    this.judge = judge;
+    this.resolver = resolver;
   }
 
   Node node() {
@@ -61,14 +61,14 @@ final class Merger {
    */
   void load(Table wrapped, List<Arrival> arrivals) {
     Table layout = begin(wrapped);
-    judge.expect(layout, arrivals.stream().map(Arrival::row).toList());
+    resolver.expect(layout, arrivals.stream().map(Arrival::row).toList());
     List<VersionedRow> held = hold(layout, arrivals, false);
     List<Arrival> gaps = new ArrayList<>();
     List<Arrival> others = new ArrayList<>();
     for (int i = 0; i < held.size(); i++) {
       Arrival arrival = arrivals.get(i);
-      Rule.Verdict verdict = judge.judge(layout, held.get(i), arrival.row(), round);
-      if (verdict.next() != null || verdict.conflict() != Rule.Conflict.NONE) {
+      ConflictRule.Verdict verdict = resolver.judge(layout, held.get(i), arrival.row(), round);
+      if (verdict.next() != null || verdict.conflict() != ConflictRule.Conflict.NONE) {
         (arrival.row().version() == null && held.get(i).version() == null && !held.get(i).exists()
                 ? gaps
                 : others)
@@ -102,7 +102,7 @@ final class Merger {
       open = true;
     }
     Table layout = unwrapped.computeIfAbsent(wrapped, VersionedRow::unwrap);
-    judge.admit(layout);
+    resolver.admit(layout);
     return layout;
   }
 
@@ -113,7 +113,7 @@ final class Merger {
   }
 
   private void settle(Table wrapped, Table layout, List<Arrival> arrivals) {
-    judge.expect(layout, arrivals.stream().map(Arrival::row).toList());
+    resolver.expect(layout, arrivals.stream().map(Arrival::row).toList());
     List<VersionedRow> held = hold(layout, arrivals, true);
     List<Row> deletes = new ArrayList<>();
     List<Change.Update> updates = new ArrayList<>();
@@ -123,7 +123,7 @@ final class Merger {
     for (int i = 0; i < held.size(); i++) {
       VersionedRow was = held.get(i);
       Arrival arrival = arrivals.get(i);
-      Rule.Verdict verdict = judge.judge(layout, was, arrival.row(), round);
+      ConflictRule.Verdict verdict = resolver.judge(layout, was, arrival.row(), round);
       contested |= note(wrapped, layout, verdict.conflict(), was, arrival);
       VersionedRow next = verdict.next();
       if (next == null) {
@@ -161,8 +161,12 @@ final class Merger {
 
   /** Returns whether there was a conflict. */
   private boolean note(
-      Table wrapped, Table layout, Rule.Conflict conflict, VersionedRow held, Arrival arrival) {
-    if (conflict == Rule.Conflict.UNSETTLED) {
+      Table wrapped,
+      Table layout,
+      ConflictRule.Conflict conflict,
+      VersionedRow held,
+      Arrival arrival) {
+    if (conflict == ConflictRule.Conflict.UNSETTLED) {
       String what =
           "Node "
               + requireNonNull(arrival.row().version()).node()
@@ -170,7 +174,7 @@ final class Merger {
               + requireNonNull(held.version()).node()
               + " have both written a row of "
               + layout.name();
-      String type = ConflictLog.type(arrival.row().kind(), held.kind());
+      String type = WriteConflicts.type(arrival.row().kind(), held.kind());
       throw Reason.UpdateUpdate.fault(
               what
                   + " "
@@ -183,18 +187,18 @@ final class Merger {
           .named(type)
           .exception();
     }
-    if (conflict != Rule.Conflict.NONE) {
-      sink.conflicts()
-          .addWrites(
-              wrapped,
-              arrival.name(),
-              conflict == Rule.Conflict.ARRIVAL_WON
-                  ? ConflictLog.Resolution.Overwritten
-                  : ConflictLog.Resolution.Skipped,
-              arrival.row(),
-              held);
+    if (conflict != ConflictRule.Conflict.NONE) {
+      WriteConflicts.record(
+          sink.conflicts(),
+          wrapped,
+          arrival.name(),
+          conflict == ConflictRule.Conflict.ARRIVAL_WON
+              ? ConflictLog.Resolution.Overwritten
+              : ConflictLog.Resolution.Skipped,
+          arrival.row(),
+          held);
     }
-    return conflict != Rule.Conflict.NONE;
+    return conflict != ConflictRule.Conflict.NONE;
   }
 
   /**

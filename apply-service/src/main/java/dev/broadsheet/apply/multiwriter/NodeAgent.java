@@ -2,28 +2,26 @@ package dev.broadsheet.apply.multiwriter;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.Situation;
 import dev.broadsheet.apply.lifecycle.Sync;
 import dev.broadsheet.apply.sink.Articles;
 import dev.broadsheet.apply.sink.table.TableSink;
-import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.apply.stream.Applier;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.apply.sync.LifecycleRunner;
 import dev.broadsheet.apply.sync.SessionContext;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.fault.Remedies;
-import dev.broadsheet.model.filter.Filters;
-import dev.broadsheet.model.peer.Announcement;
-import dev.broadsheet.model.peer.Version;
-import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.multiwriter.RowVersion;
+import dev.broadsheet.multiwriter.VersionedRow;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.resources.PublicationSpec;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.secret.Secret;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
@@ -44,12 +42,12 @@ public final class NodeAgent implements LifecycleRunner.Work {
               + Remedies.REINITIALIZE);
 
   private final SessionContext context;
-  private final Member.Parts parts;
+  private final NodeRole.Parts parts;
   private final ApplySession session;
-  private final Situation.Wishes wishes;
+  private final Situation.Wanted wanted;
   private final ByteBudget.Lease lease;
   private final boolean peer;
-  private final Member member;
+  private final NodeRole role;
 
   /** Takes the Secrets of the subscriber and of the publisher, which only a site connects to. */
   public NodeAgent(SessionContext context, Optional<Secret> secret, Optional<Secret> hub, Run run) {
@@ -59,27 +57,27 @@ public final class NodeAgent implements LifecycleRunner.Work {
     NodeRequests requests = new NodeRequests(subscription.spec(), peer);
     requests.refuseUnfit();
     Secret own = secret.orElseThrow();
-    for (Version.Kind one : Version.Kind.values()) {
-      for (Version.Kind other : Version.Kind.values()) {
-        run.meters().conflict(ConflictLog.type(one.statement(), other.statement()));
+    for (RowVersion.Kind one : RowVersion.Kind.values()) {
+      for (RowVersion.Kind other : RowVersion.Kind.values()) {
+        run.meters().conflict(WriteConflicts.type(one.statement(), other.statement()));
       }
     }
     UUID uid = subscription.meta().uid();
     UUID publication = context.source().publication().meta().uid();
-    Subscriber subscriber = run.connect(own.engine().subscriber(own.endpoint(), uid, run));
+    Subscriber subscriber = run.connect(own.database(run).subscriber(uid));
     Optional<Bookmark> stored = subscriber.claim(publication);
-    Ledger ledger = new Ledger(subscriber);
+    StateRecords records = new StateRecords(subscriber);
     this.session =
         new ApplySession(
             subscriber,
-            ledger,
-            new LifecycleStore(ledger, 0),
+            records,
+            new LifecycleStore(records, 0),
             stored.orElseGet(() -> Bookmark.unplaced(publication, subscription.commandsOffset())),
             context.crashPoint());
-    this.wishes = context.wishes(stored.isEmpty());
+    this.wanted = context.wanted(stored.isEmpty());
     this.lease = run.own(context.budget().lease());
     this.parts =
-        new Member.Parts(
+        new NodeRole.Parts(
             context,
             new TableSink(
                 subscriber,
@@ -101,23 +99,22 @@ public final class NodeAgent implements LifecycleRunner.Work {
                     .collect(toMap(NodeProgress.Shared::name, it -> !it.hasLapsed())));
     requestSnapshot();
     runner().begin();
-    this.member =
-        hub.<Member>map(
+    this.role =
+        hub.<NodeRole>map(
                 publisher ->
                     new Site(
                         parts,
-                        run.connect(publisher.engine().subscriber(publisher.endpoint(), uid, run)),
+                        run.connect(publisher.database(run).subscriber(uid)),
                         publisher.endpoint().database(),
-                        new Filters(
-                            run.connect(publisher.engine().filters(publisher.endpoint(), run))),
-                        plan -> own.engine().publisher(own.endpoint(), plan, run),
+                        new Filters(run.connect(publisher.database(run).filters())),
+                        plan -> own.database(run).publisher(plan),
                         context.reporter()::conflictsElsewhere))
             .orElseGet(() -> new Peer(parts));
   }
 
   /** Sends all that the node has written so far. */
   void sendAll() {
-    member.sendAll();
+    role.sendAll();
   }
 
   /** Runs until it fails or is interrupted; or, on a schedule, until nothing is due. */
@@ -160,7 +157,7 @@ public final class NodeAgent implements LifecycleRunner.Work {
   public Situation situation() {
     return new Situation(
         context.clock().instant(),
-        wishes,
+        wanted,
         ABILITIES,
         session.durable(),
         context.source().generation(),
@@ -172,28 +169,25 @@ public final class NodeAgent implements LifecycleRunner.Work {
 
   @Override
   public void copy(Sync sync) throws InterruptedException {
-    new SnapshotMerge(parts, member, lease).run(sync);
+    new SnapshotMerge(parts, role, lease).run(sync);
   }
 
   @Override
   public Applier applier() {
-    Merger merger = member.resume();
+    Merger merger = role.resume();
     return new Applier(
         session,
         new MergeCommands(
             merger,
             parts.progress().merged(),
-            layout ->
-                Announcement.in(layout)
-                    .ifPresentOrElse(
-                        merger.node()::hear, () -> member.notice(VersionedRow.unwrap(layout))),
+            layout -> role.notice(VersionedRow.unwrap(layout)),
             lease,
             new WriteRetries()));
   }
 
   @Override
   public boolean between() {
-    return member.send();
+    return role.send();
   }
 
   @Override

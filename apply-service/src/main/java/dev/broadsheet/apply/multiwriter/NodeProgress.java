@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a subscription that writes to a node stands. It is one of the ledger's records.
+ * Where a subscription that writes to a node stands. It is one of the state records's records.
  *
  * @param form what it began as: Peer, Merge, Queued or Immediate
  * @param need what it has to take from a snapshot before it can go on
@@ -74,7 +74,7 @@ public record NodeProgress(
           layout.columnNames(),
           filter,
           meaning,
-          Long.parseLong(layout.edition().tenure()),
+          Long.parseLong(layout.version().capturePeriod()),
           List.of());
     }
 
@@ -103,12 +103,12 @@ public record NodeProgress(
 
   /** Empty for a subscription that has never written to a node. */
   public static Optional<NodeProgress> of(TableSink sink) {
-    return sink.session().ledger().get(SubscriptionForm.NODE, NodeProgress.class);
+    return sink.session().records().get(SubscriptionForm.NODE, NodeProgress.class);
   }
 
   /** It commits with the sink's open transaction. */
   void store(TableSink sink) {
-    sink.session().ledger().put(SubscriptionForm.NODE, this);
+    sink.session().records().put(SubscriptionForm.NODE, this);
   }
 
   Optional<Shared> table(TableName name) {

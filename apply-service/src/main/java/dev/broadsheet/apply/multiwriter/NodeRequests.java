@@ -26,7 +26,7 @@ record NodeRequests(SubscriptionSpec spec, boolean peer) {
   }
 
   /** Notes what the node needs from a snapshot. It commits with the life cycle's first decision. */
-  void take(Member.Parts parts, boolean first) {
+  void take(NodeRole.Parts parts, boolean first) {
     TableSink sink = parts.sink();
     String form = peer ? "Peer" : spec.writeBack() == null ? "Merge" : spec.writeBack().name();
     NodeProgress.Need whole = peer ? NodeProgress.Need.ROWS : NodeProgress.Need.RELOAD;

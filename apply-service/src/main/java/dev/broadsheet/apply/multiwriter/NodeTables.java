@@ -1,7 +1,7 @@
 package dev.broadsheet.apply.multiwriter;
 
 import dev.broadsheet.apply.sink.table.TableSink;
-import dev.broadsheet.model.engine.SubscriberSchema;
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;

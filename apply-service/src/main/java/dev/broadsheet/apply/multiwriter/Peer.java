@@ -3,20 +3,20 @@ package dev.broadsheet.apply.multiwriter;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.broadsheet.apply.sink.table.TableSink;
+import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.RowText;
-import dev.broadsheet.model.engine.Node;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.peer.Announcement;
-import dev.broadsheet.model.peer.ConflictPolicy;
-import dev.broadsheet.model.peer.NodePlan;
-import dev.broadsheet.model.peer.PeerRule;
-import dev.broadsheet.model.peer.Rounds;
-import dev.broadsheet.model.peer.Rule;
-import dev.broadsheet.model.peer.Version;
-import dev.broadsheet.model.peer.VersionedRow;
+import dev.broadsheet.model.plan.ConflictPolicy;
+import dev.broadsheet.model.plan.NodePlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.multiwriter.ConflictRule;
+import dev.broadsheet.multiwriter.Node;
+import dev.broadsheet.multiwriter.PeerRule;
+import dev.broadsheet.multiwriter.Rounds;
+import dev.broadsheet.multiwriter.RowVersion;
+import dev.broadsheet.multiwriter.VersionedRow;
 import dev.broadsheet.resources.SubscriptionSpec;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +29,7 @@ import java.util.UUID;
  * A node of a mesh, as its subscription to one other node sees it. Its own publication has made it
  * a node.
  */
-final class Peer implements Member {
+final class Peer implements NodeRole {
 
   private final Parts parts;
   private final TableSink sink;
@@ -45,13 +45,13 @@ final class Peer implements Member {
   public Merger prepare(List<TableDefinition> articles, Announcement source)
       throws InterruptedException {
     if (parts.progress().need() == NodeProgress.Need.VERSIONS) {
-      articles.stream().map(NodeTables::layout).forEach(this::requireSameTenure);
+      articles.stream().map(NodeTables::layout).forEach(this::requireSameCapturePeriod);
     } else {
       parts.run().notices(new NodeTables(sink).create(articles));
     }
     List<Table> layouts = articles.stream().map(NodeTables::layout).toList();
     UUID uid = await(layouts);
-    Node node = parts.subscriber().node(uid).orElseThrow();
+    Node node = parts.database().node(uid).orElseThrow();
     node.begin();
     agree(node, source);
     for (Table layout : layouts) {
@@ -97,7 +97,7 @@ final class Peer implements Member {
   public Merger resume() {
     Node node =
         Optional.ofNullable(parts.progress().node())
-            .flatMap(parts.subscriber()::node)
+            .flatMap(parts.database()::node)
             .orElseThrow(() -> new SnapshotNeeded(NodeProgress.Need.VERSIONS));
     node.begin();
     node.requireOrder(policy);
@@ -107,7 +107,7 @@ final class Peer implements Member {
 
   @Override
   public void notice(Table layout) {
-    requireSameTenure(layout);
+    requireSameCapturePeriod(layout);
     if (parts.progress().table(layout.name()).isEmpty()) {
       throw new SnapshotNeeded(
           parts.subscription().spec().initialize() == SubscriptionSpec.Initialize.None
@@ -116,7 +116,7 @@ final class Peer implements Member {
     }
   }
 
-  private void requireSameTenure(Table layout) {
+  private void requireSameCapturePeriod(Table layout) {
     if (parts.progress().hasEarlier(layout)) {
       throw new SnapshotNeeded(NodeProgress.Need.ROWS);
     }
@@ -128,11 +128,11 @@ final class Peer implements Member {
   }
 
   private Merger merger(Node node, boolean live) {
-    Rule rule = new PeerRule(policy);
+    ConflictRule rule = new PeerRule(policy);
     return new Merger(
         sink,
         node,
-        new Judge() {
+        new Resolver() {
           @Override
           public void admit(Table layout) {
             notice(layout);
@@ -144,9 +144,9 @@ final class Peer implements Member {
           }
 
           @Override
-          public Rule.Verdict judge(
+          public ConflictRule.Verdict judge(
               Table layout, VersionedRow held, VersionedRow arrival, long round) {
-            Version version = arrival.version();
+            RowVersion version = arrival.version();
             if (live
                 && version != null
                 && version.round() <= Rounds.trimmable(round, NodePlan.Role.PEER)) {
@@ -206,7 +206,7 @@ final class Peer implements Member {
    * just starting.
    */
   private UUID await(List<Table> layouts) {
-    return Member.await(
+    return NodeRole.await(
             () -> find(layouts),
             () -> parts.run().initializing("Waiting for the subscriber's own Publication."))
         .orElseThrow(
@@ -219,11 +219,11 @@ final class Peer implements Member {
 
   private Optional<UUID> find(List<Table> layouts) {
     Optional<UUID> found =
-        parts.subscriber().nodes().stream()
+        parts.database().nodes().stream()
             .filter(
                 uid ->
                     parts
-                        .subscriber()
+                        .database()
                         .node(uid)
                         .filter(
                             node ->

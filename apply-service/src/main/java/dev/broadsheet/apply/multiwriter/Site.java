@@ -3,28 +3,28 @@ package dev.broadsheet.apply.multiwriter;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.apply.sink.table.TableSink;
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.publisher.Publisher;
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.engine.subscriber.SubscriberColumns;
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
+import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.CommandName;
-import dev.broadsheet.model.engine.Node;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.Publisher;
-import dev.broadsheet.model.engine.RowSet;
-import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.engine.SubscriberColumns;
-import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.filter.Selection;
-import dev.broadsheet.model.peer.Announcement;
-import dev.broadsheet.model.peer.ConflictPolicy;
-import dev.broadsheet.model.peer.NodePlan;
+import dev.broadsheet.model.plan.ConflictPolicy;
+import dev.broadsheet.model.plan.NodePlan;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.multiwriter.Node;
+import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.resources.SubscriptionSpec;
-import dev.broadsheet.runtime.catalog.Meta;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,7 +38,7 @@ import java.util.function.LongConsumer;
  * The subscriber of a merge publication, or one that writes back. Its subscription makes a node of
  * it.
  */
-final class Site implements Member {
+final class Site implements NodeRole {
   private final Parts parts;
   private final TableSink sink;
   private final Function<PublicationPlan, Publisher> connect;
@@ -59,7 +59,7 @@ final class Site implements Member {
     this.connect = connect;
     this.sink = parts.sink();
     UUID publication = parts.source().publication().meta().uid();
-    if (parts.subscriber().node(publication).isPresent()) {
+    if (parts.database().node(publication).isPresent()) {
       throw Reason.SubscriberIsPublisher.fault(
               "The subscriber's Secret leads to the publication's own database, or to a copy of it.",
               "Point it at another database.")
@@ -132,7 +132,7 @@ final class Site implements Member {
   }
 
   private Optional<Node> node() {
-    return parts.subscriber().node(parts.subscription().meta().uid());
+    return parts.database().node(parts.subscription().meta().uid());
   }
 
   @Override
@@ -270,7 +270,7 @@ final class Site implements Member {
         node.clear(
             () -> {
               if (plan.link() == null) {
-                withWrites(new Unsent(hub, sink.conflicts())::keep);
+                withWrites(new UnsentWrites(hub, sink.conflicts())::keep);
               }
             });
     deleted.forEach(
@@ -308,7 +308,7 @@ final class Site implements Member {
   }
 
   private Merger merger(Node node) {
-    return new Merger(sink, node, new SiteJudge(parts, hub, filters, this::notice));
+    return new Merger(sink, node, new SiteResolver(parts, hub, filters, this::notice));
   }
 
   @Override

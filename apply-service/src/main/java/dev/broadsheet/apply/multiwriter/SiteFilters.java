@@ -2,13 +2,13 @@ package dev.broadsheet.apply.multiwriter;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.broadsheet.engine.filter.FilterQueue;
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.filter.Selected;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.filter.Filter;
-import dev.broadsheet.model.filter.FilterQueue;
-import dev.broadsheet.model.filter.Filters;
-import dev.broadsheet.model.filter.Selected;
 import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
@@ -33,13 +33,13 @@ import java.util.function.Supplier;
 final class SiteFilters {
   private static final long AUDIT_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-  private final Member.Parts parts;
+  private final NodeRole.Parts parts;
   private final Hub hub;
   private final Filters filters;
   private final Map<Table, Selected> bound = new HashMap<>();
   private long lastAudit = System.nanoTime() - AUDIT_NANOS;
 
-  SiteFilters(Member.Parts parts, Hub hub, Filters filters) {
+  SiteFilters(NodeRole.Parts parts, Hub hub, Filters filters) {
     this.parts = parts;
     this.hub = hub;
     this.filters = filters;
@@ -59,7 +59,7 @@ final class SiteFilters {
   String meaning(Table layout) {
     return own(layout.name()).isPresent()
         ? orSnapshot(() -> bind(layout)).meaning()
-        : layout.edition().definition();
+        : layout.version().definition();
   }
 
   /**

@@ -1,12 +1,12 @@
 package dev.broadsheet.apply.multiwriter;
 
-import dev.broadsheet.model.engine.Publisher;
+import dev.broadsheet.engine.publisher.Publisher;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.resources.SubscriptionSpec;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.secret.Secret;
 import dev.broadsheet.runtime.work.Run;
 import java.util.Optional;
@@ -64,7 +64,7 @@ public record SiteRemoval(SubscriptionEntry subscription, Secret own, Run run) {
    */
   public void leaveHub(Secret hub) {
     try {
-      run.connect(hub.engine().subscriber(hub.endpoint(), subscription.meta().uid(), run)).remove();
+      run.connect(hub.database(run).subscriber(subscription.meta().uid())).remove();
     } catch (ReplicationException e) {
       run.log(
           Logger.Level.WARN,
@@ -73,7 +73,6 @@ public record SiteRemoval(SubscriptionEntry subscription, Secret own, Run run) {
   }
 
   private Publisher node() {
-    return run.connect(
-        own.engine().publisher(own.endpoint(), Site.removal(subscription.meta()), run));
+    return run.connect(own.database(run).publisher(Site.removal(subscription.meta())));
   }
 }

@@ -3,43 +3,45 @@ package dev.broadsheet.apply.multiwriter;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.apply.lifecycle.Sync;
+import dev.broadsheet.apply.report.PassCounter;
 import dev.broadsheet.apply.report.Reporter;
-import dev.broadsheet.apply.report.Tally;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.apply.snapshot.PublicationTopics;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.CommandName;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.Node;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.FormatFaults;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.frame.Envelope;
-import dev.broadsheet.model.peer.Announcement;
-import dev.broadsheet.model.peer.VersionedRow;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.progress.Pass;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
+import dev.broadsheet.multiwriter.Node;
+import dev.broadsheet.multiwriter.VersionedRow;
+import dev.broadsheet.protocol.frame.FirstAnnouncements;
+import dev.broadsheet.protocol.progress.Pass;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Merges a snapshot of the source into a node that is in use. Merging a row twice changes nothing,
  * so it commits as it goes, and after a fault starts from the beginning.
  */
 final class SnapshotMerge {
-  private final Member.Parts parts;
-  private final Member member;
+  private final NodeRole.Parts parts;
+  private final NodeRole role;
   private final TableSink sink;
   private final ByteBudget.Lease lease;
   private final WriteRetries retries = new WriteRetries();
 
-  SnapshotMerge(Member.Parts parts, Member member, ByteBudget.Lease lease) {
+  SnapshotMerge(NodeRole.Parts parts, NodeRole role, ByteBudget.Lease lease) {
     this.parts = parts;
-    this.member = member;
+    this.role = role;
     this.lease = lease;
     this.sink = parts.sink();
   }
@@ -67,18 +69,15 @@ final class SnapshotMerge {
 
   private void merge(SnapshotFeed feed, SnapshotFeed.Opening opening) throws InterruptedException {
     Announcement source =
-        opening.articles().stream()
-            .flatMap(it -> Announcement.in(NodeTables.layout(it)).stream())
-            .findFirst()
-            .orElseThrow(() -> Envelope.damaged("a node's snapshot lacks its round"));
+        Optional.ofNullable(opening.announcement())
+            .orElseThrow(() -> FormatFaults.damaged("a node's snapshot lacks its round"));
     List<TableDefinition> articles =
         opening.articles().stream()
-            .filter(it -> Announcement.in(NodeTables.layout(it)).isEmpty())
             .map(it -> it.withParts(List.of(VersionedRow.unwrap(NodeTables.layout(it)))))
             .toList();
     new NodeTables(sink).requireSameEngine(articles);
-    Merger merger = member.prepare(articles, source);
-    try (Tally tally =
+    Merger merger = role.prepare(articles, source);
+    try (PassCounter tally =
         parts
             .context()
             .reporter()
@@ -95,7 +94,7 @@ final class SnapshotMerge {
           node.begin();
           node.checkReferences(true);
           node.renumber();
-          member.merged(node, source);
+          role.merged(node, source);
           parts.progress().mergedAt(opening.position()).store(sink);
           endSync();
           // A batch that was already on its way is in the snapshot, whatever its position.
@@ -103,7 +102,8 @@ final class SnapshotMerge {
         });
   }
 
-  private void load(SnapshotFeed feed, SnapshotFeed.Opening opening, Merger merger, Tally tally) {
+  private void load(
+      SnapshotFeed feed, SnapshotFeed.Opening opening, Merger merger, PassCounter tally) {
     CommandName name = new CommandName(opening.position(), null);
     Map<TableName, Long> counts = new HashMap<>();
     Reporter reporter = parts.context().reporter();
@@ -132,7 +132,7 @@ final class SnapshotMerge {
             reporter.loaded(arrivals.size(), 0);
           } else if (message instanceof SnapshotMessage.Finished finished) {
             finished.require(counts.getOrDefault(finished.table().name(), -1L));
-            if (Announcement.in(finished.table()).isEmpty()) {
+            if (FirstAnnouncements.in(finished.table()).isEmpty()) {
               tally.count(finished.table().name(), finished.rows(), true);
             }
           }

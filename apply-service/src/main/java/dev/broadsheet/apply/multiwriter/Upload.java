@@ -1,18 +1,18 @@
 package dev.broadsheet.apply.multiwriter;
 
 import dev.broadsheet.apply.stream.Replay;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.Publisher;
+import dev.broadsheet.engine.publisher.StreamOutdated;
+import dev.broadsheet.engine.skip.RowScreen;
+import dev.broadsheet.engine.skip.ScreeningSink;
+import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.model.change.Transaction;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Publisher;
-import dev.broadsheet.model.engine.StreamOutdated;
-import dev.broadsheet.model.peer.Announcement;
-import dev.broadsheet.model.skip.RowScreen;
-import dev.broadsheet.model.skip.ScreeningSink;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Duration;
@@ -110,12 +110,7 @@ final class Upload implements ChangeSink, AutoCloseable {
 
   /** A stream says 0 until it knows better, which is news only to a hub that has heard nothing. */
   private boolean announce(ChangeStream writes) {
-    long round =
-        writes.layouts().stream()
-            .flatMap(it -> Announcement.in(it).stream())
-            .mapToLong(Announcement::round)
-            .max()
-            .orElse(0);
+    long round = writes.announcement().map(Announcement::round).orElse(0L);
     boolean news = round > announced;
     if (news) {
       hub.hear(round);

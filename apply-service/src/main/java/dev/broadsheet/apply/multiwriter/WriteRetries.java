@@ -2,7 +2,7 @@ package dev.broadsheet.apply.multiwriter;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.broadsheet.model.engine.Pause;
+import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;

@@ -2,7 +2,7 @@ package dev.broadsheet.apply.object;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.model.object.SchemaObject;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.time.Instant;
@@ -23,7 +23,7 @@ public final class ObjectRecords {
   private static final String MADE = "made/";
   private static final String ORDER = "objects";
 
-  private final Ledger ledger;
+  private final StateRecords records;
 
   /**
    * One record.
@@ -38,54 +38,54 @@ public final class ObjectRecords {
   @RegisterForReflection
   public record Order(List<UUID> ids) {}
 
-  ObjectRecords(Ledger ledger) {
-    this.ledger = ledger;
+  ObjectRecords(StateRecords records) {
+    this.records = records;
   }
 
   void want(SchemaObject object) {
-    ledger.put(WANTED + object.id(), new Kept(object, null));
+    records.put(WANTED + object.id(), new Kept(object, null));
   }
 
   void order(List<UUID> ids) {
     Set<UUID> gone = new HashSet<>(order().orElse(List.of()));
     ids.forEach(gone::remove);
-    gone.forEach(id -> ledger.put(WANTED + id, new Kept(null, null)));
-    ledger.put(ORDER, new Order(ids));
+    gone.forEach(id -> records.put(WANTED + id, new Kept(null, null)));
+    records.put(ORDER, new Order(ids));
   }
 
   Optional<List<UUID>> order() {
-    return ledger.get(ORDER, Order.class).map(Order::ids);
+    return records.get(ORDER, Order.class).map(Order::ids);
   }
 
   /** Each after those that it depends on. */
   List<SchemaObject> wanted() {
     return order().orElse(List.of()).stream()
-        .flatMap(id -> ledger.get(WANTED + id, Kept.class).map(Kept::object).stream())
+        .flatMap(id -> records.get(WANTED + id, Kept.class).map(Kept::object).stream())
         .toList();
   }
 
   /** The same order, for those that are made. */
   List<SchemaObject> made() {
     return SchemaObject.sorted(
-        ledger.all(MADE, Kept.class).stream()
+        records.all(MADE, Kept.class).stream()
             .flatMap(it -> Stream.ofNullable(it.object()))
             .toList());
   }
 
   Optional<SchemaObject> made(SchemaObject object) {
-    return ledger.get(MADE + object.id(), Kept.class).map(Kept::object);
+    return records.get(MADE + object.id(), Kept.class).map(Kept::object);
   }
 
   void add(SchemaObject object) {
-    ledger.put(MADE + object.id(), new Kept(summary(object), null));
+    records.put(MADE + object.id(), new Kept(summary(object), null));
   }
 
   void remove(SchemaObject object, @Nullable Instant withheldUntil) {
-    ledger.put(MADE + object.id(), new Kept(null, withheldUntil));
+    records.put(MADE + object.id(), new Kept(null, withheldUntil));
   }
 
   boolean isWithheld(SchemaObject object) {
-    return ledger
+    return records
         .get(MADE + object.id(), Kept.class)
         .map(Kept::withheldUntil)
         .filter(Instant.now()::isBefore)

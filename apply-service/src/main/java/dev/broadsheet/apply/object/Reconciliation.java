@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.stream.ApplySession;
-import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.engine.SubscriberSchema;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.table.TableName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,14 +1,14 @@
 package dev.broadsheet.apply.object;
 
 import dev.broadsheet.apply.mapping.Mapping;
-import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.apply.stream.ApplySession;
-import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.object.ObjectKind;
-import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.table.TableName;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,9 +36,10 @@ public final class SubscriberObjects {
   private Instant due = Instant.MIN;
   private Duration rest = FIRST_RETRY;
 
-  public SubscriberObjects(Subscriber subscriber, Ledger ledger, ObjectPlan plan, Mapping mapping) {
+  public SubscriberObjects(
+      Subscriber subscriber, StateRecords records, ObjectPlan plan, Mapping mapping) {
     this.subscriber = subscriber;
-    this.records = new ObjectRecords(ledger);
+    this.records = new ObjectRecords(records);
     this.plan = plan;
     this.mapping = mapping;
   }

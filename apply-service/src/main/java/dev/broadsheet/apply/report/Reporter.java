@@ -9,18 +9,18 @@ import dev.broadsheet.apply.lifecycle.State;
 import dev.broadsheet.apply.lifecycle.Sync;
 import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.state.Counter;
-import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.apply.stream.CommandFeed;
-import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
-import dev.broadsheet.runtime.metrics.Level;
-import dev.broadsheet.runtime.progress.Pass;
-import dev.broadsheet.runtime.progress.Progress;
-import dev.broadsheet.runtime.progress.SnapshotRequest;
-import dev.broadsheet.runtime.progress.TableReport;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.progress.Pass;
+import dev.broadsheet.protocol.progress.Progress;
+import dev.broadsheet.protocol.progress.SnapshotRequest;
+import dev.broadsheet.protocol.progress.TableReport;
+import dev.broadsheet.runtime.metrics.GaugeKind;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Clock;
 import java.time.Duration;
@@ -81,9 +81,9 @@ public final class Reporter {
 
           @Override
           public void committed() {
-            Ledger ledger = stream.ledger();
-            streamCommitted(stream, version == ledger.version() ? null : known.get());
-            version = ledger.version();
+            StateRecords records = stream.records();
+            streamCommitted(stream, version == records.version() ? null : known.get());
+            version = records.version();
           }
         });
   }
@@ -99,13 +99,13 @@ public final class Reporter {
           .forEach(it -> it.keySet().removeIf(number -> number > 0 && !numbers.contains(number)));
       state.workers().forEach(it -> workers.putIfAbsent(it.worker(), it));
       run.partialFault(faults.values().stream().findFirst().orElse(null));
-      Ledger ledger = stream.ledger();
+      StateRecords records = stream.records();
       upkeep =
           new Progress.Upkeep(
               state.check() == null ? null : state.check().shown(),
-              Counter.CONFLICTS.total(ledger),
-              Counter.DELETED_ROWS.total(ledger),
-              Counter.OVERWRITTEN_ROWS.total(ledger),
+              Counter.CONFLICTS.total(records),
+              Counter.DELETED_ROWS.total(records),
+              Counter.OVERWRITTEN_ROWS.total(records),
               !numbers.isEmpty());
     }
     Bookmark durable = stream.durable();
@@ -209,9 +209,9 @@ public final class Reporter {
   }
 
   /** Takes the article of each table or partition that is to be counted. */
-  public Tally tally(
+  public PassCounter tally(
       Pass.Kind kind, Map<TableName, TableName> articles, Map<String, Long> estimates) {
-    return new Tally(this, kind, articles, estimates);
+    return new PassCounter(this, kind, articles, estimates);
   }
 
   synchronized void show(
@@ -221,11 +221,11 @@ public final class Reporter {
       run.meters()
           .show(
               Map.of(
-                  Level.SNAPSHOT_TABLES,
+                  GaugeKind.SNAPSHOT_TABLES,
                   (double) pass.tables(),
-                  Level.SNAPSHOT_LOADED_TABLES,
+                  GaugeKind.SNAPSHOT_LOADED_TABLES,
                   (double) pass.finishedTables(),
-                  Level.SNAPSHOT_LOADED_ROWS,
+                  GaugeKind.SNAPSHOT_LOADED_ROWS,
                   (double) pass.rows()));
     }
     copied.putAll(rows);

@@ -1,6 +1,6 @@
 package dev.broadsheet.apply.schema;
 
-import dev.broadsheet.model.engine.SubscriberColumns;
+import dev.broadsheet.engine.subscriber.SubscriberColumns;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;

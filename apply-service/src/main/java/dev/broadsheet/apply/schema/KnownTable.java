@@ -2,10 +2,11 @@ package dev.broadsheet.apply.schema;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.broadsheet.model.table.Column;
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +16,7 @@ import java.util.Set;
  * The layout that a subscriber's table was last brought to.
  *
  * @param columns empty if only its name has been heard
- * @param edition with a slot for each of the columns
+ * @param version with a slot for each of the columns
  */
 @RegisterForReflection(registerFullHierarchy = true)
 public record KnownTable(
@@ -23,7 +24,7 @@ public record KnownTable(
     TableName target,
     Map<String, String> constants,
     List<Column> columns,
-    Edition edition) {
+    @JsonProperty("edition") TableVersion version) {
   public KnownTable {
     constants = requireNonNullElse(constants, Map.of());
   }

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.TableStates;
-import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.resources.SubscriptionSpec;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -26,16 +26,16 @@ import java.util.stream.Stream;
  */
 public final class KnownTables {
   private static final String TABLE = "table/";
-  private static final String ROSTER = "roster";
+  private static final String ALL_DESCRIBED = "roster";
 
-  private final Ledger ledger;
+  private final StateRecords records;
   private final LifecycleStore lifecycle;
   private final SubscriptionSpec spec;
   private final IdentityHashMap<Table, Boolean> admitted = new IdentityHashMap<>();
   private long admittedAt;
 
-  public KnownTables(Ledger ledger, LifecycleStore lifecycle, SubscriptionSpec spec) {
-    this.ledger = ledger;
+  public KnownTables(StateRecords records, LifecycleStore lifecycle, SubscriptionSpec spec) {
+    this.records = records;
     this.lifecycle = lifecycle;
     this.spec = spec;
   }
@@ -46,12 +46,12 @@ public final class KnownTables {
    * @param follow brings a table that is streaming to the layout, or returns false
    */
   public boolean admit(Table layout, Predicate<Table> follow) {
-    if (admittedAt != ledger.version()) {
+    if (admittedAt != records.version()) {
       admitted.clear();
     }
     Boolean verdict = admitted.get(layout);
     if (verdict == null) {
-      admittedAt = ledger.version();
+      admittedAt = records.version();
       verdict =
           lifecycle.tables().need(layout.name()).isEmpty()
               && !requestIfNew(layout)
@@ -62,28 +62,28 @@ public final class KnownTables {
   }
 
   private boolean requestIfNew(Table layout) {
-    Edition edition = layout.edition();
-    if (owns(layout.name()) || edition.wasDropped() || !knowsRoster()) {
+    TableVersion version = layout.version();
+    if (owns(layout.name()) || version.wasDropped() || !knowsAllArticles()) {
       return false;
     }
     all().stream()
-        .filter(it -> !edition.lacksChanges() && it.edition().table().equals(edition.table()))
+        .filter(it -> !version.lacksChanges() && it.version().table().equals(version.table()))
         .forEach(renamed -> lapse(renamed.name()));
     lifecycle.require(List.of(layout.name()), TableStates.Need.COPY);
     return true;
   }
 
   /**
-   * Takes a table's name and edition from a layout that is too old to follow. Returns whether it
+   * Takes a table's name and version from a layout that is too old to follow. Returns whether it
    * was news.
    */
   public boolean hear(Table layout) {
-    boolean news = !knowsRoster() && !owns(layout.name());
+    boolean news = !knowsAllArticles() && !owns(layout.name());
     if (news) {
       remember(
           layout.name(),
           List.of(),
-          layout.edition().lacksChanges() ? Edition.UNKNOWN : layout.edition());
+          layout.version().lacksChanges() ? TableVersion.UNKNOWN : layout.version());
     }
     return news;
   }
@@ -91,28 +91,28 @@ public final class KnownTables {
   /** Notes a table of which nothing but its name is known. */
   public void claim(TableName table) {
     if (!owns(table)) {
-      remember(table, List.of(), Edition.UNKNOWN);
+      remember(table, List.of(), TableVersion.UNKNOWN);
     }
   }
 
   /** Takes word of how many articles there are. Once it knows them all, any other table is new. */
-  public void roster(int articles) {
-    if (lifecycle.session() == 0 && !knowsRoster() && all().size() >= articles) {
-      ledger.put(ROSTER, true);
+  public void allDescribed(int articles) {
+    if (lifecycle.session() == 0 && !knowsAllArticles() && all().size() >= articles) {
+      records.put(ALL_DESCRIBED, true);
     }
   }
 
-  public boolean knowsRoster() {
-    return ledger.get(ROSTER, Boolean.class).isPresent();
+  public boolean knowsAllArticles() {
+    return records.get(ALL_DESCRIBED, Boolean.class).isPresent();
   }
 
   public List<KnownTable> all() {
-    return ledger.all(TABLE, KnownTable.class);
+    return records.all(TABLE, KnownTable.class);
   }
 
   /** What went elsewhere under an earlier mapping does not count. */
   public Optional<KnownTable> find(TableName table) {
-    return ledger
+    return records
         .get(key(table), KnownTable.class)
         .filter(
             it ->
@@ -127,7 +127,7 @@ public final class KnownTables {
 
   /** Whether a table is in a snapshot's layout. */
   public boolean isAt(Table layout) {
-    return find(layout.name()).filter(it -> it.edition().equals(layout.edition())).isPresent();
+    return find(layout.name()).filter(it -> it.version().equals(layout.version())).isPresent();
   }
 
   /** Whether the stream has brought a table to a snapshot's columns, as far as it knows any. */
@@ -137,8 +137,8 @@ public final class KnownTables {
             it ->
                 it.columns().isEmpty()
                     || (it.hasColumnsOf(layout)
-                        && LayoutChange.continues(it.edition(), layout.edition())))
-        .orElse(!knowsRoster());
+                        && LayoutChange.continues(it.version(), layout.version())))
+        .orElse(!knowsAllArticles());
   }
 
   /**
@@ -148,13 +148,15 @@ public final class KnownTables {
   public void lapse(TableName table) {
     find(table)
         .filter(any -> lifecycle.handles(table))
-        .ifPresent(it -> remember(table, it.columns(), it.edition().withTenure(Edition.BROKEN)));
+        .ifPresent(
+            it ->
+                remember(table, it.columns(), it.version().withCapturePeriod(TableVersion.BROKEN)));
   }
 
-  public void remember(TableName table, List<Column> columns, Edition edition) {
-    ledger.put(
+  public void remember(TableName table, List<Column> columns, TableVersion version) {
+    records.put(
         key(table),
-        new KnownTable(table, spec.target(table), spec.constants(table), columns, edition));
+        new KnownTable(table, spec.target(table), spec.constants(table), columns, version));
   }
 
   /** Throws if a table would go where another of the publisher's does. */

@@ -3,8 +3,8 @@ package dev.broadsheet.apply.schema;
 import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.model.table.TypeKind;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param renamed the new name for each old one
  * @param added like the two after it, indexes into the new layout
- * @param edition the new layout's, with a slot for each of its own columns
+ * @param version the new layout's, with a slot for each of its own columns
  * @param keepsValues whether the rows are right once the steps have been taken
  */
 public record LayoutChange(
@@ -31,30 +31,30 @@ public record LayoutChange(
     List<Integer> added,
     List<Integer> retyped,
     List<Integer> loosened,
-    Edition edition,
+    TableVersion version,
     boolean keepsValues) {
   /**
    * Empty unless it is certain which column is which, and that the stream has all that happened to
    * the rows.
    */
   static Optional<LayoutChange> certain(KnownTable known, Table layout) {
-    Edition was = known.edition();
-    Edition now = layout.edition();
+    TableVersion was = known.version();
+    TableVersion now = layout.version();
     if (!continues(was, now)) {
       return Optional.empty();
     }
     return (now.exact() ? Optional.of(now) : identify(was, layout))
-        .map(edition -> between(known, layout, edition))
+        .map(version -> between(known, layout, version))
         .filter(LayoutChange::keepsValues);
   }
 
-  /** Whether the stream has every change to the rows between two editions. */
-  public static boolean continues(Edition was, Edition now) {
+  /** Whether the stream has every change to the rows between two versions. */
+  public static boolean continues(TableVersion was, TableVersion now) {
     boolean rewritten =
         !was.storage().equals(now.storage()) && !was.definition().equals(now.definition());
     return !rewritten
         && was.table().equals(now.table())
-        && SkippedRows.continues(was.tenure(), now.tenure());
+        && SkippedRows.continues(was.capturePeriod(), now.capturePeriod());
   }
 
   /**
@@ -62,14 +62,14 @@ public record LayoutChange(
    * by name.
    */
   static LayoutChange toSnapshot(KnownTable known, Table layout) {
-    return between(known, layout, layout.edition());
+    return between(known, layout, layout.version());
   }
 
   /** What adding a column gave the rows that were there; null also if that is not known. */
   byte @Nullable [] fill(Column added) {
-    return edition
-        .slot(added.name())
-        .map(Edition.Slot::fill)
+    return version
+        .column(added.name())
+        .map(TableVersion.ColumnVersion::fill)
         .map(fill -> fill.value(added.type().kind()))
         .orElse(null);
   }
@@ -82,13 +82,13 @@ public record LayoutChange(
         && loosened.isEmpty();
   }
 
-  private static LayoutChange between(KnownTable known, Table layout, Edition edition) {
+  private static LayoutChange between(KnownTable known, Table layout, TableVersion version) {
     boolean sameTable =
-        known.edition().table().equals(edition.table()) && !edition.table().isEmpty();
+        known.version().table().equals(version.table()) && !version.table().isEmpty();
     Map<String, Column> left = new LinkedHashMap<>();
     known.columns().forEach(column -> left.put(column.name(), column));
     Map<Integer, String> names = new HashMap<>();
-    known.edition().slots().forEach(slot -> names.put(slot.id(), slot.name()));
+    known.version().columns().forEach(slot -> names.put(slot.id(), slot.name()));
     Map<String, String> renamed = new LinkedHashMap<>();
     List<Integer> added = new ArrayList<>();
     List<Integer> retyped = new ArrayList<>();
@@ -96,12 +96,12 @@ public record LayoutChange(
     boolean keepsValues = true;
     for (int i = 0; i < layout.columns().size(); i++) {
       Column column = layout.columns().get(i);
-      Optional<Edition.Slot> slot = edition.slot(column.name());
+      Optional<TableVersion.ColumnVersion> slot = version.column(column.name());
       Column old =
           left.remove(sameTable ? slot.map(it -> names.get(it.id())).orElse("") : column.name());
       if (old == null) {
         added.add(i);
-        keepsValues &= slot.map(Edition.Slot::fill).isPresent();
+        keepsValues &= slot.map(TableVersion.ColumnVersion::fill).isPresent();
         continue;
       }
       if (!old.name().equals(column.name())) {
@@ -112,15 +112,19 @@ public record LayoutChange(
         // Where no rewrite shows, the values may have been rounded by a type in between.
         keepsValues &=
             onlyWidens(old.type(), column.type())
-                && (!edition.storage().isEmpty() || old.type().scale() == 0);
+                && (!version.storage().isEmpty() || old.type().scale() == 0);
       }
-      if (known.edition().slot(old.name()).filter(Edition.Slot::required).isPresent()
+      if (known
+              .version()
+              .column(old.name())
+              .filter(TableVersion.ColumnVersion::required)
+              .isPresent()
           && slot.filter(it -> !it.required()).isPresent()) {
         loosened.add(i);
       }
     }
     return new LayoutChange(
-        List.copyOf(left.keySet()), renamed, added, retyped, loosened, edition, keepsValues);
+        List.copyOf(left.keySet()), renamed, added, retyped, loosened, version, keepsValues);
   }
 
   /** A wider type of fixed width pads its values, and one of another name may convert them. */
@@ -134,33 +138,34 @@ public record LayoutChange(
   }
 
   /**
-   * Finds the ids of a layout that stood somewhere between a known edition and a later one.
+   * Finds the ids of a layout that stood somewhere between a known version and a later one.
    *
    * <p>It has every column that both have, under a name from either, in the order of their ids; and
    * of the later one's new columns, the first few.
    */
-  static Optional<Edition> identify(Edition was, Table layout) {
-    Edition now = layout.edition();
-    Map<Integer, Edition.Slot> later = new TreeMap<>();
-    now.slots().forEach(slot -> later.put(slot.id(), slot));
-    List<Edition.Slot> slots = new ArrayList<>();
+  static Optional<TableVersion> identify(TableVersion was, Table layout) {
+    TableVersion now = layout.version();
+    Map<Integer, TableVersion.ColumnVersion> later = new TreeMap<>();
+    now.columns().forEach(slot -> later.put(slot.id(), slot));
+    List<TableVersion.ColumnVersion> slots = new ArrayList<>();
     for (String name : layout.columnNames()) {
       List<Integer> ids =
-          Stream.concat(was.slot(name).stream(), now.slot(name).stream())
-              .map(Edition.Slot::id)
+          Stream.concat(was.column(name).stream(), now.column(name).stream())
+              .map(TableVersion.ColumnVersion::id)
               .distinct()
               .toList();
       if (ids.size() != 1) {
         return Optional.empty();
       }
-      Edition.Slot slot =
-          Optional.ofNullable(later.get(ids.get(0))).or(() -> was.slot(name)).orElseThrow();
+      TableVersion.ColumnVersion slot =
+          Optional.ofNullable(later.get(ids.get(0))).or(() -> was.column(name)).orElseThrow();
       slots.add(
-          new Edition.Slot(slot.id(), name, slot.required(), slot.hasOldValue(), slot.fill()));
+          new TableVersion.ColumnVersion(
+              slot.id(), name, slot.required(), slot.hasOldValue(), slot.fill()));
     }
-    List<Integer> ids = slots.stream().map(Edition.Slot::id).toList();
+    List<Integer> ids = slots.stream().map(TableVersion.ColumnVersion::id).toList();
     List<Integer> sorted = ids.stream().distinct().sorted().toList();
-    List<Integer> oldIds = was.slots().stream().map(Edition.Slot::id).toList();
+    List<Integer> oldIds = was.columns().stream().map(TableVersion.ColumnVersion::id).toList();
     List<Integer> newHere = sorted.stream().filter(id -> !oldIds.contains(id)).toList();
     List<Integer> newLater = later.keySet().stream().filter(id -> !oldIds.contains(id)).toList();
     // A column that is gone may have had any name meanwhile, so only a count can say whether this
@@ -183,6 +188,6 @@ public record LayoutChange(
             : Stream.concat(ids.stream(), Stream.of(was.lastId()))
                 .max(Integer::compare)
                 .orElseThrow();
-    return fits ? Optional.of(now.withSlots(slots, lastId)) : Optional.empty();
+    return fits ? Optional.of(now.withColumns(slots, lastId)) : Optional.empty();
   }
 }

@@ -5,12 +5,12 @@ import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.share.Claims;
 import dev.broadsheet.apply.share.Shares;
-import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.engine.SubscriberColumns;
-import dev.broadsheet.model.engine.SubscriberSchema;
-import dev.broadsheet.model.table.Edition;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.engine.subscriber.SubscriberColumns;
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -93,18 +93,18 @@ public final class Schemas {
   /** Notes that a table has a snapshot's layout. */
   public void adopt(Table layout) {
     claims.register(layout);
-    known.remember(layout.name(), layout.columns(), layout.edition());
+    known.remember(layout.name(), layout.columns(), layout.version());
   }
 
   private boolean follow(Table layout, Runnable flush) {
     TableName name = layout.name();
-    Edition edition = layout.edition();
+    TableVersion version = layout.version();
     KnownTable was = known.find(name).orElse(null);
-    if (edition.wasDropped()) {
+    if (version.wasDropped()) {
       return was == null || was.columns().isEmpty() || was.hasColumnsOf(layout) || refuse(name);
     }
     claims.register(layout);
-    if (edition.lacksChanges()) {
+    if (version.lacksChanges()) {
       return refuse(name);
     }
     return (was == null || was.columns().isEmpty())
@@ -114,19 +114,21 @@ public final class Schemas {
 
   /** Takes the first layout of a table that came with its own rows. */
   private boolean meet(@Nullable KnownTable heard, Table layout) {
-    Edition edition = layout.edition();
-    if (heard != null && heard.edition().lacksChanges()) {
+    TableVersion version = layout.version();
+    if (heard != null && heard.version().lacksChanges()) {
       // It was asked for before it was published.
       lifecycle.require(List.of(layout.name()), TableStates.Need.COPY);
       return false;
     }
     if (heard != null
-        && !heard.edition().table().isEmpty()
-        && !LayoutChange.continues(heard.edition(), edition)) {
+        && !heard.version().table().isEmpty()
+        && !LayoutChange.continues(heard.version(), version)) {
       return refuse(layout.name());
     }
-    Optional<Edition> own =
-        edition.exact() ? Optional.of(edition) : LayoutChange.identify(Edition.UNKNOWN, layout);
+    Optional<TableVersion> own =
+        version.exact()
+            ? Optional.of(version)
+            : LayoutChange.identify(TableVersion.UNKNOWN, layout);
     own.ifPresent(it -> known.remember(layout.name(), layout.columns(), it));
     return own.isPresent() || refuse(layout.name());
   }
@@ -156,8 +158,8 @@ public final class Schemas {
       alter(columns, change, layout);
     }
     // Partitions and the table above them describe one layout in several ways.
-    if (!change.isEmpty() || change.edition().hasOtherStamps(was.edition())) {
-      known.remember(name, layout.columns(), change.edition());
+    if (!change.isEmpty() || change.version().hasOtherStamps(was.version())) {
+      known.remember(name, layout.columns(), change.version());
     }
     return true;
   }
@@ -180,7 +182,7 @@ public final class Schemas {
    * own, or that those refer to, would be refused; so their tables wait too.
    */
   public void resynchronize(TableName table) {
-    if (!known.knowsRoster()) {
+    if (!known.knowsAllArticles()) {
       known.claim(table);
     }
     lifecycle.require(
@@ -197,7 +199,7 @@ public final class Schemas {
     return tables.stream().noneMatch(it -> schema.isConstrained(mapping.of(it)))
         ? List.of()
         : known.all().stream()
-            .filter(it -> !it.edition().lacksChanges() && schema.isConstrained(it.target()))
+            .filter(it -> !it.version().lacksChanges() && schema.isConstrained(it.target()))
             .map(KnownTable::name)
             .toList();
   }

@@ -6,18 +6,18 @@ import static java.util.Objects.requireNonNull;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.share.Shares;
-import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.state.StateRecords;
+import dev.broadsheet.compare.RowHashes;
+import dev.broadsheet.engine.Engine;
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.engine.subscriber.SubscriberView;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.Engine;
-import dev.broadsheet.model.engine.RowSet;
-import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.engine.SubscriberView;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.compare.Fingerprints;
 import dev.broadsheet.runtime.secret.Engines;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.time.Duration;
@@ -50,7 +50,7 @@ public final class StricterKeys {
   private static final int REST_PER_SEARCH = 20;
 
   private final Subscriber subscriber;
-  private final Ledger ledger;
+  private final StateRecords records;
   private final Mapping mapping;
   private final Shares shares;
   private final Schemas schemas;
@@ -81,7 +81,7 @@ public final class StricterKeys {
   private record Keys(
       Table layout,
       SubscriberView.Stored stored,
-      Fingerprints prints,
+      RowHashes prints,
       Map<Integer, UnaryOperator<String>> foldings) {
     long folded(Row key) {
       byte[][] values = new byte[key.size()][];
@@ -99,7 +99,7 @@ public final class StricterKeys {
 
   public StricterKeys(
       Subscriber subscriber,
-      Ledger ledger,
+      StateRecords records,
       Mapping mapping,
       Shares shares,
       Schemas schemas,
@@ -107,9 +107,9 @@ public final class StricterKeys {
       LifecycleStore lifecycle) {
     this.tables = tables;
     this.lifecycle = lifecycle;
-    this.record = Ledger.ofSession(RECORD, lifecycle.session());
+    this.record = StateRecords.ofSession(RECORD, lifecycle.session());
     this.subscriber = subscriber;
-    this.ledger = ledger;
+    this.records = records;
     this.mapping = mapping;
     this.shares = shares;
     this.schemas = schemas;
@@ -209,7 +209,7 @@ public final class StricterKeys {
           Instant.now().plus(Duration.between(began, Instant.now()).multipliedBy(REST_PER_SEARCH));
     }
     if (!all.isEmpty() || !before.isEmpty()) {
-      ledger.put(
+      records.put(
           record,
           new Waiting(
               all.entrySet().stream().map(it -> new Wanted(it.getKey(), it.getValue())).toList()));
@@ -220,17 +220,17 @@ public final class StricterKeys {
 
   /** Takes over the keys that a sync worker had yet to look for. */
   public void adopt(int worker) {
-    String theirs = Ledger.ofSession(RECORD, worker);
+    String theirs = StateRecords.ofSession(RECORD, worker);
     if (!waiting(theirs).isEmpty()) {
-      ledger.put(
+      records.put(
           record,
           new Waiting(Stream.concat(waiting(record).stream(), waiting(theirs).stream()).toList()));
-      ledger.put(theirs, new Waiting(List.of()));
+      records.put(theirs, new Waiting(List.of()));
     }
   }
 
   private List<Wanted> waiting(String name) {
-    return ledger.get(name, Waiting.class).map(Waiting::tables).orElse(List.of());
+    return records.get(name, Waiting.class).map(Waiting::tables).orElse(List.of());
   }
 
   /** To be called when a transaction is rolled back. */
@@ -261,7 +261,7 @@ public final class StricterKeys {
         layout,
         unused ->
             layout.keyNames().stream()
-                    .flatMap(name -> layout.edition().slot(name).stream())
+                    .flatMap(name -> layout.version().column(name).stream())
                     .anyMatch(slot -> !slot.hasOldValue())
                 ? describe(layout.keyOnly())
                 : Optional.empty());
@@ -285,7 +285,7 @@ public final class StricterKeys {
                     .ifPresent(fold -> foldings.put(column, fold)));
     return foldings.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Keys(key, stored, new Fingerprints(0, key, stored), foldings));
+        : Optional.of(new Keys(key, stored, new RowHashes(0, key, stored), foldings));
   }
 
   private static Row key(Change change) {

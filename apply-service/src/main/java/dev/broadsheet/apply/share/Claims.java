@@ -1,8 +1,8 @@
 package dev.broadsheet.apply.share;
 
 import dev.broadsheet.apply.mapping.Mapping;
-import dev.broadsheet.apply.state.Ledger;
-import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.apply.state.StateRecords;
+import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.table.Table;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** Keeps a subscription's own registrations in step with its spec and its publication's. */
 public final class Claims {
   private final Subscriber subscriber;
-  private final Ledger ledger;
+  private final StateRecords records;
   private final Mapping mapping;
   private final String subscription;
   private final Function<TableName, Optional<Selection>> articles;
@@ -27,12 +27,12 @@ public final class Claims {
   /** Takes what is published of a table, if it is. */
   public Claims(
       Subscriber subscriber,
-      Ledger ledger,
+      StateRecords records,
       Mapping mapping,
       String subscription,
       Function<TableName, Optional<Selection>> articles) {
     this.subscriber = subscriber;
-    this.ledger = ledger;
+    this.records = records;
     this.mapping = mapping;
     this.subscription = subscription;
     this.articles = articles;
@@ -53,7 +53,7 @@ public final class Claims {
         !spoken.computeIfAbsent(layout.engine(), it -> subscriber.schema().speaks(it));
     store(
         now.claiming(now.claim().from(layout, foreign))
-            .keeping(now.keptRows() || layout.edition().keepsDeleted()));
+            .keeping(now.keptRows() || layout.version().keepsDeleted()));
   }
 
   /** Notes that a table may have rows that {@code ignoreDeletes} kept. */
@@ -62,7 +62,7 @@ public final class Claims {
   }
 
   List<Registration> all() {
-    return ledger.all(Registration.PREFIX, Registration.class);
+    return records.all(Registration.PREFIX, Registration.class);
   }
 
   Registration of(TableName table) {
@@ -82,11 +82,11 @@ public final class Claims {
   }
 
   void store(Registration registration) {
-    ledger.put(Registration.key(registration.table()), registration);
+    records.put(Registration.key(registration.table()), registration);
   }
 
   private Optional<Registration> stored(TableName table) {
-    return ledger.get(Registration.key(table), Registration.class);
+    return records.get(Registration.key(table), Registration.class);
   }
 
   private Registration current(TableName table) {

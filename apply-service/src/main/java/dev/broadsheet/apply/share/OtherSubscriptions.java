@@ -2,10 +2,10 @@ package dev.broadsheet.apply.share;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.Json;
+import dev.broadsheet.protocol.json.Json;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.broadsheet.apply.share;
 
-import dev.broadsheet.model.engine.RowSet;
+import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.table.Column;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.broadsheet.apply.share;
 
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.mapping.Mapping;
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.RowSet;
-import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;

@@ -1,9 +1,9 @@
 package dev.broadsheet.apply.sink;
 
 import dev.broadsheet.model.delivery.Delivery;
-import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.filter.Selection;
-import dev.broadsheet.model.object.ObjectPlan;
+import dev.broadsheet.model.plan.ObjectPlan;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.PublicationSpec;
 import java.util.List;

@@ -8,8 +8,8 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowText;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.resources.Requests;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import java.util.stream.Stream;
 
 /** The faults for a row that a sink refuses, which say how to get past it. */

@@ -3,11 +3,11 @@ package dev.broadsheet.apply.snapshot;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.apply.schema.LayoutChange;
+import dev.broadsheet.compare.RowFile;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.compare.Spill;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -54,8 +54,8 @@ public final class ChangeWindow implements AutoCloseable {
   private final Set<TableName> incomplete = new HashSet<>();
   private final BitSet touched = new BitSet();
   private final NavigableMap<Long, Long> voided = new TreeMap<>();
-  private final Spill entries = new Spill();
-  private final Spill results = new Spill();
+  private final RowFile entries = new RowFile();
+  private final RowFile results = new RowFile();
   private final boolean exact;
   private long bytes;
 
@@ -104,7 +104,7 @@ public final class ChangeWindow implements AutoCloseable {
     if (article != null
         && !layout.hasNearKeys()
         && !(Set.copyOf(article.columns()).equals(Set.copyOf(layout.columns()))
-            && LayoutChange.continues(article.edition(), layout.edition()))) {
+            && LayoutChange.continues(article.version(), layout.version()))) {
       incomplete.add(layout.name());
     }
   }
@@ -126,20 +126,20 @@ public final class ChangeWindow implements AutoCloseable {
       Row before = from.ordered().apply(subject);
       Row after = from.ordered().apply(update.after());
       if (!part.layout.key().isEmpty() && before.agrees(after, part.identity)) {
-        add(part, Spill.Side.UPDATED, after);
+        add(part, RowFile.Side.UPDATED, after);
       } else {
-        add(part, Spill.Side.DELETED, before);
+        add(part, RowFile.Side.DELETED, before);
         add(
             part,
-            Spill.Side.WRITTEN,
-            part.layout.key().isEmpty() || part.layout.edition().oldRows()
+            RowFile.Side.WRITTEN,
+            part.layout.key().isEmpty() || part.layout.version().oldRows()
                 ? after.over(before)
                 : after);
       }
     } else {
       add(
           part,
-          change instanceof Change.Insert ? Spill.Side.WRITTEN : Spill.Side.DELETED,
+          change instanceof Change.Insert ? RowFile.Side.WRITTEN : RowFile.Side.DELETED,
           from.ordered().apply(subject));
     }
   }
@@ -166,7 +166,9 @@ public final class ChangeWindow implements AutoCloseable {
   public void withhold(Table layout, Row row) {
     Part part = requireNonNull(byStorage.get(layout.storage()));
     if (part.truncatedAt < 0) {
-      store(new Spill.Entry(part.index, Spill.Side.PUBLISHER, part.hash.applyAsLong(row), 0, row));
+      store(
+          new RowFile.Entry(
+              part.index, RowFile.Side.PUBLISHER, part.hash.applyAsLong(row), 0, row));
     }
   }
 
@@ -199,13 +201,13 @@ public final class ChangeWindow implements AutoCloseable {
         .map(it -> new Incoming(it, ColumnOrder.between(layout, it.layout)));
   }
 
-  private void add(Part part, Spill.Side side, Row row) {
+  private void add(Part part, RowFile.Side side, Row row) {
     long key = part.hash.applyAsLong(row);
     touched.set(bit(key));
-    store(new Spill.Entry(part.index, side, key, entries.count(), row));
+    store(new RowFile.Entry(part.index, side, key, entries.count(), row));
   }
 
-  private void store(Spill.Entry entry) {
+  private void store(RowFile.Entry entry) {
     entries.add(entry);
     bytes += entry.row().weight() + ROW_OVERHEAD;
   }
@@ -214,18 +216,18 @@ public final class ChangeWindow implements AutoCloseable {
     return (int) (key >>> (Long.SIZE - TOUCHED_BITS));
   }
 
-  private void replay(Spill some) {
-    Map<Long, List<Spill.Entry>> rows = new HashMap<>();
+  private void replay(RowFile some) {
+    Map<Long, List<RowFile.Entry>> rows = new HashMap<>();
     some.forEach(
         it -> {
-          if (it.side() == Spill.Side.PUBLISHER) {
+          if (it.side() == RowFile.Side.PUBLISHER) {
             replay(it, rows.computeIfAbsent(it.key(), unused -> new ArrayList<>(1)));
           }
         });
     some.forEach(
         it -> {
           Map.Entry<Long, Long> run = voided.floorEntry(it.values());
-          if (it.side() != Spill.Side.PUBLISHER
+          if (it.side() != RowFile.Side.PUBLISHER
               && it.values() >= parts.get(it.subject()).truncatedAt
               && (run == null || it.values() >= run.getValue())) {
             replay(it, rows.computeIfAbsent(it.key(), unused -> new ArrayList<>(1)));
@@ -247,11 +249,11 @@ public final class ChangeWindow implements AutoCloseable {
    * Takes the rows that have the entry's hash: equal ones without a key, and otherwise the
    * spellings of one.
    */
-  private void replay(Spill.Entry entry, List<Spill.Entry> rows) {
+  private void replay(RowFile.Entry entry, List<RowFile.Entry> rows) {
     Part part = parts.get(entry.subject());
     boolean keyed = !part.layout.key().isEmpty();
-    Spill.Entry old = null;
-    if (keyed || entry.side() == Spill.Side.DELETED) {
+    RowFile.Entry old = null;
+    if (keyed || entry.side() == RowFile.Side.DELETED) {
       old =
           rows.stream()
               .filter(it -> it.row().agrees(entry.row(), part.identity))
@@ -260,17 +262,17 @@ public final class ChangeWindow implements AutoCloseable {
       rows.remove(old);
     }
     if (keyed
-        && entry.side() != Spill.Side.PUBLISHER
+        && entry.side() != RowFile.Side.PUBLISHER
         && old == null
-        && (!rows.isEmpty() || (exact && entry.side() == Spill.Side.UPDATED))) {
+        && (!rows.isEmpty() || (exact && entry.side() == RowFile.Side.UPDATED))) {
       // Only the publisher can say which row this is.
       incomplete.add(part.layout.name());
     }
-    if (entry.side() != Spill.Side.DELETED) {
+    if (entry.side() != RowFile.Side.DELETED) {
       rows.add(
-          entry.side() != Spill.Side.UPDATED || old == null
+          entry.side() != RowFile.Side.UPDATED || old == null
               ? entry
-              : new Spill.Entry(
+              : new RowFile.Entry(
                   entry.subject(), entry.side(), entry.key(), 0, entry.row().over(old.row())));
     }
   }

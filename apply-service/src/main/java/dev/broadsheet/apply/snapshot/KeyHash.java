@@ -2,12 +2,12 @@ package dev.broadsheet.apply.snapshot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.broadsheet.compare.RowHashes;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TypeKind;
-import dev.broadsheet.runtime.compare.Fingerprints;
 import dev.broadsheet.runtime.secret.Engines;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,12 +27,12 @@ final class KeyHash {
 
   /** Takes a number that tells the table's keys from other tables'. */
   static ToLongFunction<Row> of(int table, Table layout) {
-    Fingerprints prints = new Fingerprints(layout);
+    RowHashes prints = new RowHashes(layout);
     Map<Integer, UnaryOperator<String>> foldings = new HashMap<>();
     for (int column : layout.key()) {
       Column key = layout.columns().get(column);
       // Where the old row is captured, a change has the key as the row had it.
-      if (layout.edition().slot(key.name()).filter(it -> !it.hasOldValue()).isPresent()) {
+      if (layout.version().column(key.name()).filter(it -> !it.hasOldValue()).isPresent()) {
         Engines.all().stream()
             .filter(it -> it.type().equals(layout.engine()))
             .flatMap(it -> it.keyFolding(key.type(), STRICT).stream())

@@ -1,8 +1,8 @@
 package dev.broadsheet.apply.snapshot;
 
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
 import dev.broadsheet.runtime.catalog.Catalog;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import dev.broadsheet.runtime.kafka.Topics;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

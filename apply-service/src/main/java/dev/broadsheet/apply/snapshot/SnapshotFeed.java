@@ -2,14 +2,15 @@ package dev.broadsheet.apply.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.engine.connection.Pause;
+import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.TableDefinition;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.snapshot.SnapshotCodec;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.kafka.TopicReader;
-import dev.broadsheet.runtime.snapshot.SnapshotCodec;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.time.Duration;
 import java.util.List;
@@ -37,6 +38,7 @@ public final class SnapshotFeed implements AutoCloseable {
    *
    * @param id tells it from one that was taken again for the same order
    * @param estimates how many rows its articles may have, by their names
+   * @param announcement null unless the publisher is a node
    * @param position of the tables that were copied first
    * @param offset of what follows
    */
@@ -44,6 +46,7 @@ public final class SnapshotFeed implements AutoCloseable {
       String id,
       List<TableDefinition> articles,
       Map<String, Long> estimates,
+      @Nullable Announcement announcement,
       Position position,
       long offset) {}
 
@@ -81,7 +84,8 @@ public final class SnapshotFeed implements AutoCloseable {
       waiting.run();
       Pause.of(Duration.ofMillis(100));
     }
-    SnapshotMessage.Definitions definitions = new SnapshotMessage.Definitions(List.of(), Map.of());
+    SnapshotMessage.Definitions definitions =
+        new SnapshotMessage.Definitions(List.of(), Map.of(), null);
     seek(0);
     while (true) {
       List<ConsumerRecord<byte[], byte[]>> records = poll();
@@ -89,11 +93,12 @@ public final class SnapshotFeed implements AutoCloseable {
         SnapshotMessage message = codec.decode(record.value()).orElse(null);
         if (message instanceof SnapshotMessage.Definitions first) {
           definitions = first;
-        } else if (message instanceof SnapshotMessage.Standing first) {
+        } else if (message instanceof SnapshotMessage.CopyState first) {
           return new Opening(
               order.id() + "/" + record.timestamp(),
               definitions.articles(),
               definitions.estimates(),
+              definitions.announcement(),
               first.latest().position(),
               record.offset() + 1);
         }
@@ -122,7 +127,7 @@ public final class SnapshotFeed implements AutoCloseable {
         SnapshotMessage message = codec.decode(record.value()).orElse(null);
         if (message != null) {
           boolean more =
-              !(message instanceof SnapshotMessage.Standing standing && standing.complete())
+              !(message instanceof SnapshotMessage.CopyState copyState && copyState.complete())
                   && messages.take(message, record.offset() + 1);
           lease.close();
           if (!more) {

@@ -1,6 +1,6 @@
 package dev.broadsheet.apply.state;
 
-import dev.broadsheet.runtime.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
 import java.util.stream.IntStream;
 
 /** What a subscription counts over its whole life. Each session adds to a record of its own. */
@@ -15,17 +15,17 @@ public enum Counter {
     this.record = record;
   }
 
-  public void add(Ledger ledger, int session, long more) {
+  public void add(StateRecords records, int session, long more) {
     if (more > 0) {
-      ledger.put(Ledger.ofSession(record, session), of(ledger, session) + more);
+      records.put(StateRecords.ofSession(record, session), of(records, session) + more);
     }
   }
 
-  public long total(Ledger ledger) {
-    return IntStream.range(0, PublicationEntry.COPIERS).mapToLong(it -> of(ledger, it)).sum();
+  public long total(StateRecords records) {
+    return IntStream.range(0, PublicationEntry.COPIERS).mapToLong(it -> of(records, it)).sum();
   }
 
-  private long of(Ledger ledger, int session) {
-    return ledger.get(Ledger.ofSession(record, session), Long.class).orElse(0L);
+  private long of(StateRecords records, int session) {
+    return records.get(StateRecords.ofSession(record, session), Long.class).orElse(0L);
   }
 }

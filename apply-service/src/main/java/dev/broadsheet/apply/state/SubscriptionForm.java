@@ -21,17 +21,17 @@ public final class SubscriptionForm {
   private SubscriptionForm() {}
 
   /** Takes whether the subscriber has no record of the subscription. */
-  public static void requireOneWay(Ledger ledger, boolean messages, boolean first) {
-    ledger
+  public static void requireOneWay(StateRecords records, boolean messages, boolean first) {
+    records
         .get(NODE, Named.class)
         .ifPresent(
             it -> {
               throw other(it.form());
             });
     if (first && messages) {
-      ledger.put(MESSAGES, true);
+      records.put(MESSAGES, true);
     }
-    if (ledger.get(MESSAGES, Boolean.class).isPresent() != messages) {
+    if (records.get(MESSAGES, Boolean.class).isPresent() != messages) {
       throw Reason.InvalidSpec.fault(
               "This subscription began by "
                   + (messages ? "writing to tables." : "sending messages."),

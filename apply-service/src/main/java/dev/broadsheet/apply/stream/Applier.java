@@ -2,20 +2,21 @@ package dev.broadsheet.apply.stream;
 
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.StartPositions;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Transaction;
-import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.model.fault.FormatFaults;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.frame.Envelope;
-import dev.broadsheet.model.frame.Frame;
-import dev.broadsheet.model.frame.FrameDecoder;
-import dev.broadsheet.model.frame.FrameHeader;
-import dev.broadsheet.model.frame.Numbering;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.protocol.frame.Frame;
+import dev.broadsheet.protocol.frame.FrameDecoder;
+import dev.broadsheet.protocol.frame.FrameHeader;
+import dev.broadsheet.protocol.frame.Numbering;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -124,7 +125,7 @@ public final class Applier {
     }
 
     if (commands.number != cursor.command()) {
-      throw Envelope.damaged(
+      throw FormatFaults.damaged(
           "it ends at command " + commands.number + " and is numbered to " + cursor.command());
     }
     pending = bookmark(cursor, offset + 1, header.asOf());
@@ -252,6 +253,11 @@ public final class Applier {
     }
 
     @Override
+    public void announce(Announcement announcement) {
+      writer.announce(announcement);
+    }
+
+    @Override
     public void define(SchemaObject object) {
       writer.define(object);
     }
@@ -262,8 +268,8 @@ public final class Applier {
     }
 
     @Override
-    public void roster(int articles) {
-      writer.roster(articles);
+    public void allDescribed(int articles) {
+      writer.allDescribed(articles);
     }
 
     @Override

@@ -1,9 +1,9 @@
 package dev.broadsheet.apply.stream;
 
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
-import dev.broadsheet.apply.state.Ledger;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.Recipient;
+import dev.broadsheet.apply.state.StateRecords;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.Recipient;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,7 +13,7 @@ import java.util.List;
  */
 public final class ApplySession {
   private final Recipient recipient;
-  private final Ledger ledger;
+  private final StateRecords records;
   private final LifecycleStore lifecycle;
   private final CrashPoint crashPoint;
   private final List<Participant> participants = new ArrayList<>();
@@ -36,12 +36,12 @@ public final class ApplySession {
 
   public ApplySession(
       Recipient recipient,
-      Ledger ledger,
+      StateRecords records,
       LifecycleStore lifecycle,
       Bookmark durable,
       CrashPoint crashPoint) {
     this.recipient = recipient;
-    this.ledger = ledger;
+    this.records = records;
     this.lifecycle = lifecycle;
     this.durable = durable;
     this.crashPoint = crashPoint;
@@ -55,8 +55,8 @@ public final class ApplySession {
     return durable;
   }
 
-  public Ledger ledger() {
-    return ledger;
+  public StateRecords records() {
+    return records;
   }
 
   public LifecycleStore lifecycle() {
@@ -71,9 +71,9 @@ public final class ApplySession {
   public void commit(Bookmark bookmark) {
     participants.forEach(Participant::beforeCommit);
     Bookmark stored = lifecycle.place(bookmark);
-    ledger.flush();
+    records.flush();
     crashPoint.around(lifecycle.session() == 0 ? "apply" : "sync", () -> recipient.commit(stored));
-    ledger.committed();
+    records.committed();
     durable = stored;
     participants.forEach(Participant::committed);
   }
@@ -85,7 +85,7 @@ public final class ApplySession {
 
   public void rollback() {
     recipient.rollback();
-    ledger.revert();
+    records.revert();
     participants.forEach(Participant::rolledBack);
   }
 }

@@ -1,10 +1,10 @@
 package dev.broadsheet.apply.stream;
 
-import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.frame.Frame;
-import dev.broadsheet.model.frame.Numbering;
+import dev.broadsheet.protocol.frame.Frame;
+import dev.broadsheet.protocol.frame.Numbering;
 import dev.broadsheet.runtime.kafka.StoredFrames;
 import dev.broadsheet.runtime.kafka.TopicReader;
 import java.time.Duration;

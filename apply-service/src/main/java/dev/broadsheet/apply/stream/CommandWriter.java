@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.stream;
 
+import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.Remedies;
@@ -35,7 +36,10 @@ public interface CommandWriter {
   default void replacesNearKeys(Table key) {}
 
   /** Takes word of how many articles there are. */
-  default void roster(int articles) {}
+  default void allDescribed(int articles) {}
+
+  /** Takes what a node says of how far it has come. */
+  default void announce(Announcement announcement) {}
 
   default void define(SchemaObject object) {}
 

@@ -1,9 +1,9 @@
 package dev.broadsheet.apply.stream;
 
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.frame.FrameHeader;
-import dev.broadsheet.model.frame.Numbering;
+import dev.broadsheet.protocol.frame.FrameHeader;
+import dev.broadsheet.protocol.frame.Numbering;
 
 /**
  * The last frame taken, which decides what the next must be.

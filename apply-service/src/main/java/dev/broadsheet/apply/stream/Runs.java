@@ -1,6 +1,6 @@
 package dev.broadsheet.apply.stream;
 
-import dev.broadsheet.model.frame.FrameHeader;
+import dev.broadsheet.protocol.frame.FrameHeader;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;

@@ -8,10 +8,12 @@ import static java.util.stream.Collectors.toList;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.apply.validate.ComparedTable;
 import dev.broadsheet.apply.validate.Findings;
+import dev.broadsheet.compare.RowFile;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.TableWriter;
+import dev.broadsheet.model.change.RowDifference;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
@@ -19,8 +21,6 @@ import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.Requests;
-import dev.broadsheet.resources.Validation;
-import dev.broadsheet.runtime.compare.Spill;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -68,8 +68,8 @@ final class Corrections {
    * @param updates false to delete all the different rows first, and then insert them again
    */
   void write(boolean updates) {
-    record(rows.extra(), Validation.Kind.Extra);
-    record(rows.overwritten(), Validation.Kind.Different);
+    record(rows.extra(), RowDifference.Extra);
+    record(rows.overwritten(), RowDifference.Different);
     if (rows.extra().count() + rows.different().count() + rows.missing().count() == 0) {
       return;
     }
@@ -113,7 +113,7 @@ final class Corrections {
   /** The values of the subscriber's own columns are read first, and go back with their rows. */
   private void reinsert() {
     Map<Integer, Table> layouts = new HashMap<>();
-    try (Spill whole = new Spill()) {
+    try (RowFile whole = new RowFile()) {
       write(
           rows.different(),
           (table, some) -> {
@@ -129,8 +129,8 @@ final class Corrections {
                 return false;
               }
               whole.add(
-                  new Spill.Entry(
-                      table, Spill.Side.PUBLISHER, 0, 0, new Row(values).over(found.get(0))));
+                  new RowFile.Entry(
+                      table, RowFile.Side.PUBLISHER, 0, 0, new Row(values).over(found.get(0))));
             }
             return writer(table).delete(some);
           });
@@ -160,29 +160,31 @@ final class Corrections {
         layout.key(),
         Stream.concat(layout.computed().stream(), own.stream().map(Column::name)).toList(),
         List.of(),
-        layout.edition());
+        layout.version());
   }
 
   private TableWriter writer(int table) {
     return sink.mapping().writer(tables.get(table).layout());
   }
 
-  private void record(Spill lost, Validation.Kind kind) {
+  private void record(RowFile lost, RowDifference kind) {
     lost.forEach(
         it ->
             sink.conflicts()
                 .addRepaired(tables.get(it.subject()).layout(), position, kind, it.row()));
   }
 
-  private void write(Spill entries, BiPredicate<Integer, List<Row>> statement) {
+  private void write(RowFile entries, BiPredicate<Integer, List<Row>> statement) {
     RowChunks.of(
         entries::forEach,
-        Spill.Entry::row,
+        RowFile.Entry::row,
         chunk ->
             chunk.stream()
                 .collect(
                     groupingBy(
-                        Spill.Entry::subject, TreeMap::new, mapping(Spill.Entry::row, toList())))
+                        RowFile.Entry::subject,
+                        TreeMap::new,
+                        mapping(RowFile.Entry::row, toList())))
                 .forEach((table, some) -> write(table, some, statement)));
   }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.broadsheet.apply.lifecycle.CopyProgress;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.TableStates;
-import dev.broadsheet.apply.report.Tally;
+import dev.broadsheet.apply.report.PassCounter;
 import dev.broadsheet.apply.sink.SnapshotLoader;
 import dev.broadsheet.apply.snapshot.ChangeWindow;
 import dev.broadsheet.apply.snapshot.PublicationTopics;
@@ -13,11 +13,11 @@ import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.apply.snapshot.WindowReader;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.frame.Envelope;
+import dev.broadsheet.model.fault.FormatFaults;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.Collection;
 import java.util.HashMap;
@@ -41,7 +41,7 @@ final class PartLoads implements AutoCloseable {
   private final SnapshotFeed feed;
   private final SnapshotLoader loader;
   private final LifecycleStore lifecycle;
-  private final Tally tally;
+  private final PassCounter tally;
   private final Map<TableName, CopyProgress.Part> parts = new LinkedHashMap<>();
   private final Map<TableName, Gap> gaps = new HashMap<>();
   private final Map<TableName, Long> awaited = new HashMap<>();
@@ -55,7 +55,7 @@ final class PartLoads implements AutoCloseable {
       SnapshotLoader loader,
       LifecycleStore lifecycle,
       List<CopyProgress.Part> before,
-      Tally tally) {
+      PassCounter tally) {
     this.source = source;
     this.feed = feed;
     this.loader = loader;
@@ -221,7 +221,7 @@ final class PartLoads implements AutoCloseable {
   private CopyProgress.Part started(Table layout) {
     CopyProgress.Part part = parts.get(layout.storage());
     if (part == null || part.finished()) {
-      throw Envelope.damaged("the snapshot of " + layout.storage() + " lacks its start");
+      throw FormatFaults.damaged("the snapshot of " + layout.storage() + " lacks its start");
     }
     return part;
   }

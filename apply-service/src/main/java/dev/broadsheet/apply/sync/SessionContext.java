@@ -5,8 +5,8 @@ import dev.broadsheet.apply.report.Reporter;
 import dev.broadsheet.apply.snapshot.PublicationTopics;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.time.Clock;
 import java.util.List;
@@ -20,8 +20,8 @@ public record SessionContext(
     Reporter reporter,
     ApplySession.CrashPoint crashPoint,
     Clock clock) {
-  public Situation.Wishes wishes(boolean first) {
-    return new Situation.Wishes(
+  public Situation.Wanted wanted(boolean first) {
+    return new Situation.Wanted(
         subscription.requests(),
         first,
         subscription.spec().validation(),

@@ -21,14 +21,14 @@ public class SinkWork implements LifecycleRunner.Work, AutoCloseable {
   protected final ApplySession session;
   protected final ByteBudget.Lease lease;
   private final Sink sink;
-  private final Situation.Wishes wishes;
+  private final Situation.Wanted wanted;
 
   public SinkWork(
-      SessionContext context, ApplySession session, Sink sink, Situation.Wishes wishes) {
+      SessionContext context, ApplySession session, Sink sink, Situation.Wanted wanted) {
     this.context = context;
     this.session = session;
     this.sink = sink;
-    this.wishes = wishes;
+    this.wanted = wanted;
     this.lease = context.budget().lease();
   }
 
@@ -49,7 +49,7 @@ public class SinkWork implements LifecycleRunner.Work, AutoCloseable {
       List<Assignment> finished) {
     return new Situation(
         context.clock().instant(),
-        wishes,
+        wanted,
         abilities,
         session.durable(),
         context.source().generation(),

@@ -11,19 +11,19 @@ import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.StartPositions;
 import dev.broadsheet.apply.lifecycle.Sync;
 import dev.broadsheet.apply.lifecycle.TableStates;
+import dev.broadsheet.apply.report.PassCounter;
 import dev.broadsheet.apply.report.Reporter;
-import dev.broadsheet.apply.report.Tally;
 import dev.broadsheet.apply.sink.Sink;
 import dev.broadsheet.apply.sink.SnapshotLoader;
 import dev.broadsheet.apply.snapshot.PublicationTopics;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.apply.stream.ApplySession;
-import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
-import dev.broadsheet.runtime.progress.Pass;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.progress.Pass;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -86,7 +86,7 @@ public final class SnapshotCopy {
     try (SnapshotFeed feed = new SnapshotFeed(source, sync.order())) {
       SnapshotFeed.Opening opening = feed.open(() -> say("Waiting for a snapshot."));
       // Another worker may have added tables meanwhile.
-      session.ledger().reload();
+      session.records().reload();
       SnapshotLoader loader = sink.loader(opening.articles(), notices::add);
       CopyProgress progress = sync.progress();
       if (progress == null || !progress.snapshot().equals(opening.id()) || !loader.isPrepared()) {
@@ -96,7 +96,7 @@ public final class SnapshotCopy {
       loader
           .articles()
           .forEach(it -> it.parts().forEach(part -> articles.put(part.storage(), it.name())));
-      try (Tally tally = reporter.tally(Pass.Kind.Snapshot, articles, opening.estimates());
+      try (PassCounter tally = reporter.tally(Pass.Kind.Snapshot, articles, opening.estimates());
           PartLoads loads =
               new PartLoads(source, feed, loader, lifecycle, progress.parts(), tally)) {
         Set<TableName> replaced = Set.copyOf(progress.replaced());
@@ -135,7 +135,7 @@ public final class SnapshotCopy {
       }
     }
     if (sync.tables() == null) {
-      sink.known().roster(0);
+      sink.known().allDescribed(0);
     }
     CopyProgress progress = new CopyProgress(opening.id(), opening.offset(), List.of(), replaced);
     commit(progress, "prepared");
@@ -152,7 +152,7 @@ public final class SnapshotCopy {
       CopyProgress from,
       PartLoads loads,
       Predicate<TableName> tables,
-      Tally tally) {
+      PassCounter tally) {
     Map<TableName, Boolean> wanted = new HashMap<>();
     offset = from.offset();
     feed.read(

@@ -10,9 +10,9 @@ import dev.broadsheet.apply.lifecycle.State;
 import dev.broadsheet.apply.lifecycle.Sync;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.apply.validate.ValidationJob;
-import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
 import dev.broadsheet.resources.SubscriptionSpec;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,10 +37,10 @@ public final class StreamWork extends TableWork {
   public StreamWork(
       SessionContext context,
       TableSink sink,
-      Situation.Wishes wishes,
+      Situation.Wanted wanted,
       Supplier<Subscriber> connect,
       Consumer<List<String>> objectNotices) {
-    super(context, sink, wishes);
+    super(context, sink, wanted);
     this.connect = connect;
     this.objectNotices = objectNotices;
   }
@@ -63,7 +63,7 @@ public final class StreamWork extends TableWork {
       return List.of();
     }
     stopped.forEach(it -> requireNonNull(workers.remove(it)).close());
-    session.ledger().reload();
+    session.records().reload();
     stopped.forEach(sink.keys()::adopt);
     sink.objects().soon();
     sink.shares().reviewSoon();
@@ -126,7 +126,7 @@ public final class StreamWork extends TableWork {
   @Override
   protected void stopOthers() {
     close();
-    session.ledger().reload();
+    session.records().reload();
   }
 
   private void endValidation() {

@@ -6,10 +6,10 @@ import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.Situation;
 import dev.broadsheet.apply.sink.Articles;
 import dev.broadsheet.apply.sink.table.TableSink;
-import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.apply.stream.ApplySession;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.runtime.Threads;
 import dev.broadsheet.runtime.work.Failures;
@@ -154,11 +154,11 @@ final class SyncWorker implements AutoCloseable {
         return;
       }
       own.join(context.source().publication().meta().uid(), epoch);
-      Ledger ledger = new Ledger(own);
-      LifecycleStore lifecycle = new LifecycleStore(ledger, number);
+      StateRecords records = new StateRecords(own);
+      LifecycleStore lifecycle = new LifecycleStore(records, number);
       ApplySession session =
           new ApplySession(
-              own, ledger, lifecycle, lifecycle.assignment().bookmark(), context.crashPoint());
+              own, records, lifecycle, lifecycle.assignment().bookmark(), context.crashPoint());
       committed = lifecycle.assignment();
       TableSink sink =
           new TableSink(
@@ -193,7 +193,7 @@ final class SyncWorker implements AutoCloseable {
 
   private final class Steps extends TableWork {
     Steps(TableSink sink) {
-      super(SyncWorker.this.context, sink, Situation.Wishes.NONE);
+      super(SyncWorker.this.context, sink, Situation.Wanted.NONE);
     }
 
     @Override

@@ -16,8 +16,8 @@ import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.apply.validate.ComparedTable;
 import dev.broadsheet.apply.validate.Comparison;
 import dev.broadsheet.apply.validate.Findings;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.SubscriberView;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.SubscriberView;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.runtime.work.Background;
@@ -118,7 +118,7 @@ public final class TableRepair {
   private Optional<ComparedTable> prepare(ComparedTable table) {
     TableName name = table.name();
     if (!sink.subscriber().schema().exists(table.target().name())
-        || (sink.known().knowsRoster() && !sink.known().owns(name))) {
+        || (sink.known().knowsAllArticles() && !sink.known().owns(name))) {
       lifecycle.require(List.of(name), TableStates.Need.COPY);
     }
     // Its layout is about to say that it is up to date.

@@ -7,7 +7,7 @@ import dev.broadsheet.apply.lifecycle.Sync;
 import dev.broadsheet.apply.schema.KnownTable;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.apply.snapshot.PublicationTopics;
-import dev.broadsheet.model.engine.Bookmark;
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableName;
@@ -25,8 +25,8 @@ public abstract class TableWork extends SinkWork {
   protected final TableSink sink;
   private boolean rebased;
 
-  protected TableWork(SessionContext context, TableSink sink, Situation.Wishes wishes) {
-    super(context, sink.session(), sink, wishes);
+  protected TableWork(SessionContext context, TableSink sink, Situation.Wanted wanted) {
+    super(context, sink.session(), sink, wanted);
     this.sink = sink;
   }
 

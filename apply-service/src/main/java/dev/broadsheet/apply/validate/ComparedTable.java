@@ -29,7 +29,7 @@ public record ComparedTable(
             oneKey ? first.key() : List.of(),
             first.computed(),
             List.of(),
-            first.edition());
+            first.version());
     return new ComparedTable(layout, mapping.renamed(layout), article.parts(), counted, List.of());
   }
 

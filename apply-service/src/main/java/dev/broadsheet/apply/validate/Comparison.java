@@ -2,23 +2,23 @@ package dev.broadsheet.apply.validate;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.broadsheet.apply.report.PassCounter;
 import dev.broadsheet.apply.report.Reporter;
-import dev.broadsheet.apply.report.Tally;
 import dev.broadsheet.apply.share.Share;
 import dev.broadsheet.apply.snapshot.ChangeWindow;
 import dev.broadsheet.apply.snapshot.ColumnOrder;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
+import dev.broadsheet.compare.RangeChecksums;
+import dev.broadsheet.compare.RowDiff;
+import dev.broadsheet.compare.RowFile;
+import dev.broadsheet.compare.RowHashes;
+import dev.broadsheet.engine.subscriber.SubscriberView;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowLimit;
-import dev.broadsheet.model.engine.SubscriberView;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.compare.Fingerprints;
-import dev.broadsheet.runtime.compare.Ranges;
-import dev.broadsheet.runtime.compare.Sieve;
-import dev.broadsheet.runtime.compare.Spill;
-import dev.broadsheet.runtime.progress.Pass;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
+import dev.broadsheet.protocol.progress.Pass;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -47,7 +47,7 @@ public final class Comparison {
   private final List<ComparedTable> tables;
   private final ByteBudget.Lease lease;
   private final Map<TableName, Sums> sums = new LinkedHashMap<>();
-  private final Ranges ranges = new Ranges();
+  private final RangeChecksums ranges = new RangeChecksums();
 
   /** What the publisher's rows of one table add, and the subscriber's take away. */
   private final class Sums {
@@ -55,7 +55,7 @@ public final class Comparison {
     final ComparedTable table;
     final SubscriberView.Stored stored;
     final Share share;
-    final Fingerprints prints;
+    final RowHashes prints;
     final int[] earlierColumns;
     final Map<TableName, Long> started = new HashMap<>();
     final Set<TableName> finished = new HashSet<>();
@@ -69,17 +69,17 @@ public final class Comparison {
       this.index = index;
       this.table = table;
       this.stored = view.table(table.target());
-      this.prints = new Fingerprints(index, table.layout(), stored);
+      this.prints = new RowHashes(index, table.layout(), stored);
     }
 
     /** Reads the subscriber's rows, other than those that are known to be other subscriptions'. */
-    void readStored(BiConsumer<Row, Spill.Side> each) {
+    void readStored(BiConsumer<Row, RowFile.Side> each) {
       Optional.ofNullable(share.own())
           .map(stored.rows())
-          .ifPresent(it -> it.read(row -> each.accept(row, Spill.Side.SUBSCRIBER)));
+          .ifPresent(it -> it.read(row -> each.accept(row, RowFile.Side.SUBSCRIBER)));
       Optional.ofNullable(share.doubtful())
           .map(stored.rows())
-          .ifPresent(it -> it.read(row -> each.accept(row, Spill.Side.PROTECTED)));
+          .ifPresent(it -> it.read(row -> each.accept(row, RowFile.Side.PROTECTED)));
     }
 
     void add(Row row, int sign) {
@@ -89,18 +89,18 @@ public final class Comparison {
       ranges.add(prints.ofKey(row), values);
     }
 
-    void keepIfDiffering(Row row, Spill.Side side, Spill entries) {
+    void keepIfDiffering(Row row, RowFile.Side side, RowFile entries) {
       long key = prints.ofKey(row);
       if (ranges.differsAt(key)) {
         if (row.firstUnread() >= 0) {
           throw RowLimit.atSubscriber(table.layout(), row).exception();
         }
-        entries.add(new Spill.Entry(index, side, key, prints.ofValues(row), row));
-        if (side == Spill.Side.PUBLISHER && earlierColumns.length < row.size()) {
+        entries.add(new RowFile.Entry(index, side, key, prints.ofValues(row), row));
+        if (side == RowFile.Side.PUBLISHER && earlierColumns.length < row.size()) {
           entries.add(
-              new Spill.Entry(
+              new RowFile.Entry(
                   index,
-                  Spill.Side.UNFILLED,
+                  RowFile.Side.UNFILLED,
                   key,
                   prints.ofValues(row.only(earlierColumns)),
                   new Row(new byte[0][])));
@@ -133,7 +133,7 @@ public final class Comparison {
     if (sums.isEmpty()) {
       return;
     }
-    try (Tally tally =
+    try (PassCounter tally =
         reporter.tally(
             findings.corrects() ? Pass.Kind.Repair : Pass.Kind.Validation,
             sums.keySet().stream().collect(toMap(it -> it, it -> it)),
@@ -162,28 +162,28 @@ public final class Comparison {
   }
 
   private void findRows(long end, Findings findings) {
-    try (Spill entries = new Spill()) {
+    try (RowFile entries = new RowFile()) {
       read(
           end,
           (table, message) -> {
             rows(
                 table,
                 message,
-                row -> table.keepIfDiffering(row, Spill.Side.PUBLISHER, entries),
+                row -> table.keepIfDiffering(row, RowFile.Side.PUBLISHER, entries),
                 row -> {});
             return true;
           });
-      forEachResult((table, row) -> table.keepIfDiffering(row, Spill.Side.PUBLISHER, entries));
+      forEachResult((table, row) -> table.keepIfDiffering(row, RowFile.Side.PUBLISHER, entries));
       sums.values()
           .forEach(
               table -> table.readStored((row, side) -> table.keepIfDiffering(row, side, entries)));
-      new Sieve(tables.stream().map(ComparedTable::layout).toList(), Sieve.USUAL, findings)
-          .sift(entries, lease);
+      new RowDiff(tables.stream().map(ComparedTable::layout).toList(), RowDiff.USUAL, findings)
+          .find(entries, lease::await);
     }
   }
 
   /** Returns false once capture has had to go on from a later position. */
-  private boolean sum(Sums table, SnapshotMessage.OfTable message, Tally tally) {
+  private boolean sum(Sums table, SnapshotMessage.OfTable message, PassCounter tally) {
     TableName part = message.table().storage();
     if (message instanceof SnapshotMessage.Started started) {
       return started.position().equals(opening.position())

@@ -3,13 +3,14 @@ package dev.broadsheet.apply.validate;
 import dev.broadsheet.apply.lifecycle.Check;
 import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
+import dev.broadsheet.compare.RowDiff;
+import dev.broadsheet.compare.RowFile;
 import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.change.RowDifference;
 import dev.broadsheet.model.change.RowText;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.Validation;
-import dev.broadsheet.runtime.compare.Sieve;
-import dev.broadsheet.runtime.compare.Spill;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,14 +19,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** What a comparison found, and for a repair the rows that it takes. */
-public final class Findings implements Sieve.Sink, AutoCloseable {
+public final class Findings implements RowDiff.Sink, AutoCloseable {
   private final List<ComparedTable> tables;
   private final boolean corrects;
   private final Set<TableName> finished = new HashSet<>();
   private final Set<TableName> withRowsLeft = new HashSet<>();
   private final Set<TableName> withDoubtfulOverwritten = new HashSet<>();
   private final List<Validation.Difference> sample = new ArrayList<>();
-  private final Rows rows = new Rows(new Spill(), new Spill(), new Spill(), new Spill());
+  private final Rows rows = new Rows(new RowFile(), new RowFile(), new RowFile(), new RowFile());
   private long compared;
   private long differing;
 
@@ -34,7 +35,7 @@ public final class Findings implements Sieve.Sink, AutoCloseable {
    *
    * @param overwritten the subscriber's, in whose place the different ones go
    */
-  public record Rows(Spill extra, Spill overwritten, Spill different, Spill missing) {}
+  public record Rows(RowFile extra, RowFile overwritten, RowFile different, RowFile missing) {}
 
   public Findings(List<ComparedTable> tables, boolean corrects) {
     this.tables = tables;
@@ -84,24 +85,24 @@ public final class Findings implements Sieve.Sink, AutoCloseable {
 
   void finish(ComparedTable table, long count) {
     finished.add(table.name());
-    if (table.layout().edition().keepsDeleted()) {
+    if (table.layout().version().keepsDeleted()) {
       withRowsLeft.add(table.name());
     }
     compared += table.counted() ? count : 0;
   }
 
   @Override
-  public void accept(Validation.Kind kind, Spill.Entry entry) {
+  public void accept(RowDifference kind, RowFile.Entry entry) {
     ComparedTable table = tables.get(entry.subject());
-    if (kind == Validation.Kind.Extra && entry.side() == Spill.Side.PROTECTED) {
+    if (kind == RowDifference.Extra && entry.side() == RowFile.Side.PROTECTED) {
       withRowsLeft.add(table.name());
       return;
     }
-    if (entry.side() == Spill.Side.PROTECTED && !table.counted()) {
+    if (entry.side() == RowFile.Side.PROTECTED && !table.counted()) {
       withDoubtfulOverwritten.add(table.name());
     }
-    boolean stored = entry.side() != Spill.Side.PUBLISHER;
-    if (table.counted() && !(stored && kind == Validation.Kind.Different)) {
+    boolean stored = entry.side() != RowFile.Side.PUBLISHER;
+    if (table.counted() && !(stored && kind == RowDifference.Different)) {
       differing++;
       if (sample.size() < Validation.SAMPLE) {
         sample.add(
@@ -122,6 +123,6 @@ public final class Findings implements Sieve.Sink, AutoCloseable {
   @Override
   public void close() {
     Stream.of(rows.extra(), rows.overwritten(), rows.different(), rows.missing())
-        .forEach(Spill::close);
+        .forEach(RowFile::close);
   }
 }

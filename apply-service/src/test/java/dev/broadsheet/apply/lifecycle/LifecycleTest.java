@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +82,7 @@ class LifecycleTest {
   private static Situation situation(List<TableName> tied, List<Assignment> finished) {
     return new Situation(
         Instant.EPOCH,
-        Situation.Wishes.NONE,
+        Situation.Wanted.NONE,
         new Situation.Abilities(true, null),
         Simulation.bookmark(7, 5),
         1,

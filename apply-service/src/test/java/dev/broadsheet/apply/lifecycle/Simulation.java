@@ -3,11 +3,11 @@ package dev.broadsheet.apply.lifecycle;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
 import dev.broadsheet.resources.Requests;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
@@ -209,8 +209,8 @@ final class Simulation {
         new Situation(
             Instant.EPOCH,
             session > 0
-                ? Situation.Wishes.NONE
-                : new Situation.Wishes(Requests.of(annotations), false, null, null),
+                ? Situation.Wanted.NONE
+                : new Situation.Wanted(Requests.of(annotations), false, null, null),
             new Situation.Abilities(workers && session <= 0, null),
             at,
             generation,

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.model.table.TypeKind;
 import java.util.List;
 import java.util.Map;
@@ -26,29 +26,29 @@ class LayoutChangeTest {
     for (int seed = 0; seed < 20_000; seed++) {
       Random random = new Random(seed);
       Catalog catalog = new Catalog();
-      Edition known = catalog.edition();
+      TableVersion known = catalog.version();
       catalog.alter(random, random.nextInt(4));
-      Edition logged = catalog.edition();
+      TableVersion logged = catalog.version();
       catalog.alter(random, random.nextInt(3));
       Table layout =
           new Table(
               "e",
               new TableName("s", "t"),
-              logged.slots().stream().map(it -> new Column(it.name(), INT)).toList(),
+              logged.columns().stream().map(it -> new Column(it.name(), INT)).toList(),
               List.of(),
               List.of(),
               List.of(),
-              catalog.edition());
+              catalog.version());
 
-      Optional<Edition> found = LayoutChange.identify(known, layout);
+      Optional<TableVersion> found = LayoutChange.identify(known, layout);
 
       if (found.isPresent()) {
         identified++;
-        assertThat(found.get().slots())
+        assertThat(found.get().columns())
             .as(
                 "seed %d: %s, %s, %s",
-                seed, known.slots(), logged.slots(), catalog.edition().slots())
-            .isEqualTo(logged.slots());
+                seed, known.columns(), logged.columns(), catalog.version().columns())
+            .isEqualTo(logged.columns());
       }
     }
     assertThat(identified).isGreaterThan(8_000);
@@ -74,14 +74,17 @@ class LayoutChangeTest {
       }
     }
 
-    Edition edition() {
-      return new Edition(
+    TableVersion version() {
+      return new TableVersion(
           "1",
           "1",
           "",
           "",
           columns.entrySet().stream()
-              .map(it -> new Edition.Slot(it.getKey(), it.getValue(), false, false, null))
+              .map(
+                  it ->
+                      new TableVersion.ColumnVersion(
+                          it.getKey(), it.getValue(), false, false, null))
               .toList(),
           lastId,
           false,

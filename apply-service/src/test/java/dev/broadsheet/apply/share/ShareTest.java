@@ -2,7 +2,7 @@ package dev.broadsheet.apply.share;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.broadsheet.model.engine.RowSet;
+import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.TableName;

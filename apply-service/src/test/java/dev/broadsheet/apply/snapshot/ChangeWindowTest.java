@@ -7,9 +7,9 @@ import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.model.table.TypeKind;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,12 +77,12 @@ class ChangeWindowTest {
             List.of(0),
             List.of(),
             List.of(),
-            new Edition(
+            new TableVersion(
                 "1",
                 "",
                 "",
                 "",
-                List.of(new Edition.Slot(1, "id", true, false, null)),
+                List.of(new TableVersion.ColumnVersion(1, "id", true, false, null)),
                 1,
                 true,
                 false,

@@ -8,24 +8,24 @@ import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.StartPositions;
 import dev.broadsheet.apply.sink.Articles;
 import dev.broadsheet.apply.sink.table.TableSink;
-import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.state.StateRecords;
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.Bookmark;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.model.table.TypeKind;
+import dev.broadsheet.protocol.catalog.Expiry;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.resources.SubscriptionSpec;
-import dev.broadsheet.runtime.catalog.Expiry;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.time.Duration;
 import java.time.Instant;
@@ -102,22 +102,22 @@ class ApplierTest {
 
   @Test
   void tableTakesOnlyTheCommandsAfterItsSnapshot() {
-    Position seam = RandomHistory.position(17);
+    Position start = RandomHistory.position(17);
     start(new Random(2), false, 400);
-    subscriber.insert(history.states.get(seam));
+    subscriber.insert(history.states.get(start));
     subscriber.kept = new HashMap<>();
     ApplySession copied = sink(ENTRY, FIRST).session();
     copied
         .lifecycle()
-        .update(it -> it.startingAt(List.of(StartPositions.of(null, seam, List.of()))));
-    copied.commit(new Bookmark(FIRST.publication(), 0, 0, seam, 0, Instant.EPOCH, null));
+        .update(it -> it.startingAt(List.of(StartPositions.of(null, start, List.of()))));
+    copied.commit(new Bookmark(FIRST.publication(), 0, 0, start, 0, Instant.EPOCH, null));
 
     Applier applier = restart();
     for (int offset = 0; offset < history.topic.size(); offset++) {
       offer(applier, offset);
       applier.commit();
       assertThat(applier.durable().initialization() == null)
-          .isEqualTo(!seam.isAfter(applier.durable().position()));
+          .isEqualTo(!start.isAfter(applier.durable().position()));
     }
   }
 
@@ -196,7 +196,7 @@ class ApplierTest {
   @ParameterizedTest
   @CsvSource({"2, 6, true", "2, 7, false", "1, 6, false", "3, 6, false"})
   void nearKeysHaveATableMendedOnlyWhereOneCouldReplaceTheOther(
-      int copied, int digits, boolean mended) {
+      int copied, int digits, boolean repaired) {
     start(new Random(0), true, 300);
     TableName name = history.table.name();
     Column at = new Column("at", new ColumnType(TypeKind.TIMESTAMP, "datetime2(7)", 0, 7));
@@ -215,7 +215,7 @@ class ApplierTest {
     drain(applier(sink), 1);
 
     assertThat(sink.session().durable().position()).isEqualTo(RandomHistory.position(3));
-    assertThat(isPending(sink, name)).isEqualTo(mended);
+    assertThat(isPending(sink, name)).isEqualTo(repaired);
   }
 
   @Test
@@ -228,10 +228,11 @@ class ApplierTest {
     Column id =
         new Column(
             "id", new ColumnType(TypeKind.TEXT, "varchar(9) COLLATE Latin1_General_CI_AS", 9, 0));
-    List<Edition.Slot> slots = List.of(new Edition.Slot(1, "id", true, false, null));
+    List<TableVersion.ColumnVersion> slots =
+        List.of(new TableVersion.ColumnVersion(1, "id", true, false, null));
     Table table =
         new Table("sqlserver", history.table.name(), List.of(id), List.of(0), List.of(), List.of())
-            .withEdition(new Edition("1", "", "", "", slots, 1, true, false, false));
+            .withVersion(new TableVersion("1", "", "", "", slots, 1, true, false, false));
     TableSink first = sink(ENTRY, FIRST);
     first.schemas().adopt(table);
 
@@ -247,10 +248,14 @@ class ApplierTest {
   }
 
   private TableSink sink(SubscriptionEntry entry, Bookmark durable) {
-    Ledger ledger = new Ledger(subscriber);
+    StateRecords records = new StateRecords(subscriber);
     ApplySession session =
         new ApplySession(
-            subscriber, ledger, new LifecycleStore(ledger, 0), durable, (name, step) -> step.run());
+            subscriber,
+            records,
+            new LifecycleStore(records, 0),
+            durable,
+            (name, step) -> step.run());
     return new TableSink(subscriber, session, entry, Articles.PLAIN, (recorded, notices) -> {});
   }
 

@@ -1,8 +1,8 @@
 package dev.broadsheet.apply.stream;
 
-import dev.broadsheet.model.engine.RowSet;
-import dev.broadsheet.model.engine.SubscriberColumns;
-import dev.broadsheet.model.engine.SubscriberSchema;
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.SubscriberColumns;
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;

@@ -1,15 +1,15 @@
 package dev.broadsheet.apply.stream;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.connection.Pause;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
+import dev.broadsheet.engine.subscriber.SubscriberView;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.Pause;
-import dev.broadsheet.model.engine.RowSet;
-import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.engine.SubscriberSchema;
-import dev.broadsheet.model.engine.SubscriberView;
-import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.apply.fold.Batch;
 import dev.broadsheet.apply.lifecycle.StartPositions;
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.Transaction;
-import dev.broadsheet.model.engine.Bookmark;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,18 +2,18 @@ package dev.broadsheet.capture.diff;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.broadsheet.capture.snapshot.SnapshotTopic;
+import dev.broadsheet.capture.topic.SnapshotTopic;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.fault.FormatFaults;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.frame.Envelope;
+import dev.broadsheet.protocol.snapshot.SnapshotCodec;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.kafka.FencedWriter;
 import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.kafka.Topics;
-import dev.broadsheet.runtime.snapshot.SnapshotCodec;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -51,7 +51,7 @@ final class BaselineTopic {
     }
   }
 
-  void read(SnapshotMessage.Stretch table, Consumer<Row> rows) {
+  void read(SnapshotMessage.BaselineTable table, Consumer<Row> rows) {
     if (table.rows() == 0) {
       return;
     }
@@ -72,7 +72,7 @@ final class BaselineTopic {
           });
     }
     if (count[0] != table.rows()) {
-      throw Envelope.damaged(
+      throw FormatFaults.damaged(
           "the baseline of "
               + table.layout().name()
               + " has "
@@ -84,8 +84,8 @@ final class BaselineTopic {
   }
 
   /** Stores as many rows as a table has, and returns it with their offsets. */
-  SnapshotMessage.Stretch write(
-      FencedWriter writer, SnapshotMessage.Stretch table, Supplier<Row> rows) {
+  SnapshotMessage.BaselineTable write(
+      FencedWriter writer, SnapshotMessage.BaselineTable table, Supplier<Row> rows) {
     long from = end();
     List<Row> chunk = new ArrayList<>();
     long bytes = 0;
@@ -104,7 +104,7 @@ final class BaselineTopic {
       }
     }
     writer.commit();
-    return new SnapshotMessage.Stretch(
+    return new SnapshotMessage.BaselineTable(
         table.definition(), from, end(), table.rows(), table.checksum());
   }
 
@@ -119,7 +119,10 @@ final class BaselineTopic {
 
   /** The first offset that a baseline needs. */
   static long start(SnapshotMessage.Baseline baseline) {
-    return baseline.tables().stream().mapToLong(SnapshotMessage.Stretch::from).min().orElse(0);
+    return baseline.tables().stream()
+        .mapToLong(SnapshotMessage.BaselineTable::from)
+        .min()
+        .orElse(0);
   }
 
   private static byte[] key(Position position) {

@@ -2,30 +2,29 @@ package dev.broadsheet.capture.diff;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.broadsheet.capture.log.LogTopic;
+import dev.broadsheet.capture.screen.RowScreens;
 import dev.broadsheet.capture.snapshot.Throttle;
+import dev.broadsheet.capture.topic.LogTopic;
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.Publisher;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.engine.publisher.TableSource;
+import dev.broadsheet.engine.publisher.WholeTables;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.HeldLog;
-import dev.broadsheet.model.engine.Publisher;
-import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.engine.TableSource;
-import dev.broadsheet.model.engine.WholeTables;
-import dev.broadsheet.model.filter.Filters;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.resources.PublicationSpec;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.kafka.Topics;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -66,11 +65,6 @@ public final class DiffPublisher implements Publisher {
   }
 
   @Override
-  public String script() {
-    return "";
-  }
-
-  @Override
   public ChangeStream stream(@Nullable Checkpoint from) {
     if (from == null) {
       Finding.enforce(check());
@@ -84,7 +78,7 @@ public final class DiffPublisher implements Publisher {
             publication.plan(),
             filters,
             // Every reading meets a skipped row again.
-            publication.screen(once(run::warn)),
+            RowScreens.of(publication, once(run::warn)),
             topic,
             run.own(topic.openWriter()),
             new Throttle(spec.snapshot().maxRowsPerSecond()),
@@ -102,11 +96,6 @@ public final class DiffPublisher implements Publisher {
     return stream;
   }
 
-  @Override
-  public Optional<HeldLog> heldLog() {
-    return Optional.empty();
-  }
-
   /** Each reading does. */
   @Override
   public void identify(Checkpoint checkpoint) {}
@@ -120,12 +109,12 @@ public final class DiffPublisher implements Publisher {
   @Override
   public Snapshot snapshot(int readers, Predicate<TableName> wanted) {
     Checkpoint checkpoint = LogTopic.checkpoint(topics, publication).orElseThrow();
-    List<SnapshotMessage.Stretch> tables = topic.at(checkpoint.position()).tables();
+    List<SnapshotMessage.BaselineTable> tables = topic.at(checkpoint.position()).tables();
     Map<TableName, Snapshot.Range> rows = new HashMap<>();
     tables.forEach(table -> rows.put(table.layout().name(), each -> topic.read(table, each)));
     return new WholeTables(
         checkpoint,
-        tables.stream().map(SnapshotMessage.Stretch::definition).toList(),
+        tables.stream().map(SnapshotMessage.BaselineTable::definition).toList(),
         part -> requireNonNull(rows.get(part.name())),
         () -> {});
   }

@@ -1,19 +1,19 @@
 package dev.broadsheet.capture.diff;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.connection.Pause;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.engine.publisher.TableSource;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Transaction;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.Pause;
-import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.engine.TableSource;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -165,7 +165,7 @@ final class DiffStream implements ChangeStream {
 
   @Override
   public List<Table> layouts() {
-    return current.tables().stream().map(SnapshotMessage.Stretch::layout).toList();
+    return current.tables().stream().map(SnapshotMessage.BaselineTable::layout).toList();
   }
 
   @Override

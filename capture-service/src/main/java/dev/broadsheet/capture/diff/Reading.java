@@ -3,28 +3,28 @@ package dev.broadsheet.capture.diff;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.capture.snapshot.Throttle;
+import dev.broadsheet.compare.RangeChecksums;
+import dev.broadsheet.compare.RowDiff;
+import dev.broadsheet.compare.RowFile;
+import dev.broadsheet.compare.RowHashes;
+import dev.broadsheet.engine.filter.FilterQueue;
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.filter.Selected;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.engine.skip.RowScreen;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowDifference;
 import dev.broadsheet.model.change.WholeRows;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.filter.FilterQueue;
-import dev.broadsheet.model.filter.Filters;
-import dev.broadsheet.model.filter.Selected;
 import dev.broadsheet.model.filter.Selection;
-import dev.broadsheet.model.skip.RowScreen;
-import dev.broadsheet.model.table.Edition;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.resources.Validation;
-import dev.broadsheet.runtime.compare.Fingerprints;
-import dev.broadsheet.runtime.compare.Ranges;
-import dev.broadsheet.runtime.compare.Sieve;
-import dev.broadsheet.runtime.compare.Spill;
+import dev.broadsheet.model.table.TableVersion;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.kafka.FencedWriter;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -52,14 +52,14 @@ final class Reading implements AutoCloseable {
   private final Tools tools;
   private final Position position;
   private final Instant asOf = Instant.now();
-  private final Map<TableName, SnapshotMessage.Stretch> before = new HashMap<>();
+  private final Map<TableName, SnapshotMessage.BaselineTable> before = new HashMap<>();
   private final boolean compacts;
-  private final List<SnapshotMessage.Stretch> tables = new ArrayList<>();
+  private final List<SnapshotMessage.BaselineTable> tables = new ArrayList<>();
   private final List<Table> newLayouts = new ArrayList<>();
   private final List<Change> emptied = new ArrayList<>();
-  private final Spill deleted = new Spill();
-  private final Spill updated = new Spill();
-  private final Spill inserted = new Spill();
+  private final RowFile deleted = new RowFile();
+  private final RowFile updated = new RowFile();
+  private final RowFile inserted = new RowFile();
 
   /**
    * What every reading of one stream uses.
@@ -94,14 +94,14 @@ final class Reading implements AutoCloseable {
    * before it.
    */
   void take(Snapshot snapshot) {
-    try (Spill unstored = new Spill()) {
+    try (RowFile unstored = new RowFile()) {
       for (TableDefinition definition : snapshot.definitions()) {
-        try (Spill rows = new Spill()) {
+        try (RowFile rows = new RowFile()) {
           take(definition, snapshot.ranges(definition.parts().get(0)).get(0), rows, unstored);
         }
       }
       tools.filters().disconnect();
-      Supplier<Spill.@Nullable Entry> reader = unstored.read();
+      Supplier<RowFile.@Nullable Entry> reader = unstored.read();
       tables.replaceAll(
           table ->
               table.from() == UNSTORED
@@ -137,7 +137,7 @@ final class Reading implements AutoCloseable {
                 deleted,
                 (layout, row) ->
                     new Change.Delete(
-                        layout, WholeRows.old(layout, row, layout.edition().oldRows()))),
+                        layout, WholeRows.old(layout, row, layout.version().oldRows()))),
             changes(updated, (layout, row) -> new Change.Update(layout, null, row)),
             changes(inserted, Change.Insert::new))
         .reduce(Stream::concat)
@@ -145,24 +145,24 @@ final class Reading implements AutoCloseable {
         .iterator();
   }
 
-  private Stream<Change> changes(Spill rows, BiFunction<Table, Row, Change> change) {
-    Supplier<Spill.@Nullable Entry> reader = rows.read();
+  private Stream<Change> changes(RowFile rows, BiFunction<Table, Row, Change> change) {
+    Supplier<RowFile.@Nullable Entry> reader = rows.read();
     return Stream.generate(() -> requireNonNull(reader.get()))
         .limit(rows.count())
         .map(entry -> change.apply(tables.get(entry.subject()).layout(), entry.row()));
   }
 
-  private void take(TableDefinition whole, Snapshot.Range source, Spill rows, Spill unstored) {
+  private void take(TableDefinition whole, Snapshot.Range source, RowFile rows, RowFile unstored) {
     Selection selection = tools.plan().selection(whole.name());
     Selected selected = tools.filters().select(selection, whole.parts().get(0));
-    SnapshotMessage.Stretch old =
+    SnapshotMessage.BaselineTable old =
         Optional.ofNullable(before.get(whole.name()))
             .filter(it -> continues(it.layout(), selected.layout()))
             .orElse(null);
     Table layout = old == null ? beginning(selected.layout()) : old.layout();
     TableDefinition definition =
         tools.filters().select(selection, whole).withParts(List.of(layout));
-    Fingerprints prints = new Fingerprints(layout);
+    RowHashes prints = new RowHashes(layout);
     long[] checksum = {0};
     FilterQueue queue = new FilterQueue();
     source.read(
@@ -175,10 +175,10 @@ final class Reading implements AutoCloseable {
                   row,
                   queue,
                   kept -> {
-                    Spill.Entry entry =
-                        new Spill.Entry(
+                    RowFile.Entry entry =
+                        new RowFile.Entry(
                             0,
-                            Spill.Side.PUBLISHER,
+                            RowFile.Side.PUBLISHER,
                             prints.ofKey(kept),
                             prints.ofValues(kept),
                             kept);
@@ -192,26 +192,27 @@ final class Reading implements AutoCloseable {
       newLayouts.add(layout);
     } else if (tools.whole()) {
       emptied.add(new Change.Truncate(layout));
-      rows.forEach(entry -> keep(Validation.Kind.Missing, entry));
+      rows.forEach(entry -> keep(RowDifference.Missing, entry));
     } else if (changed) {
       compare(old, rows, prints);
     }
     if (old != null && !changed && !compacts) {
       tables.add(
-          new SnapshotMessage.Stretch(
+          new SnapshotMessage.BaselineTable(
               definition, old.from(), old.to(), old.rows(), old.checksum()));
       return;
     }
     rows.forEach(unstored::add);
     tables.add(
-        new SnapshotMessage.Stretch(definition, UNSTORED, UNSTORED, rows.count(), checksum[0]));
+        new SnapshotMessage.BaselineTable(
+            definition, UNSTORED, UNSTORED, rows.count(), checksum[0]));
   }
 
-  private void compare(SnapshotMessage.Stretch old, Spill rows, Fingerprints prints) {
-    Ranges ranges = new Ranges();
+  private void compare(SnapshotMessage.BaselineTable old, RowFile rows, RowHashes prints) {
+    RangeChecksums ranges = new RangeChecksums();
     rows.forEach(entry -> ranges.add(entry.key(), entry.values()));
     tools.topic().read(old, row -> ranges.add(prints.ofKey(row), -prints.ofValues(row)));
-    try (Spill entries = new Spill()) {
+    try (RowFile entries = new RowFile()) {
       rows.forEach(
           entry -> {
             if (ranges.differsAt(entry.key())) {
@@ -226,23 +227,25 @@ final class Reading implements AutoCloseable {
                 long key = prints.ofKey(row);
                 if (ranges.differsAt(key)) {
                   entries.add(
-                      new Spill.Entry(0, Spill.Side.SUBSCRIBER, key, prints.ofValues(row), row));
+                      new RowFile.Entry(
+                          0, RowFile.Side.SUBSCRIBER, key, prints.ofValues(row), row));
                 }
               });
-      new Sieve(List.of(old.layout()), Sieve.USUAL, this::keep).sift(entries, tools.lease());
+      new RowDiff(List.of(old.layout()), RowDiff.USUAL, this::keep)
+          .find(entries, tools.lease()::await);
     } finally {
       tools.lease().close();
     }
   }
 
-  private void keep(Validation.Kind kind, Spill.Entry entry) {
-    if (kind != Validation.Kind.Different || entry.side() == Spill.Side.PUBLISHER) {
+  private void keep(RowDifference kind, RowFile.Entry entry) {
+    if (kind != RowDifference.Different || entry.side() == RowFile.Side.PUBLISHER) {
       (switch (kind) {
             case Extra -> deleted;
             case Different -> updated;
             case Missing -> inserted;
           })
-          .add(new Spill.Entry(tables.size(), entry.side(), 0, 0, entry.row()));
+          .add(new RowFile.Entry(tables.size(), entry.side(), 0, 0, entry.row()));
     }
   }
 
@@ -254,33 +257,36 @@ final class Reading implements AutoCloseable {
     return old.columns().equals(now.columns())
         && old.key().equals(now.key())
         && old.computed().equals(now.computed())
-        && old.edition().keepsDeleted() == now.edition().keepsDeleted()
-        && old.edition().oldRows() == now.edition().oldRows()
-        && old.edition().slots().stream()
-            .map(Edition.Slot::required)
+        && old.version().keepsDeleted() == now.version().keepsDeleted()
+        && old.version().oldRows() == now.version().oldRows()
+        && old.version().columns().stream()
+            .map(TableVersion.ColumnVersion::required)
             .toList()
-            .equals(now.edition().slots().stream().map(Edition.Slot::required).toList());
+            .equals(
+                now.version().columns().stream()
+                    .map(TableVersion.ColumnVersion::required)
+                    .toList());
   }
 
   /** With an identity of its own, so that subscribers match its columns by their names. */
   private Table beginning(Table layout) {
-    Edition edition = layout.edition();
+    TableVersion version = layout.version();
     String identity = layout.name() + " since " + position;
-    return layout.withEdition(
-        new Edition(
+    return layout.withVersion(
+        new TableVersion(
             identity,
             position.text(),
             "",
             "",
-            edition.slots(),
-            edition.lastId(),
+            version.columns(),
+            version.lastId(),
             true,
-            edition.keepsDeleted(),
-            edition.oldRows()));
+            version.keepsDeleted(),
+            version.oldRows()));
   }
 
   @Override
   public void close() {
-    Stream.of(deleted, updated, inserted).forEach(Spill::close);
+    Stream.of(deleted, updated, inserted).forEach(RowFile::close);
   }
 }

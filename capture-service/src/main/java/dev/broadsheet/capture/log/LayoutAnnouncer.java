@@ -1,10 +1,12 @@
 package dev.broadsheet.capture.log;
 
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.frame.FrameEncoder;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.frame.FrameEncoder;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -20,15 +22,18 @@ import java.util.function.UnaryOperator;
  * <p>Where changes have the layouts of their own time, one from the catalog may go in only at a
  * position of which it is true: the reader has passed a point after it was seen, and it is still
  * the same. Where they have the latest, it also goes in at once, since changes with it may come
- * first. Objects go in after the layouts, which are never older.
+ * first. Objects, and a node's announcement, go in after the layouts, which are never older.
  */
 final class LayoutAnnouncer {
+  private final Clock clock;
   private final ChangeStream stream;
   private final UnaryOperator<Table> published;
   private final FrameEncoder encoder;
   private final ObjectWatch watch;
   private Optional<List<SchemaObject>> toldObjects = Optional.empty();
   private Optional<List<SchemaObject>> waitingObjects = Optional.empty();
+  private Optional<Announcement> toldAnnouncement = Optional.empty();
+  private Optional<Announcement> waitingAnnouncement = Optional.empty();
   private final Map<TableName, Table> told = new HashMap<>();
   private List<Table> waiting = List.of();
   private Instant seen = Instant.EPOCH;
@@ -42,7 +47,9 @@ final class LayoutAnnouncer {
       ChangeStream stream,
       UnaryOperator<Table> published,
       FrameEncoder encoder,
-      ObjectWatch watch) {
+      ObjectWatch watch,
+      Clock clock) {
+    this.clock = clock;
     this.watch = watch;
     this.stream = stream;
     this.published = published;
@@ -53,17 +60,26 @@ final class LayoutAnnouncer {
   void repeat() {
     all = true;
     toldObjects = Optional.empty();
+    toldAnnouncement = Optional.empty();
     pending = false;
   }
 
   /** Takes up what an audit has found. */
   void audited() {
     List<Table> news = news();
-    if (!pending || !news.equals(waiting) || !watch.objects().equals(waitingObjects)) {
+    if (!pending
+        || !news.equals(waiting)
+        || !watch.objects().equals(waitingObjects)
+        || !stream.announcement().equals(waitingAnnouncement)) {
+      waitingAnnouncement = stream.announcement();
       waitingObjects = watch.objects();
       waiting = news;
-      seen = Instant.now();
-      pending = all || !news.isEmpty() || !waitingObjects.equals(toldObjects);
+      seen = clock.instant();
+      pending =
+          all
+              || !news.isEmpty()
+              || !waitingObjects.equals(toldObjects)
+              || !waitingAnnouncement.equals(toldAnnouncement);
       passed = false;
       early = !stream.logsLayouts();
     }
@@ -91,8 +107,12 @@ final class LayoutAnnouncer {
     if (!isReady()) {
       return false;
     }
-    encoder.announce(waiting.stream().map(published).toList(), all, asOf);
+    encoder.sendLayouts(waiting.stream().map(published).toList(), all, asOf);
     tellObjects(asOf);
+    if (!waitingAnnouncement.equals(toldAnnouncement)) {
+      encoder.sendAnnouncement(waitingAnnouncement.orElseThrow(), asOf);
+      toldAnnouncement = waitingAnnouncement;
+    }
     early = false;
     if (passed) {
       waiting.forEach(layout -> told.put(layout.name(), layout));
@@ -106,7 +126,7 @@ final class LayoutAnnouncer {
     if (!waitingObjects.equals(toldObjects)) {
       Set<SchemaObject> known = Set.copyOf(toldObjects.orElse(List.of()));
       List<SchemaObject> objects = waitingObjects.orElseThrow();
-      encoder.announce(
+      encoder.sendObjects(
           objects.stream().filter(it -> !known.contains(it)).toList(),
           objects.stream().map(SchemaObject::id).toList(),
           asOf);

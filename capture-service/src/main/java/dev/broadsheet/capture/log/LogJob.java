@@ -2,29 +2,32 @@ package dev.broadsheet.capture.log;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.broadsheet.capture.snapshot.SnapshotTopic;
+import dev.broadsheet.capture.screen.RowScreens;
+import dev.broadsheet.capture.topic.LogTopic;
+import dev.broadsheet.capture.topic.SnapshotTopic;
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.Publisher;
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Publisher;
-import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.filter.Filters;
-import dev.broadsheet.model.frame.FrameHeader;
-import dev.broadsheet.model.object.ObjectPlan;
+import dev.broadsheet.model.plan.ObjectPlan;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.frame.FrameHeader;
+import dev.broadsheet.protocol.progress.StoredFault;
 import dev.broadsheet.runtime.catalog.Catalog;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.kafka.FencedWriter;
 import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.secret.Secret;
 import dev.broadsheet.runtime.work.ByteBudget;
-import dev.broadsheet.runtime.work.Halt;
 import dev.broadsheet.runtime.work.Job;
 import dev.broadsheet.runtime.work.Run;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
@@ -42,7 +45,8 @@ public record LogJob(
     PublicationEntry publication,
     Secret secret,
     Function<Run, Publisher> connect,
-    Function<Run, Filters> filters)
+    Function<Run, Filters> filters,
+    Clock clock)
     implements Job {
   @Override
   public void run(Run run) throws InterruptedException {
@@ -55,7 +59,7 @@ public record LogJob(
                 .filter(it -> it.halt().isEmpty())
                 .map(it -> publication.dueAfter(it.header().asOf()))
                 .orElse(Instant.EPOCH);
-        if (due.isAfter(Instant.now())) {
+        if (due.isAfter(clock.instant())) {
           run.waitUntil(due);
           return;
         }
@@ -81,7 +85,7 @@ public record LogJob(
     FencedWriter writer = run.own(topics.fencedWriter(topics.log(publication)));
     Optional<LogTopic.End> end = LogTopic.end(topics, publication);
     Optional<FrameHeader> last = end.map(LogTopic.End::header);
-    Optional<Halt> halt = end.flatMap(LogTopic.End::halt);
+    Optional<StoredFault> halt = end.flatMap(LogTopic.End::halt);
     halt.ifPresent(it -> it.enforce(attempt()));
     LogReader reader = null;
     try {
@@ -101,25 +105,26 @@ public record LogJob(
         }
         LogTopic.last(topics, publication)
             .filter(it -> !it.endsWhole() || e.fault().severity() == Fault.Severity.FINAL)
-            .ifPresent(it -> LogTopic.halt(writer, it, new Halt(attempt(), e.fault())));
+            .ifPresent(it -> LogTopic.halt(writer, it, new StoredFault(attempt(), e.fault())));
       }
       throw e;
     }
   }
 
   private UUID attempt() {
-    return Halt.attempt(publication.meta().generation(), publication.requests(), Row.MAX_BYTES);
+    return StoredFault.attempt(
+        publication.meta().generation(), publication.requests(), Row.MAX_BYTES);
   }
 
   private void rehearse(Checkpoint from, Run run) throws InterruptedException {
     Publisher publisher = run.connect(connect.apply(run));
     try (ChangeStream stream = publisher.stream(from)) {
       stream.readBy(audience().readers());
-      Rehearsal.run(
+      DryRun.run(
           stream,
           publication.plan().remaining(),
           filters.apply(run),
-          publication.remainingScreen(unused -> {}));
+          RowScreens.remaining(publication, unused -> {}));
     }
     run.disconnect(publisher);
   }
@@ -128,17 +133,16 @@ public record LogJob(
     ObjectPlan plan = publication.spec().objects();
     ObjectWatch objects =
         plan.isEmpty()
-            ? ObjectWatch.none()
-            : new ObjectWatch(
-                plan, run.connect(secret.engine().objects(secret.endpoint(), plan, run)));
+            ? ObjectWatch.none(clock)
+            : new ObjectWatch(plan, run.connect(secret.database(run).objects(plan)), clock);
     Publisher publisher = run.connect(connect.apply(run));
     Supplier<LogReader.Audience> audience = this::audience;
     // A snapshot may be ahead of the log. Had its changes been lost, others would take their
     // positions.
     for (SnapshotOrder order : audience.get().orders()) {
       try {
-        SnapshotTopic.standing(topics, topics.snapshot(publication, order))
-            .ifPresent(standing -> publisher.prove(standing.latest()));
+        SnapshotTopic.copyState(topics, topics.snapshot(publication, order))
+            .ifPresent(state -> publisher.prove(state.latest()));
       } catch (UnknownTopicOrPartitionException e) {
         // It has just been withdrawn, so nobody will load it.
       }
@@ -147,13 +151,14 @@ public record LogJob(
         run.own(publisher.stream(last.map(FrameHeader::checkpoint).orElse(null))),
         publication.plan().remaining(),
         filters.apply(run),
-        publication.remainingScreen(run::warn),
+        RowScreens.remaining(publication, run::warn),
         last.map(FrameHeader::asOf).orElse(null),
         writer,
         run.own(budget.lease()),
         run,
         audience,
-        objects);
+        objects,
+        clock);
   }
 
   private LogReader.Audience audience() {

@@ -2,23 +2,24 @@ package dev.broadsheet.capture.log;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.filter.SelectingSink;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.skip.RowScreen;
+import dev.broadsheet.engine.skip.ScreeningSink;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.filter.Filters;
-import dev.broadsheet.model.filter.SelectingSink;
-import dev.broadsheet.model.frame.Envelope;
-import dev.broadsheet.model.frame.FrameEncoder;
-import dev.broadsheet.model.skip.RowScreen;
-import dev.broadsheet.model.skip.ScreeningSink;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.frame.Envelope;
+import dev.broadsheet.protocol.frame.FrameEncoder;
+import dev.broadsheet.protocol.progress.Progress;
 import dev.broadsheet.runtime.kafka.FencedWriter;
-import dev.broadsheet.runtime.progress.Progress;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -42,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LogReader {
   private static final long HEARTBEAT_NANOS = TimeUnit.SECONDS.toNanos(10);
-  private static final long SEAM_HEARTBEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long SNAPSHOT_HEARTBEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
   private static final long AFTERMATH_NANOS = TimeUnit.SECONDS.toNanos(3);
   private static final long AUDIT_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final long TRICKLE_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
@@ -53,6 +54,7 @@ public final class LogReader {
   /** How long a publisher must be silent to count as quiet. */
   private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
+  private final Clock clock;
   private final ChangeStream stream;
   private final FencedWriter writer;
   private final Run run;
@@ -102,10 +104,12 @@ public final class LogReader {
       ByteBudget.Lease lease,
       Run run,
       Supplier<Audience> audience,
-      ObjectWatch objects) {
+      ObjectWatch objects,
+      Clock clock) {
+    this.clock = clock;
     this.objects = objects;
     boolean first = lastAsOf == null;
-    this.lastAsOf = Objects.requireNonNullElse(lastAsOf, Instant.now());
+    this.lastAsOf = Objects.requireNonNullElse(lastAsOf, clock.instant());
     this.stream = stream;
     this.writer = writer;
     this.run = run;
@@ -133,9 +137,10 @@ public final class LogReader {
                     .skipped()
                     .mark(filters.select(plan.selection(layout.name()), layout).layout()),
             encoder,
-            objects);
+            objects,
+            clock);
     if (first) {
-      heartbeat(start.position(), Instant.now());
+      heartbeat(start.position(), clock.instant());
     }
   }
 
@@ -154,7 +159,7 @@ public final class LogReader {
 
   /** Runs until all that has committed by now is in Kafka, and no snapshot stands. */
   public void catchUp() throws InterruptedException {
-    goal = Instant.now();
+    goal = clock.instant();
     run();
   }
 
@@ -189,13 +194,13 @@ public final class LogReader {
   /** Audits the publisher when that is due, and tells subscribers what it has found. */
   private void look() {
     long now = System.nanoTime();
-    if (now - lastLook > SEAM_HEARTBEAT_NANOS) {
+    if (now - lastLook > SNAPSHOT_HEARTBEAT_NANOS) {
       lastLook = now;
       Audience listening = audience.get();
       if (!listening.equals(addressed)) {
         addressed = listening;
         stream.readBy(listening.readers());
-        goal = goal == null ? null : Instant.now();
+        goal = goal == null ? null : clock.instant();
         lastNews = now;
         announcer.repeat();
         announcer.audited();
@@ -247,7 +252,7 @@ public final class LogReader {
   }
 
   private Duration idleWait() {
-    return isAwaited() ? Duration.ofNanos(SEAM_HEARTBEAT_NANOS) : stream.idleWait();
+    return isAwaited() ? Duration.ofNanos(SNAPSHOT_HEARTBEAT_NANOS) : stream.idleWait();
   }
 
   private void heartbeatIfDue(long now) {
@@ -255,7 +260,7 @@ public final class LogReader {
       return;
     }
     boolean due = now - lastCommit > HEARTBEAT_NANOS;
-    if (due || (now - lastProbe > SEAM_HEARTBEAT_NANOS && isAwaited())) {
+    if (due || (now - lastProbe > SNAPSHOT_HEARTBEAT_NANOS && isAwaited())) {
       stream.probe();
       lastProbe = now;
     }

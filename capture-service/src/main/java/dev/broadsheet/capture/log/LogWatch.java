@@ -1,9 +1,9 @@
 package dev.broadsheet.capture.log;
 
-import dev.broadsheet.model.engine.HeldLog;
-import dev.broadsheet.model.engine.Publisher;
+import dev.broadsheet.engine.publisher.HeldLog;
+import dev.broadsheet.engine.publisher.Publisher;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.runtime.metrics.Level;
+import dev.broadsheet.runtime.metrics.GaugeKind;
 import dev.broadsheet.runtime.work.Job;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Duration;
@@ -55,10 +55,11 @@ public record LogWatch(Function<Run, Publisher> connect) implements Job {
     publisher.spareWriters();
   }
 
-  private static Map<Level, Double> levels(HeldLog held) {
-    Map<Level, Double> levels = new EnumMap<>(Level.class);
-    levels.put(Level.PUBLISHER_LOG_HELD_BYTES, (double) held.bytes());
-    held.headroomBytes().ifPresent(bytes -> levels.put(Level.PUBLISHER_LOG_HEADROOM_BYTES, bytes));
+  private static Map<GaugeKind, Double> levels(HeldLog held) {
+    Map<GaugeKind, Double> levels = new EnumMap<>(GaugeKind.class);
+    levels.put(GaugeKind.PUBLISHER_LOG_HELD_BYTES, (double) held.bytes());
+    held.headroomBytes()
+        .ifPresent(bytes -> levels.put(GaugeKind.PUBLISHER_LOG_HEADROOM_BYTES, bytes));
     return levels;
   }
 }

@@ -1,12 +1,13 @@
 package dev.broadsheet.capture.log;
 
-import dev.broadsheet.model.engine.ObjectSource;
+import dev.broadsheet.engine.publisher.ObjectSource;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.frame.Envelope;
-import dev.broadsheet.model.frame.FrameEncoder;
-import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.plan.ObjectPlan;
+import dev.broadsheet.protocol.frame.Envelope;
+import dev.broadsheet.protocol.frame.FrameEncoder;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ public final class ObjectWatch {
   /** How many times as long as a reading took it rests afterwards, since changes wait meanwhile. */
   private static final int REST = 10;
 
+  private final Clock clock;
   private final ObjectPlan plan;
   private final ObjectSource source;
   private final List<String> notices = new ArrayList<>();
@@ -29,14 +31,15 @@ public final class ObjectWatch {
   private Instant readAsOf = Instant.MIN;
   private Instant notBefore = Instant.MIN;
 
-  public ObjectWatch(ObjectPlan plan, ObjectSource source) {
+  public ObjectWatch(ObjectPlan plan, ObjectSource source, Clock clock) {
+    this.clock = clock;
     this.plan = plan;
     this.source = source;
   }
 
   /** For a publication of tables alone. */
-  public static ObjectWatch none() {
-    return new ObjectWatch(ObjectPlan.NONE, notices -> List.of());
+  public static ObjectWatch none(Clock clock) {
+    return new ObjectWatch(ObjectPlan.NONE, notices -> List.of(), clock);
   }
 
   /**
@@ -56,7 +59,7 @@ public final class ObjectWatch {
    * with each reading.
    */
   void look(Instant asOf) {
-    Instant began = Instant.now();
+    Instant began = clock.instant();
     if (plan.isEmpty() || asOf.equals(readAsOf) || began.isBefore(notBefore)) {
       return;
     }
@@ -73,7 +76,7 @@ public final class ObjectWatch {
           "Definitions cannot be read for now. "
               + e.fault().message(e.fault().severity() != Fault.Severity.ROW));
     }
-    notBefore = began.plus(Duration.between(began, Instant.now()).multipliedBy(REST));
+    notBefore = began.plus(Duration.between(began, clock.instant()).multipliedBy(REST));
   }
 
   private SchemaObject fitted(SchemaObject object) {

@@ -2,9 +2,10 @@ package dev.broadsheet.capture.snapshot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.broadsheet.model.engine.Snapshot;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.model.table.Span;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -43,12 +44,12 @@ record CopyPlan(List<Snapshot.Range> ranges, @Nullable String version, OptionalL
   }
 
   /** The spans of some ranges, with those that touch made one. */
-  static List<Snapshot.Span> joined(Collection<Snapshot.Range> ranges) {
-    List<Snapshot.Span> joined = new ArrayList<>();
-    for (Snapshot.Span span : spans(ranges)) {
+  static List<Span> joined(Collection<Snapshot.Range> ranges) {
+    List<Span> joined = new ArrayList<>();
+    for (Span span : spans(ranges)) {
       int last = joined.size() - 1;
       if (last >= 0 && span.from() != null && span.from().equals(joined.get(last).to())) {
-        joined.set(last, new Snapshot.Span(joined.get(last).from(), span.to()));
+        joined.set(last, new Span(joined.get(last).from(), span.to()));
       } else {
         joined.add(span);
       }
@@ -56,7 +57,7 @@ record CopyPlan(List<Snapshot.Range> ranges, @Nullable String version, OptionalL
     return joined;
   }
 
-  private static List<Snapshot.Span> spans(Collection<Snapshot.Range> ranges) {
+  private static List<Span> spans(Collection<Snapshot.Range> ranges) {
     return ranges.stream()
         .flatMap(
             it -> it instanceof Snapshot.SpanRange range ? Stream.of(range.span()) : Stream.empty())

@@ -1,25 +1,27 @@
 package dev.broadsheet.capture.snapshot;
 
-import dev.broadsheet.capture.log.LogTopic;
+import dev.broadsheet.capture.screen.RowScreens;
+import dev.broadsheet.capture.topic.LogTopic;
+import dev.broadsheet.capture.topic.SnapshotTopic;
+import dev.broadsheet.engine.filter.FilterQueue;
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.filter.Selected;
+import dev.broadsheet.engine.publisher.Publisher;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.engine.skip.RowScreen;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.Publisher;
-import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Reason;
-import dev.broadsheet.model.filter.FilterQueue;
-import dev.broadsheet.model.filter.Filters;
-import dev.broadsheet.model.filter.Selected;
-import dev.broadsheet.model.skip.RowScreen;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.resources.PublicationSpec;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import dev.broadsheet.runtime.kafka.FencedWriter;
 import dev.broadsheet.runtime.kafka.Topics;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Duration;
@@ -45,11 +47,11 @@ import java.util.function.Supplier;
 /**
  * Copies a publication's tables into a snapshot topic, several ranges at once.
  *
- * <p>After a fault it goes on from the topic's last standing: finished tables and ranges stay, at
+ * <p>After a fault it goes on from the topic's last copy state: finished tables and ranges stay, at
  * their old position, and the others are read at a new one.
  */
 public final class SnapshotAgent {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   private final Topics topics;
   private final ByteBudget budget;
@@ -73,7 +75,7 @@ public final class SnapshotAgent {
     this.budget = budget;
     this.publication = publication;
     this.plan = publication.plan().remaining();
-    this.screen = publication.remainingScreen(run::warn);
+    this.screen = RowScreens.remaining(publication, run::warn);
     this.order = order;
     this.topic = topics.snapshot(publication, order);
     this.run = run;
@@ -82,8 +84,8 @@ public final class SnapshotAgent {
   public void copy(Function<Run, Publisher> connect) throws InterruptedException {
     Checkpoint checkpoint = awaitLog();
     FencedWriter fenced = run.own(topics.fencedWriter(topic));
-    Optional<SnapshotMessage.Standing> standing = SnapshotTopic.standing(topics, topic);
-    if (standing.isEmpty() || !standing.get().complete()) {
+    Optional<SnapshotMessage.CopyState> copyState = SnapshotTopic.copyState(topics, topic);
+    if (copyState.isEmpty() || !copyState.get().complete()) {
       PublicationSpec.SnapshotSettings settings = publication.spec().snapshot();
       // The driver reads a row before the budget can count it, so large ones may need to take
       // turns.
@@ -91,26 +93,26 @@ public final class SnapshotAgent {
       int readers = crowded ? 1 : settings.readers();
       Publisher publisher = run.connect(connect.apply(run));
       publisher.prove(checkpoint);
-      standing.map(SnapshotMessage.Standing::latest).ifPresent(publisher::prove);
+      copyState.map(SnapshotMessage.CopyState::latest).ifPresent(publisher::prove);
       Set<TableName> finished =
-          new HashSet<>(standing.map(SnapshotMessage.Standing::finished).orElse(List.of()));
+          new HashSet<>(copyState.map(SnapshotMessage.CopyState::finished).orElse(List.of()));
       Throttle throttle = new Throttle(settings.maxRowsPerSecond());
-      standing
-          .map(SnapshotMessage.Standing::stoppedIn)
+      copyState
+          .map(SnapshotMessage.CopyState::stoppedIn)
           .ifPresent(it -> rehearse(publisher, it, finished, throttle));
       for (boolean done = false; !done; ) {
         Predicate<TableName> wanted = table -> !finished.contains(table) && order.covers(table);
         Snapshot snapshot = takeBehindLog(() -> take(publisher, readers, wanted));
         SnapshotWriter writer =
-            new SnapshotWriter(fenced, standing.orElse(null), snapshot.checkpoint(), run);
-        if (standing.isEmpty()) {
+            new SnapshotWriter(fenced, copyState.orElse(null), snapshot.checkpoint(), run);
+        if (copyState.isEmpty()) {
           writer.write(definitions(snapshot));
           writer.commit();
         }
         run.initializing("Copying the publisher's tables.");
         done = copyTables(snapshot, writer, readers, throttle);
-        standing = Optional.of(writer.standing(done, null));
-        finished.addAll(standing.get().finished());
+        copyState = Optional.of(writer.copyState(done, null));
+        finished.addAll(copyState.get().finished());
         writer.commit(done);
         snapshot.close();
       }
@@ -136,7 +138,8 @@ public final class SnapshotAgent {
             .map(it -> it.withParts(it.parts().stream().map(screen.skipped()::mark).toList()))
             .map(publication.spec().objects()::completing)
             .toList(),
-        estimates);
+        estimates,
+        snapshot.announcement().orElse(null));
   }
 
   private Snapshot take(Publisher publisher, int readers, Predicate<TableName> wanted) {
@@ -152,11 +155,11 @@ public final class SnapshotAgent {
    * none is held open, since that burdens the publisher.
    */
   private Snapshot takeBehindLog(Supplier<Snapshot> take) throws InterruptedException {
-    for (Duration patience = PATIENCE; ; patience = patience.multipliedBy(2)) {
+    for (Duration timeout = TIMEOUT; ; timeout = timeout.multipliedBy(2)) {
       Snapshot snapshot = take.get();
       Position position = snapshot.checkpoint().position();
       if (!snapshot.awaitsLog()
-          || LogTopic.awaitPosition(topics, publication, position, Instant.now().plus(patience))) {
+          || LogTopic.awaitPosition(topics, publication, position, Instant.now().plus(timeout))) {
         return snapshot;
       }
       snapshot.close();
@@ -174,7 +177,7 @@ public final class SnapshotAgent {
     if (!plan.matches(article)) {
       return;
     }
-    RowScreen quiet = publication.remainingScreen(unused -> {});
+    RowScreen quiet = RowScreens.remaining(publication, unused -> {});
     try (Snapshot snapshot = take(publisher, 1, article::equals)) {
       for (TableDefinition definition : snapshot.definitions()) {
         for (Table part : definition.parts()) {
@@ -217,7 +220,7 @@ public final class SnapshotAgent {
       Snapshot snapshot, SnapshotWriter writer, int readers, Throttle throttle)
       throws InterruptedException {
     boolean whole = true;
-    SnapshotMessage.Standing before = writer.standing(false, null);
+    SnapshotMessage.CopyState before = writer.copyState(false, null);
     Set<TableName> finished = Set.copyOf(before.finished());
     List<Runnable> reads = new ArrayList<>();
     for (TableDefinition definition : ordered(snapshot)) {
@@ -249,7 +252,7 @@ public final class SnapshotAgent {
     for (int pending = submitted.size(); pending > 0; ) {
       Future<Boolean> done = ranges.poll(1, TimeUnit.SECONDS);
       if (done == null) {
-        // Otherwise a slow copy would outlast Kafka's patience with an open transaction.
+        // Otherwise a slow copy would outlast Kafka's timeout with an open transaction.
         writer.commit();
       } else {
         rethrow(done);

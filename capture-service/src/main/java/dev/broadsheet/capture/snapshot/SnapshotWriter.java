@@ -3,9 +3,9 @@ package dev.broadsheet.capture.snapshot;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.snapshot.SnapshotCodec;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.kafka.FencedWriter;
-import dev.broadsheet.runtime.snapshot.SnapshotCodec;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.Run;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -38,9 +38,12 @@ final class SnapshotWriter {
 
   private @Nullable ReplicationException stopped;
 
-  /** Goes on from an earlier standing, with rows from a later position. */
+  /** Goes on from an earlier copy state, with rows from a later position. */
   SnapshotWriter(
-      FencedWriter writer, SnapshotMessage.@Nullable Standing earlier, Checkpoint latest, Run run) {
+      FencedWriter writer,
+      SnapshotMessage.@Nullable CopyState earlier,
+      Checkpoint latest,
+      Run run) {
     this.writer = writer;
     this.run = run;
     this.latest = latest;
@@ -50,8 +53,9 @@ final class SnapshotWriter {
     }
   }
 
-  synchronized SnapshotMessage.Standing standing(boolean complete, @Nullable TableName stoppedIn) {
-    return new SnapshotMessage.Standing(
+  synchronized SnapshotMessage.CopyState copyState(
+      boolean complete, @Nullable TableName stoppedIn) {
+    return new SnapshotMessage.CopyState(
         List.copyOf(finished), latest, complete, stoppedIn, List.copyOf(unfinished.values()));
   }
 
@@ -96,7 +100,7 @@ final class SnapshotWriter {
   }
 
   synchronized void commit(boolean complete) {
-    send(SnapshotCodec.encode(standing(complete, null)).iterator());
+    send(SnapshotCodec.encode(copyState(complete, null)).iterator());
     run.commit(writer::commit);
     lastCommit = System.nanoTime();
   }
@@ -105,7 +109,7 @@ final class SnapshotWriter {
   synchronized void stop(TableName article, ReplicationException fault) {
     if (!torn) {
       stopped = fault;
-      send(SnapshotCodec.encode(standing(false, article)).iterator());
+      send(SnapshotCodec.encode(copyState(false, article)).iterator());
       torn = true;
       run.commit(writer::commit);
     }

@@ -1,18 +1,18 @@
 package dev.broadsheet.capture.snapshot;
 
+import dev.broadsheet.compare.scratch.ScratchFile;
+import dev.broadsheet.engine.filter.FilterQueue;
+import dev.broadsheet.engine.filter.Selected;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.engine.skip.RowScreen;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.filter.FilterQueue;
-import dev.broadsheet.model.filter.Selected;
-import dev.broadsheet.model.skip.RowScreen;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
-import dev.broadsheet.scratch.ScratchFile;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

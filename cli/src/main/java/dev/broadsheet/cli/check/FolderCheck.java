@@ -3,17 +3,15 @@ package dev.broadsheet.cli.check;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.cli.status.StatusTable;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.LockListener;
-import dev.broadsheet.model.engine.ObjectSource;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.Publisher;
-import dev.broadsheet.model.engine.Recipient;
-import dev.broadsheet.model.engine.TableSource;
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.connection.LockListener;
+import dev.broadsheet.engine.publisher.ObjectSource;
+import dev.broadsheet.engine.publisher.Source;
+import dev.broadsheet.engine.subscriber.Recipient;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.resources.SubscriptionSpec;
@@ -62,7 +60,9 @@ public final class FolderCheck {
               findings(
                   it,
                   spec ->
-                      Stream.concat(check(it, spec).stream(), objects(it, spec).stream())
+                      Stream.concat(
+                              withSource(it, spec, Source::check).stream(),
+                              objects(it, spec).stream())
                           .toList()));
     }
     for (Declared<SubscriptionSpec> it : declared.subscriptions()) {
@@ -79,30 +79,28 @@ public final class FolderCheck {
           findings(
               it,
               spec ->
-                  onlyReads(spec)
-                      ? List.of()
-                      : withPublisher(
-                          it,
-                          spec,
-                          publisher -> {
-                            String sql = publisher.script();
-                            out.println(
-                                StatusTable.plain(
-                                    "-- Publication "
-                                        + name(it)
-                                        + ", in the "
-                                        + secret(it, spec).endpoint()
-                                        + (sql.isEmpty() ? ": nothing to run." : ":")));
-                            out.print(sql);
-                            print(
-                                err,
-                                "Publication",
-                                it,
-                                publisher.check().stream()
-                                    .filter(finding -> !finding.is(Reason.SetupNeeded))
-                                    .toList());
-                            return List.of();
-                          }));
+                  withSource(
+                      it,
+                      spec,
+                      source -> {
+                        String sql = source.script();
+                        out.println(
+                            StatusTable.plain(
+                                "-- Publication "
+                                    + name(it)
+                                    + ", in the "
+                                    + secret(it, spec).endpoint()
+                                    + (sql.isEmpty() ? ": nothing to run." : ":")));
+                        out.print(sql);
+                        print(
+                            err,
+                            "Publication",
+                            it,
+                            source.check().stream()
+                                .filter(finding -> !finding.is(Reason.SetupNeeded))
+                                .toList());
+                        return List.of();
+                      }));
       whole &= failure.isEmpty() || print(err, "Publication", it, failure);
     }
     return whole;
@@ -113,27 +111,11 @@ public final class FolderCheck {
     return declared.problems().isEmpty();
   }
 
-  private static boolean onlyReads(PublicationSpec spec) {
-    return spec.method() == CaptureMethod.SnapshotDiff;
-  }
-
-  private List<Finding> check(Declared<?> resource, PublicationSpec spec) {
-    if (!onlyReads(spec)) {
-      return withPublisher(resource, spec, Publisher::check);
-    }
-    Secret secret = secret(resource, spec);
-    try (TableSource tables =
-        secret.engine().tables(secret.endpoint(), plan(resource, spec), UNHEARD)) {
-      return tables.check();
-    }
-  }
-
   private List<Finding> objects(Declared<?> resource, PublicationSpec spec) {
     List<String> lines = new ArrayList<>();
     if (!spec.objects().isEmpty()) {
       Secret secret = secret(resource, spec);
-      try (ObjectSource source =
-          secret.engine().objects(secret.endpoint(), spec.objects(), UNHEARD)) {
+      try (ObjectSource source = secret.database(UNHEARD).objects(spec.objects())) {
         List<SchemaObject> found = source.read(lines::add);
         lines.addAll(spec.objects().missingFrom(found));
       }
@@ -148,12 +130,10 @@ public final class FolderCheck {
     return spec.plan(new UUID(0, 0), resource.namespace(), resource.name());
   }
 
-  private List<Finding> withPublisher(
-      Declared<?> resource, PublicationSpec spec, Function<Publisher, List<Finding>> work) {
-    Secret secret = secret(resource, spec);
-    try (Publisher publisher =
-        secret.engine().publisher(secret.endpoint(), plan(resource, spec), UNHEARD)) {
-      return work.apply(publisher);
+  private List<Finding> withSource(
+      Declared<?> resource, PublicationSpec spec, Function<Source, List<Finding>> work) {
+    try (Source source = secret(resource, spec).database(UNHEARD).source(plan(resource, spec))) {
+      return work.apply(source);
     }
   }
 
@@ -184,11 +164,7 @@ public final class FolderCheck {
               "Its status will say what is missing there."));
       return findings;
     }
-    String service = spec.messages() == null ? null : spec.messages().service();
-    try (Recipient subscriber =
-        service == null
-            ? secret.engine().subscriber(secret.endpoint(), new UUID(0, 0), UNHEARD)
-            : secret.engine().outlet(secret.endpoint(), new UUID(0, 0), service, UNHEARD)) {
+    try (Recipient subscriber = secret.database(UNHEARD).recipient(new UUID(0, 0), spec)) {
       findings.addAll(subscriber.check());
     }
     return findings;

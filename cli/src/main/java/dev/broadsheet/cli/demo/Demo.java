@@ -3,11 +3,11 @@ package dev.broadsheet.cli.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.broadsheet.cli.Cleanup;
-import dev.broadsheet.cli.UserError;
 import dev.broadsheet.cli.local.Installation;
 import dev.broadsheet.cli.local.Passwords;
 import dev.broadsheet.cli.local.Ports;
+import dev.broadsheet.cli.process.Cleanup;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.cli.status.StatusTable;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sets everything up in a temporary folder, shows replication at work, and checks the result. */
 public final class Demo {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   private final Cleanup cleanup;
   private final PrintStream out;
@@ -112,7 +112,7 @@ public final class Demo {
   private void watch(ApiClient api, WriteLoad load, @Nullable Duration duration)
       throws InterruptedException {
     line("PHASE", "TRANSACTIONS", "COMMANDS APPLIED", "UNDISTRIBUTED", "LATENCY", "");
-    Instant end = Instant.now().plus(PATIENCE);
+    Instant end = Instant.now().plus(TIMEOUT);
     boolean wasReady = false;
     while (duration == null || Instant.now().isBefore(end)) {
       Thread.sleep(1000);

@@ -1,7 +1,7 @@
 package dev.broadsheet.cli.demo;
 
-import dev.broadsheet.cli.UserError;
 import dev.broadsheet.cli.local.Ports;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.runtime.PrivateFiles;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.File;

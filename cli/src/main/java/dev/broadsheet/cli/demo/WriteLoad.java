@@ -1,6 +1,6 @@
 package dev.broadsheet.cli.demo;
 
-import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.process.UserError;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

@@ -3,9 +3,9 @@ package dev.broadsheet.cli.init;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.broadsheet.cli.Names;
-import dev.broadsheet.cli.UserError;
-import dev.broadsheet.model.engine.Candidate;
+import dev.broadsheet.cli.manifest.Names;
+import dev.broadsheet.cli.process.UserError;
+import dev.broadsheet.engine.publisher.Candidate;
 import dev.broadsheet.runtime.secret.Role;
 import dev.broadsheet.runtime.secret.Secret;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package dev.broadsheet.cli.init;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.cli.Names;
-import dev.broadsheet.model.engine.Candidate;
+import dev.broadsheet.cli.manifest.Names;
+import dev.broadsheet.engine.publisher.Candidate;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

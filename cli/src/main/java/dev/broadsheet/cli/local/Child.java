@@ -2,7 +2,7 @@ package dev.broadsheet.cli.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.broadsheet.cli.Cleanup;
+import dev.broadsheet.cli.process.Cleanup;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;

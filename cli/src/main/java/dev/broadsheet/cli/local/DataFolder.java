@@ -2,7 +2,7 @@ package dev.broadsheet.cli.local;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.runtime.DataDisk;
 import dev.broadsheet.runtime.PrivateFiles;
 import dev.broadsheet.runtime.http.ApiToken;

@@ -2,8 +2,8 @@ package dev.broadsheet.cli.local;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.broadsheet.cli.Cleanup;
-import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.process.Cleanup;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.runtime.PrivateFiles;
 import dev.broadsheet.runtime.http.ApiToken;
@@ -200,13 +200,13 @@ public final class Installation implements AutoCloseable {
   }
 
   /** Returns the cluster's id. */
-  private String awaitKafka(Duration patience) throws InterruptedException {
+  private String awaitKafka(Duration timeout) throws InterruptedException {
     Map<String, Object> config = new HashMap<>(KafkaVariables.settings(System.getenv()));
     config.putAll(kafkaClient());
     config.put(AdminClientConfig.RECONNECT_BACKOFF_MAX_MS_CONFIG, 200);
     try (Admin admin = Admin.create(config)) {
       DescribeClusterOptions options =
-          new DescribeClusterOptions().timeoutMs((int) patience.toMillis());
+          new DescribeClusterOptions().timeoutMs((int) timeout.toMillis());
       while (admin.describeCluster(options).nodes().get().isEmpty()) {
         Thread.sleep(100);
       }

@@ -1,6 +1,6 @@
 package dev.broadsheet.cli.local;
 
-import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.process.UserError;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,6 +1,7 @@
 package dev.broadsheet.cli.local;
 
-import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.process.UserError;
+import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.runtime.http.ApiToken;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,6 +13,20 @@ public final class Tokens {
   private Tokens() {}
 
   /**
+   * A client with the token of the run on that port if this user may read it, or else the one in
+   * the environment.
+   */
+  public static ApiClient client(int port) {
+    return new ApiClient(
+        port,
+        challenge ->
+            ofRunOn(port)
+                .filter(unused -> ApiToken.isFrom(challenge, port))
+                .or(Tokens::fromEnvironment),
+        () -> isRunOn(port));
+  }
+
+  /**
    * A run's distribution service has the port and the data folder among its arguments, and whoever
    * can read that folder may have the token.
    */
@@ -20,7 +35,7 @@ public final class Tokens {
   }
 
   /** Whether a run on this machine has the port, whoever started it. */
-  public static boolean isRunOn(int port) {
+  private static boolean isRunOn(int port) {
     return dataFolders(port).findAny().isPresent();
   }
 

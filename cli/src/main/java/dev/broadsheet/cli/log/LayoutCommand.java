@@ -2,7 +2,7 @@ package dev.broadsheet.cli.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.StatusTable;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.resources.SecretRef;

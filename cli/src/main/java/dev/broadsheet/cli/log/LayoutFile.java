@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.StatusTable;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.table.TableName;

@@ -2,7 +2,7 @@ package dev.broadsheet.cli.migrate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.StatusTable;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.broadsheet.cli.migrate;
 
-import dev.broadsheet.cli.Names;
+import dev.broadsheet.cli.manifest.Names;
 import dev.broadsheet.resources.Api;
 import java.util.ArrayList;
 import java.util.HashMap;

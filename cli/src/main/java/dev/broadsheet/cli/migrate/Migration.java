@@ -1,6 +1,6 @@
 package dev.broadsheet.cli.migrate;
 
-import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.sqlserver.script.Script;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package dev.broadsheet.cli.migrate;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.sqlserver.script.Invocation;
 import dev.broadsheet.sqlserver.script.Script;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package dev.broadsheet.cli.migrate;
 
-import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.sqlserver.script.Invocation;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,9 +2,8 @@ package dev.broadsheet.cli.status;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.broadsheet.cli.UserError;
-import dev.broadsheet.cli.local.Tokens;
-import dev.broadsheet.runtime.catalog.Kind;
+import dev.broadsheet.cli.process.UserError;
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.runtime.http.ApiToken;
 import java.io.IOException;
 import java.net.URI;
@@ -16,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** The HTTP API of an installation on this machine. */
@@ -27,30 +27,27 @@ public final class ApiClient {
   private final String address;
   private final int port;
   private final Function<String, Optional<ApiToken>> tokens;
+  private final BooleanSupplier isRun;
   private volatile Signature signature = new Signature("", Optional.empty());
 
   /** The last challenge, with the answer to it if there is a token. */
   private record Signature(String challenge, Optional<String> answer) {}
 
-  /**
-   * Uses the token of the run on that port if this user may read it, or else the one in the
-   * environment.
-   */
-  public ApiClient(int port) {
+  public ApiClient(int port, ApiToken token) {
     this(
         port,
-        challenge ->
-            Tokens.ofRunOn(port)
-                .filter(unused -> ApiToken.isFrom(challenge, port))
-                .or(Tokens::fromEnvironment));
+        challenge -> Optional.of(token).filter(unused -> ApiToken.isFrom(challenge, port)),
+        () -> true);
   }
 
-  public ApiClient(int port, ApiToken token) {
-    this(port, challenge -> Optional.of(token).filter(unused -> ApiToken.isFrom(challenge, port)));
-  }
-
-  /** Takes a way to find the token that may answer a challenge. */
-  private ApiClient(int port, Function<String, Optional<ApiToken>> tokens) {
+  /**
+   * Connects with each request.
+   *
+   * @param tokens finds the token that may answer a challenge
+   * @param isRun whether a run on this machine has the port
+   */
+  public ApiClient(int port, Function<String, Optional<ApiToken>> tokens, BooleanSupplier isRun) {
+    this.isRun = isRun;
     this.port = port;
     this.tokens = tokens;
     this.address = "http://127.0.0.1:" + port + "/api/v1/";
@@ -106,7 +103,7 @@ public final class ApiClient {
     String folder = get("installation").path("resources").textValue();
     if (folder == null) {
       throw new UserError(
-          Tokens.isRunOn(port)
+          isRun.getAsBoolean()
               ? "the run on port " + port + " is another user's. Run this as its owner."
               : "on Kubernetes, " + onKubernetes);
     }

@@ -2,9 +2,9 @@ package dev.broadsheet.cli.status;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.broadsheet.cli.UserError;
+import dev.broadsheet.cli.process.UserError;
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.resources.Api;
-import dev.broadsheet.runtime.catalog.Kind;
 import dev.broadsheet.runtime.folder.DeletionRequest;
 import dev.broadsheet.runtime.folder.Document;
 import dev.broadsheet.runtime.folder.RequestFile;
@@ -21,7 +21,7 @@ import java.util.UUID;
 /** One deletion, from the request until the resource is gone. */
 public final class Deleting {
   /** How long a request may go unnoticed, or a fault stand that may yet pass. */
-  private static final Duration PATIENCE = Duration.ofSeconds(15);
+  private static final Duration TIMEOUT = Duration.ofSeconds(15);
 
   /** How long a clean-up is waited for. That of a silent site takes half a minute. */
   private static final Duration LONGEST = Duration.ofMinutes(2);
@@ -104,7 +104,7 @@ public final class Deleting {
           List.of("Stopped", "Retrying").contains(now.phase())
               && !now.reason().equals("NotReporting");
       lastWell = now.isBeingDeleted() && !failing ? Instant.now() : lastWell;
-      if (Instant.now().isAfter(lastWell.plus(PATIENCE))
+      if (Instant.now().isAfter(lastWell.plus(TIMEOUT))
           || Instant.now().isAfter(began.plus(LONGEST))) {
         throw new UserError(now.isBeingDeleted() ? unfinished(now) : untaken(now));
       }

@@ -20,7 +20,7 @@ public final class Validating {
   public static final int UNKNOWN = 2;
 
   /** How long a request may go unnoticed, or its subscription be out of reach. */
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
   private final ApiClient api;
   private final String name;
@@ -60,7 +60,7 @@ public final class Validating {
 
   /** Takes the files to keep fresh meanwhile. */
   public int await(String value, List<RequestFile> files) throws IOException, InterruptedException {
-    for (Instant deadline = Instant.now().plus(PATIENCE); ; Thread.sleep(500)) {
+    for (Instant deadline = Instant.now().plus(TIMEOUT); ; Thread.sleep(500)) {
       for (RequestFile file : files) {
         file.touch();
       }
@@ -70,7 +70,7 @@ public final class Validating {
       if (taken && !validation.path("result").asText().equals("Running")) {
         return report(validation);
       }
-      deadline = taken && !now.phase().equals("Retrying") ? Instant.now().plus(PATIENCE) : deadline;
+      deadline = taken && !now.phase().equals("Retrying") ? Instant.now().plus(TIMEOUT) : deadline;
       if (List.of("Paused", "Stopped").contains(now.phase()) || Instant.now().isAfter(deadline)) {
         return say(
             UNKNOWN,

@@ -2,17 +2,18 @@ package dev.broadsheet.distribution.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.broadsheet.distribution.status.ProgressBoard;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.Pass;
+import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.runtime.Settings;
 import dev.broadsheet.runtime.catalog.Catalog;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.Pass;
-import dev.broadsheet.runtime.progress.Report;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.MediaType;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 @Path("/api/v1")
 @Produces(MediaType.APPLICATION_JSON)
 public final class InstallationApi {
+  private final Clock clock;
   private final Catalog catalog;
   private final ProgressBoard board;
   private final Access access;
@@ -45,7 +47,9 @@ public final class InstallationApi {
       ProgressBoard board,
       Settings settings,
       Access access,
-      @ConfigProperty(name = "quarkus.application.version") String version) {
+      @ConfigProperty(name = "quarkus.application.version") String version,
+      Clock clock) {
+    this.clock = clock;
     this.catalog = catalog;
     this.board = board;
     this.access = access;
@@ -63,7 +67,7 @@ public final class InstallationApi {
   @Path("progress")
   @Operation(summary = "The snapshots, validations and repairs that are under way, by table")
   public List<Underway> progress() {
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     return catalog.view().subscriptions().values().stream()
         .map(SubscriptionEntry::meta)
         .sorted(Comparator.comparing(Meta::qualifiedName))

@@ -7,19 +7,19 @@ import dev.broadsheet.distribution.status.History;
 import dev.broadsheet.distribution.status.Overview;
 import dev.broadsheet.distribution.status.ProgressBoard;
 import dev.broadsheet.model.change.Position;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.Progress;
+import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.resources.Publication;
 import dev.broadsheet.resources.Subscription;
 import dev.broadsheet.resources.TableStatus;
 import dev.broadsheet.runtime.catalog.Catalog;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.kafka.Topics;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.Progress;
-import dev.broadsheet.runtime.progress.Report;
 import jakarta.ws.rs.BadRequestException;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
@@ -30,7 +30,7 @@ import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
-import java.time.Instant;
+import java.time.Clock;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,6 +45,7 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 public final class ResourceApi {
   private static final int MOST_COMMANDS = 1000;
 
+  private final Clock clock;
   private final Catalog catalog;
   private final ResourceSource source;
   private final Overview overview;
@@ -60,7 +61,9 @@ public final class ResourceApi {
       ProgressBoard board,
       Topics topics,
       Access access,
-      DiskWatch disk) {
+      DiskWatch disk,
+      Clock clock) {
+    this.clock = clock;
     this.disk = disk;
     this.catalog = catalog;
     this.source = source;
@@ -162,7 +165,7 @@ public final class ResourceApi {
     }
     Optional<Report> controller = board.latest(Agent.CONTROLLER, Controller.IDENTITY.uid());
     controller
-        .filter(it -> it.isFresh(Instant.now()))
+        .filter(it -> it.isFresh(clock.instant()))
         .map(Report::notices)
         .ifPresent(problems::addAll);
     controller
@@ -181,7 +184,7 @@ public final class ResourceApi {
             .filter(it -> it.namespace().equals(namespace) && it.name().equals(name))
             .min(Comparator.comparing(Meta::deleting))
             .orElseThrow(NotFoundException::new);
-    return board.history().of(meta.uid(), board, Instant.now(), access.showsValues());
+    return board.history().of(meta.uid(), board, clock.instant(), access.showsValues());
   }
 
   private static SubscriptionEntry subscription(CatalogView view, String namespace, String name) {

@@ -1,13 +1,13 @@
 package dev.broadsheet.distribution.command;
 
-import dev.broadsheet.model.frame.FrameHeader;
-import dev.broadsheet.model.frame.Numbering;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.frame.FrameHeader;
+import dev.broadsheet.protocol.frame.Numbering;
+import dev.broadsheet.protocol.progress.Progress;
 import dev.broadsheet.runtime.kafka.OrderedWriter;
 import dev.broadsheet.runtime.kafka.StoredFrames;
 import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.kafka.Topics;
-import dev.broadsheet.runtime.progress.Progress;
 import dev.broadsheet.runtime.work.Job;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Duration;

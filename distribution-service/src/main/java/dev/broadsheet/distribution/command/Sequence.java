@@ -4,8 +4,8 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.frame.FrameHeader;
-import dev.broadsheet.model.frame.Numbering;
+import dev.broadsheet.protocol.frame.FrameHeader;
+import dev.broadsheet.protocol.frame.Numbering;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,10 +1,10 @@
 package dev.broadsheet.distribution.control;
 
-import dev.broadsheet.runtime.catalog.Absence;
-import dev.broadsheet.runtime.catalog.CatalogEntry;
+import dev.broadsheet.protocol.catalog.Absence;
+import dev.broadsheet.protocol.catalog.CatalogEntry;
+import dev.broadsheet.protocol.catalog.Kind;
+import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.Kind;
-import dev.broadsheet.runtime.catalog.Meta;
 import java.util.Optional;
 import org.jboss.logging.Logger;
 

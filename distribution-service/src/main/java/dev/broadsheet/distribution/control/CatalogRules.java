@@ -4,20 +4,20 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.broadsheet.distribution.status.Reports;
 import dev.broadsheet.model.change.Position;
+import dev.broadsheet.protocol.catalog.Absence;
+import dev.broadsheet.protocol.catalog.CatalogEntry;
+import dev.broadsheet.protocol.catalog.Expiry;
+import dev.broadsheet.protocol.catalog.Kind;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.Progress;
+import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SubscriptionSpec;
-import dev.broadsheet.runtime.catalog.Absence;
-import dev.broadsheet.runtime.catalog.CatalogEntry;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.Expiry;
-import dev.broadsheet.runtime.catalog.Kind;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.Progress;
-import dev.broadsheet.runtime.progress.Report;
 import dev.broadsheet.runtime.spec.Declarations;
 import dev.broadsheet.runtime.spec.Declared;
 import java.time.Duration;
@@ -41,7 +41,7 @@ final class CatalogRules {
   private static final Duration SETTLE = Duration.ofSeconds(1);
 
   /** How long a deletion waits for a site that does not report. */
-  static final Duration SITE_PATIENCE = Duration.ofSeconds(30);
+  static final Duration SITE_TIMEOUT = Duration.ofSeconds(30);
 
   private final Reports reports;
   private final SnapshotRules snapshots;
@@ -258,7 +258,7 @@ final class CatalogRules {
     return entry.meta().deleting()
         && !catalog.isSendingLastWrites(entry)
         && entry.spec().site() != null
-        && deletingSince.computeIfAbsent(uid, unused -> now).plus(SITE_PATIENCE).isBefore(now)
+        && deletingSince.computeIfAbsent(uid, unused -> now).plus(SITE_TIMEOUT).isBefore(now)
         && reports.latest(Agent.APPLY, uid).filter(it -> it.isFresh(now)).isEmpty();
   }
 

@@ -5,11 +5,11 @@ import dev.broadsheet.distribution.site.SiteRelay;
 import dev.broadsheet.distribution.source.ResourceSource;
 import dev.broadsheet.distribution.status.ProgressBoard;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.runtime.Settings;
 import dev.broadsheet.runtime.catalog.Catalog;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.catalog.UnreadableEntry;
 import dev.broadsheet.runtime.kafka.FencedWriter;
 import dev.broadsheet.runtime.kafka.TopicReader;
@@ -19,6 +19,7 @@ import dev.broadsheet.runtime.spec.Declarations;
 import dev.broadsheet.runtime.work.Job;
 import dev.broadsheet.runtime.work.Run;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -45,6 +46,7 @@ public final class Controller implements Job {
   /** How long the rules rest while nothing happens but time. */
   private static final Duration REST = Duration.ofSeconds(1);
 
+  private final Clock clock;
   private final Topics topics;
   private final ResourceSource source;
   private final ProgressBoard board;
@@ -59,14 +61,16 @@ public final class Controller implements Job {
       ProgressBoard board,
       ProgressChannel channel,
       Catalog followed,
-      Settings settings) {
+      Settings settings,
+      Clock clock) {
+    this.clock = clock;
     this.followed = followed;
     this.deletionDelay = settings.deletionDelay();
     this.topics = topics;
     this.source = source;
     this.board = board;
     this.channel = channel;
-    this.trimming = new Trimming(topics, board, settings);
+    this.trimming = new Trimming(topics, board, settings, clock);
   }
 
   @Override
@@ -95,7 +99,7 @@ public final class Controller implements Job {
     CatalogRules rules =
         new CatalogRules(board, trimming::commandsEnd, new DeletionDelay(deletionDelay), recovery);
     Duration trimEvery = trimming.period();
-    Instant nextTrim = Instant.now().plus(trimEvery);
+    Instant nextTrim = clock.instant().plus(trimEvery);
     List<Object> seen = List.of();
     Instant restUntil = Instant.EPOCH;
     while (true) {
@@ -103,18 +107,18 @@ public final class Controller implements Job {
       run.notices(Stream.concat(unsafeTopics.stream(), declared.problems().stream()).toList());
       checked = overwriteStrays(catalog, checked, writer, run);
       List<Object> inputs = List.of(catalog, declared, board.turns());
-      if (!inputs.equals(seen) || Instant.now().isAfter(restUntil)) {
+      if (!inputs.equals(seen) || clock.instant().isAfter(restUntil)) {
         seen = inputs;
-        restUntil = Instant.now().plus(REST);
+        restUntil = clock.instant().plus(REST);
         CatalogView next =
-            rules.next(catalog, declared, Instant.now()).writtenBy(followed.installation());
+            rules.next(catalog, declared, clock.instant()).writtenBy(followed.installation());
         if (!next.equals(catalog)) {
           change(catalog, next, writer, sites, run);
           catalog = next;
         }
       }
-      if (Instant.now().isAfter(nextTrim) && board.hasCaughtUp()) {
-        CatalogView next = trimming.expire(catalog, Instant.now());
+      if (clock.instant().isAfter(nextTrim) && board.hasCaughtUp()) {
+        CatalogView next = trimming.expire(catalog, clock.instant());
         if (!next.equals(catalog)) {
           change(catalog, next, writer, sites, run);
           catalog = next;
@@ -128,7 +132,7 @@ public final class Controller implements Job {
         writer.commit();
         unsafeTopics = topics.requireCopies();
         forgetDeleted(catalog);
-        nextTrim = Instant.now().plus(trimEvery);
+        nextTrim = clock.instant().plus(trimEvery);
       }
       run.running();
       Thread.sleep(TICK.toMillis());

@@ -1,12 +1,12 @@
 package dev.broadsheet.distribution.control;
 
-import dev.broadsheet.runtime.catalog.Absence;
-import dev.broadsheet.runtime.catalog.CatalogEntry;
+import dev.broadsheet.protocol.catalog.Absence;
+import dev.broadsheet.protocol.catalog.CatalogEntry;
+import dev.broadsheet.protocol.catalog.Kind;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.Kind;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.spec.Declarations;
 import dev.broadsheet.runtime.spec.Declared;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package dev.broadsheet.distribution.control;
 
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.resources.NodeSpec;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.spec.Declarations;
 import dev.broadsheet.runtime.spec.Declared;
 import java.util.ArrayList;

@@ -1,13 +1,14 @@
 package dev.broadsheet.distribution.control;
 
 import dev.broadsheet.distribution.status.Reports;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.Progress;
+import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.runtime.Settings;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
 import dev.broadsheet.runtime.kafka.Topics;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.Progress;
-import dev.broadsheet.runtime.progress.Report;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -19,12 +20,14 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 final class Trimming {
   private static final Duration EVERY = Duration.ofMinutes(2);
 
+  private final Clock clock;
   private final Topics topics;
   private final Reports board;
   private final Duration minimum;
   private final Retention retention;
 
-  Trimming(Topics topics, Reports board, Settings settings) {
+  Trimming(Topics topics, Reports board, Settings settings, Clock clock) {
+    this.clock = clock;
     this.topics = topics;
     this.board = board;
     this.minimum = settings.minimumRetention();
@@ -83,7 +86,8 @@ final class Trimming {
       String topic = topics.commands(publication);
       topics.trimBefore(
           topic,
-          Math.min(before, topics.firstSince(topic, Instant.now().minus(minimum)).orElse(before)));
+          Math.min(
+              before, topics.firstSince(topic, clock.instant().minus(minimum)).orElse(before)));
     }
   }
 }

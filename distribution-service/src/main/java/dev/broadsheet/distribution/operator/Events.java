@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -22,11 +23,13 @@ import java.util.UUID;
 final class Events {
   private static final int LONGEST_MESSAGE = 1000;
 
+  private final Clock clock;
   private final KubernetesClient client;
   private final String instance;
   private final Map<String, Map<String, Event>> recorded = new HashMap<>();
 
-  Events(KubernetesClient client, String instance) {
+  Events(KubernetesClient client, String instance, Clock clock) {
+    this.clock = clock;
     this.client = client;
     this.instance = instance;
   }
@@ -65,7 +68,7 @@ final class Events {
     ObjectMeta metadata = object.getMetadata();
     Map<String, Event> own = recorded.computeIfAbsent(metadata.getUid(), unused -> new HashMap<>());
     Event earlier = own.get(reason);
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     String time = now.truncatedTo(ChronoUnit.SECONDS).toString();
     Event event =
         new EventBuilder()

@@ -20,8 +20,8 @@ import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -40,13 +40,15 @@ final class Operator {
   private static final Logger LOG = Logger.getLogger(Operator.class);
   private static final Duration TICK = Duration.ofMillis(500);
 
+  private final Clock clock;
   private final Overview overview;
   private final ObjectMapper mapper;
   private final StatusThrottle throttle = new StatusThrottle();
   private @Nullable Leadership leadership;
   private String lastError = "";
 
-  Operator(Overview overview, ObjectMapper mapper) {
+  Operator(Overview overview, ObjectMapper mapper, Clock clock) {
+    this.clock = clock;
     this.overview = overview;
     this.mapper = mapper;
   }
@@ -55,7 +57,7 @@ final class Operator {
     if (source instanceof ClusterSource cluster) {
       Leadership lease = new Leadership(cluster.cluster(), settings.host(), overview::isInformed);
       leadership = lease;
-      Events events = new Events(cluster.cluster().client(), settings.host());
+      Events events = new Events(cluster.cluster().client(), settings.host(), clock);
       Threads.keepRunning(
           "operator",
           () -> {
@@ -133,7 +135,7 @@ final class Operator {
     String uid = object.getMetadata().getUid();
     JsonNode shown =
         mapper.valueToTree(object.getAdditionalProperties().getOrDefault("status", Map.of()));
-    JsonNode next = throttle.due(uid, shown, wanted, Instant.now()).orElse(null);
+    JsonNode next = throttle.due(uid, shown, wanted, clock.instant()).orElse(null);
     if (next != null) {
       // Another object may have taken the name.
       ArrayNode patch = mapper.createArrayNode();

@@ -2,23 +2,24 @@ package dev.broadsheet.distribution.site;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.broadsheet.runtime.Json;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.json.Json;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.AgentRun;
+import dev.broadsheet.protocol.progress.Notification;
+import dev.broadsheet.protocol.progress.Progress;
+import dev.broadsheet.protocol.progress.Report;
+import dev.broadsheet.protocol.progress.SnapshotRequest;
+import dev.broadsheet.protocol.progress.TableReport;
 import dev.broadsheet.runtime.catalog.Catalog;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.kafka.Topics;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.AgentRun;
-import dev.broadsheet.runtime.progress.Notification;
-import dev.broadsheet.runtime.progress.Progress;
 import dev.broadsheet.runtime.progress.ProgressChannel;
-import dev.broadsheet.runtime.progress.Report;
-import dev.broadsheet.runtime.progress.SnapshotRequest;
-import dev.broadsheet.runtime.progress.TableReport;
 import dev.broadsheet.runtime.work.Job;
 import dev.broadsheet.runtime.work.Run;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -36,7 +37,8 @@ import org.jboss.logging.Logger;
  * Passes a site's reports on. Commands are trimmed and topics named by what reports say, so only
  * those about its own subscriptions count.
  */
-public record SiteRelay(String site, Topics topics, Catalog catalog, ProgressChannel channel)
+public record SiteRelay(
+    String site, Topics topics, Catalog catalog, ProgressChannel channel, Clock clock)
     implements Job {
   /** The relay is shared out like any resource's work, under this name. */
   public static Meta identity(String site) {
@@ -95,8 +97,8 @@ public record SiteRelay(String site, Topics topics, Catalog catalog, ProgressCha
   }
 
   /** A site's clock may be off, and a report counts by its age. */
-  private static Report restamped(Report it, boolean live) {
-    Instant now = Instant.now();
+  private Report restamped(Report it, boolean live) {
+    Instant now = clock.instant();
     return new Report(
         it.agent(),
         it.uid(),

@@ -2,8 +2,8 @@ package dev.broadsheet.distribution.source;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.resources.Api;
-import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.cluster.Cluster;
 import dev.broadsheet.runtime.cluster.Watch;
 import dev.broadsheet.runtime.folder.Document;

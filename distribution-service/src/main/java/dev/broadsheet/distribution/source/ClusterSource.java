@@ -1,12 +1,12 @@
 package dev.broadsheet.distribution.source;
 
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.resources.Publication;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Subscription;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.cluster.Cluster;
 import dev.broadsheet.runtime.spec.Declarations;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.broadsheet.distribution.status;
 
-import dev.broadsheet.runtime.progress.Progress;
+import dev.broadsheet.protocol.progress.Progress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

@@ -1,17 +1,17 @@
 package dev.broadsheet.distribution.status;
 
 import dev.broadsheet.model.fault.Remedies;
+import dev.broadsheet.protocol.catalog.Expiry;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.SnapshotRequest;
 import dev.broadsheet.resources.Phase;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.Timetable;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.Expiry;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.SnapshotRequest;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.Stream;

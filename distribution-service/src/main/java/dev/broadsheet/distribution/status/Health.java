@@ -3,10 +3,10 @@ package dev.broadsheet.distribution.status;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.resources.Phase;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.Report;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.ConditionBuilder;
 import java.time.Instant;

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.progress.AgentRun;
-import dev.broadsheet.runtime.progress.Report;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.progress.AgentRun;
+import dev.broadsheet.protocol.progress.Report;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

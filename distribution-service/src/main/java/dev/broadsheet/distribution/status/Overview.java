@@ -3,7 +3,7 @@ package dev.broadsheet.distribution.status;
 import dev.broadsheet.distribution.source.ResourceSource;
 import dev.broadsheet.runtime.catalog.Catalog;
 import jakarta.inject.Singleton;
-import java.time.Instant;
+import java.time.Clock;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 
@@ -11,15 +11,18 @@ import java.util.concurrent.TimeUnit;
 @Singleton
 public final class Overview {
   /** After this, having heard nothing is itself worth showing. */
-  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
+  private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(30);
 
+  private final Clock clock;
   private final Catalog catalog;
   private final ResourceSource source;
   private final ProgressBoard board;
   private final DiskWatch disk;
   private final long started = System.nanoTime();
 
-  Overview(Catalog catalog, ResourceSource source, ProgressBoard board, DiskWatch disk) {
+  Overview(
+      Catalog catalog, ResourceSource source, ProgressBoard board, DiskWatch disk, Clock clock) {
+    this.clock = clock;
     this.disk = disk;
     this.catalog = catalog;
     this.source = source;
@@ -31,7 +34,7 @@ public final class Overview {
         catalog.view(),
         source.declarations(),
         board,
-        Instant.now(),
+        clock.instant(),
         withValues,
         disk.outage().orElse(null));
   }
@@ -39,7 +42,7 @@ public final class Overview {
   /** False for a new instance that is still catching up, to which all would seem to be pending. */
   public boolean isSettled() {
     return (catalog.isLoaded() && board.hasCaughtUp())
-        || System.nanoTime() - started > PATIENCE_NANOS;
+        || System.nanoTime() - started > TIMEOUT_NANOS;
   }
 
   /** Whether it has the catalog, and still hears from the agents. */

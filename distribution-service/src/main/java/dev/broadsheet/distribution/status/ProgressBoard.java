@@ -2,15 +2,16 @@ package dev.broadsheet.distribution.status;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.broadsheet.runtime.Json;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.AgentRun;
-import dev.broadsheet.runtime.progress.Notification;
-import dev.broadsheet.runtime.progress.Report;
-import dev.broadsheet.runtime.progress.SnapshotRequest;
-import dev.broadsheet.runtime.progress.TableReport;
+import dev.broadsheet.protocol.json.Json;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.AgentRun;
+import dev.broadsheet.protocol.progress.Notification;
+import dev.broadsheet.protocol.progress.Report;
+import dev.broadsheet.protocol.progress.SnapshotRequest;
+import dev.broadsheet.protocol.progress.TableReport;
 import io.smallrye.reactive.messaging.kafka.Record;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +31,12 @@ public final class ProgressBoard implements Reports {
   private final Map<UUID, CommitTimes> commitTimes = new ConcurrentHashMap<>();
   private final History history = new History();
   private final AtomicLong turns = new AtomicLong();
-  private final Instant started = Instant.now();
+  private final Instant started;
+
+  ProgressBoard(Clock clock) {
+    this.started = clock.instant();
+  }
+
   private volatile boolean caughtUp;
   private volatile long heard = System.nanoTime();
 

@@ -1,9 +1,9 @@
 package dev.broadsheet.distribution.status;
 
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.Report;
-import dev.broadsheet.runtime.progress.SnapshotRequest;
-import dev.broadsheet.runtime.progress.TableReport;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.Report;
+import dev.broadsheet.protocol.progress.SnapshotRequest;
+import dev.broadsheet.protocol.progress.TableReport;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;

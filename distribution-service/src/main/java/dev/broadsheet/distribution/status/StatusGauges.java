@@ -1,5 +1,7 @@
 package dev.broadsheet.distribution.status;
 
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.resources.Phase;
 import dev.broadsheet.resources.Publication;
 import dev.broadsheet.resources.PublicationStatus;
@@ -7,10 +9,8 @@ import dev.broadsheet.resources.Subscription;
 import dev.broadsheet.resources.SubscriptionStatus;
 import dev.broadsheet.resources.Validation;
 import dev.broadsheet.runtime.Threads;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
+import dev.broadsheet.runtime.metrics.GaugeKind;
 import dev.broadsheet.runtime.metrics.Gauges;
-import dev.broadsheet.runtime.metrics.Level;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -49,8 +49,12 @@ final class StatusGauges {
     for (Publication it : statuses.publications()) {
       PublicationStatus status = it.getStatus();
       Tags tags = Tags.of("publication", name(it, it.getMetadata().getName()));
-      put(all, Level.PUBLICATION_STATUS, tags.and(state(status.phase(), status.conditions())), 1);
-      put(all, Level.RETENTION_LEFT_SECONDS, tags, status.retentionSecondsLeft());
+      put(
+          all,
+          GaugeKind.PUBLICATION_STATUS,
+          tags.and(state(status.phase(), status.conditions())),
+          1);
+      put(all, GaugeKind.RETENTION_LEFT_SECONDS, tags, status.retentionSecondsLeft());
     }
     for (Subscription it : statuses.subscriptions()) {
       SubscriptionStatus status = it.getStatus();
@@ -58,19 +62,19 @@ final class StatusGauges {
       String publication = it.getSpec() == null ? "" : name(it, it.getSpec().publication());
       put(
           all,
-          Level.SUBSCRIPTION_STATUS,
+          GaugeKind.SUBSCRIPTION_STATUS,
           tags.and("publication", publication).and(state(status.phase(), status.conditions())),
           1);
-      put(all, Level.SUBSCRIPTION_LATENCY_SECONDS, tags, status.latencySeconds());
-      put(all, Level.UNDISTRIBUTED_COMMANDS, tags, status.undistributedCommands());
+      put(all, GaugeKind.SUBSCRIPTION_LATENCY_SECONDS, tags, status.latencySeconds());
+      put(all, GaugeKind.UNDISTRIBUTED_COMMANDS, tags, status.undistributedCommands());
       Validation validation = status.validation();
       if (validation != null && validation.finishedAt() != null) {
-        put(all, Level.VALIDATION_DIFFERING_ROWS, tags, validation.differingRows());
+        put(all, GaugeKind.VALIDATION_DIFFERING_ROWS, tags, validation.differingRows());
       }
       if (status.expiresAt() != null) {
         put(
             all,
-            Level.SUBSCRIPTION_EXPIRES_IN_SECONDS,
+            GaugeKind.SUBSCRIPTION_EXPIRES_IN_SECONDS,
             tags,
             Math.max(
                 0,
@@ -84,14 +88,14 @@ final class StatusGauges {
               stored -> {
                 put(
                     all,
-                    Level.PUBLISHER_TO_DISTRIBUTOR_SECONDS,
+                    GaugeKind.PUBLISHER_TO_DISTRIBUTOR_SECONDS,
                     Tags.of("publication", entry.meta().qualifiedName()),
                     Latencies.toDistributor(stored, statuses.now()));
                 for (SubscriptionEntry subscription :
                     statuses.catalog().subscriptionsOf(entry.meta().uid())) {
                   put(
                       all,
-                      Level.DISTRIBUTOR_TO_SUBSCRIBER_SECONDS,
+                      GaugeKind.DISTRIBUTOR_TO_SUBSCRIBER_SECONDS,
                       Tags.of("subscription", subscription.meta().qualifiedName()),
                       statuses
                           .applied(subscription)
@@ -116,7 +120,7 @@ final class StatusGauges {
   }
 
   private static void put(
-      Map<Gauges.Series, Double> all, Level level, Tags tags, @Nullable Number value) {
+      Map<Gauges.Series, Double> all, GaugeKind level, Tags tags, @Nullable Number value) {
     if (value != null) {
       all.put(new Gauges.Series(level, tags), value.doubleValue());
     }

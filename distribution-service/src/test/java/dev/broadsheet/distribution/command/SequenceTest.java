@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.frame.FrameHeader;
-import dev.broadsheet.model.frame.Numbering;
+import dev.broadsheet.protocol.frame.FrameHeader;
+import dev.broadsheet.protocol.frame.Numbering;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 

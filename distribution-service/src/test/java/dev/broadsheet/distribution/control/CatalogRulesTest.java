@@ -9,18 +9,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.broadsheet.distribution.Scene;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.protocol.catalog.Expiry;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.Expiry;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.Report;
 import dev.broadsheet.runtime.spec.Declarations;
 import dev.broadsheet.runtime.spec.Declared;
 import java.time.Duration;
@@ -281,7 +281,7 @@ class CatalogRulesTest {
     assertThat(next.subscriptions()).hasSize(1);
     assertThat(
             rules
-                .next(next, withoutIt, NOW.plusSeconds(7).plus(CatalogRules.SITE_PATIENCE))
+                .next(next, withoutIt, NOW.plusSeconds(7).plus(CatalogRules.SITE_TIMEOUT))
                 .subscriptions())
         .isEmpty();
   }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.distribution.Scene;
 import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.AgentRun;
-import dev.broadsheet.runtime.progress.Report;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.AgentRun;
+import dev.broadsheet.protocol.progress.Report;
 import java.time.Instant;
 import java.util.UUID;
 import java.util.stream.IntStream;

@@ -5,10 +5,11 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.distribution.Scene;
+import dev.broadsheet.model.change.RowDifference;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.Progress;
+import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.resources.Validation;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.Progress;
-import dev.broadsheet.runtime.progress.Report;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +59,7 @@ class StatusGaugesTest {
                 9,
                 1,
                 false,
-                List.of(new Validation.Difference("a.b", Validation.Kind.Extra, "(id = 7)")))
+                List.of(new Validation.Difference("a.b", RowDifference.Extra, "(id = 7)")))
             .ended(null, Scene.NOW);
     scene.say(
         Agent.APPLY,
@@ -74,7 +75,7 @@ class StatusGaugesTest {
                 .getStatus()
                 .validation()
                 .sample())
-        .containsExactly(new Validation.Difference("a.b", Validation.Kind.Extra, null));
+        .containsExactly(new Validation.Difference("a.b", RowDifference.Extra, null));
   }
 
   private Map<String, Double> gauges() {

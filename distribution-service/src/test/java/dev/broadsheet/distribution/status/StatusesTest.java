@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.distribution.Scene;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.resources.SubscriptionStatus;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.Report;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -2,8 +2,8 @@ package dev.broadsheet.jdbc;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.ChangeStream;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +16,8 @@ public final class ClockProbe {
   private @Nullable Instant since;
 
   /** An earlier one stands until it has been passed. */
-  public void start() {
-    since = requireNonNullElse(since, Instant.now());
+  public void start(Instant now) {
+    since = requireNonNullElse(since, now);
   }
 
   /**

@@ -1,12 +1,12 @@
 package dev.broadsheet.jdbc;
 
+import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.Endpoint;
-import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
 import java.util.UUID;
 import java.util.stream.Stream;

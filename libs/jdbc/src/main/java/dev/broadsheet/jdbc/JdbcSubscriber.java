@@ -2,12 +2,12 @@ package dev.broadsheet.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.Procedure;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.delivery.Call;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.Procedure;
-import dev.broadsheet.model.engine.Subscriber;
-import dev.broadsheet.model.engine.SubscriberSchema;
-import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.table.Table;
 import java.sql.Connection;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.broadsheet.jdbc;
 
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.broadsheet.model.engine.LockListener;
+import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * server has forgotten, so a second connection asks while the wait lasts.
  */
 public final class LockWatch implements AutoCloseable {
-  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
+  private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private final Supplier<JdbcSession> connect;
   private final String query;
@@ -55,7 +55,7 @@ public final class LockWatch implements AutoCloseable {
 
   private Map<Integer, Long> slowCalls() {
     Map<Integer, Long> slow = new HashMap<>(busySince);
-    slow.values().removeIf(since -> System.nanoTime() - since < PATIENCE_NANOS);
+    slow.values().removeIf(since -> System.nanoTime() - since < TIMEOUT_NANOS);
     return slow;
   }
 

@@ -1,8 +1,8 @@
 package dev.broadsheet.jdbc;
 
+import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.frame.Envelope;
+import dev.broadsheet.model.fault.FormatFaults;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -146,7 +146,7 @@ public abstract class PositionRows {
             "SELECT epoch, format FROM broadsheet.position WHERE subscription = ?",
             row -> {
               if (row.getInt(2) != FORMAT) {
-                throw Envelope.newerFormat("The row in broadsheet.position", row.getInt(2));
+                throw FormatFaults.newer("The row in broadsheet.position", row.getInt(2));
               }
               return row.getLong(1);
             },

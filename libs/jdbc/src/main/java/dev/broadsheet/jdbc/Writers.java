@@ -1,8 +1,8 @@
 package dev.broadsheet.jdbc;
 
+import dev.broadsheet.engine.subscriber.Procedure;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.delivery.Call;
-import dev.broadsheet.model.engine.Procedure;
-import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.table.Table;
 import java.util.HashMap;
 import java.util.IdentityHashMap;

@@ -1,8 +1,8 @@
 package dev.broadsheet.resources;
 
-import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.filter.Filter;
-import dev.broadsheet.model.peer.ConflictPolicy;
+import dev.broadsheet.model.plan.ConflictPolicy;
+import dev.broadsheet.model.plan.PublicationPlan;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -3,10 +3,9 @@ package dev.broadsheet.resources;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.filter.Filter;
-import dev.broadsheet.model.peer.NodePlan;
+import dev.broadsheet.model.plan.NodePlan;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -2,6 +2,7 @@ package dev.broadsheet.resources;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.broadsheet.model.change.RowDifference;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -35,18 +36,11 @@ public record Validation(
     Failed
   }
 
-  /** How a subscriber's row differs. */
-  public enum Kind {
-    Missing,
-    Extra,
-    Different
-  }
-
   /** One row that differs. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Difference(
       @JsonPropertyDescription("By the publisher's name.") String table,
-      @JsonPropertyDescription("What the subscriber's row is.") Kind kind,
+      @JsonPropertyDescription("What the subscriber's row is.") RowDifference kind,
       @JsonPropertyDescription("The row's key, where values are shown.") @Nullable String key) {}
 
   public static Validation started(String request) {

@@ -1,14 +1,14 @@
 package dev.broadsheet.runtime;
 
-import dev.broadsheet.runtime.catalog.Absence;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
-import dev.broadsheet.runtime.progress.AgentRun;
-import dev.broadsheet.runtime.progress.Report;
-import dev.broadsheet.runtime.progress.SnapshotRequest;
-import dev.broadsheet.runtime.progress.TableReport;
-import dev.broadsheet.runtime.snapshot.SnapshotMessage;
-import dev.broadsheet.runtime.work.Halt;
+import dev.broadsheet.protocol.catalog.Absence;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.progress.AgentRun;
+import dev.broadsheet.protocol.progress.Report;
+import dev.broadsheet.protocol.progress.SnapshotRequest;
+import dev.broadsheet.protocol.progress.StoredFault;
+import dev.broadsheet.protocol.progress.TableReport;
+import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
 /**
@@ -23,9 +23,9 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
       AgentRun.class,
       SnapshotRequest.class,
       TableReport.class,
-      Halt.class,
+      StoredFault.class,
       SnapshotMessage.Definitions.class,
-      SnapshotMessage.Standing.class,
+      SnapshotMessage.CopyState.class,
       SnapshotMessage.Baseline.class
     },
     registerFullHierarchy = true)

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.broadsheet.cli.local.KafkaVariables;
 import dev.broadsheet.cli.local.Ports;
-import dev.broadsheet.cli.status.ApiClient;
+import dev.broadsheet.cli.local.Tokens;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
@@ -130,7 +130,7 @@ class CommandLineIT {
       publisher.run("INSERT INTO t VALUES (5)");
       Await.until(
           () ->
-              assertThat(new ApiClient(port).subscriptions().get(0).reason())
+              assertThat(Tokens.client(port).subscriptions().get(0).reason())
                   .isEqualTo("DuplicateKey"));
       assertThat(new Command("commands", "sales", "--port", port).finish(0))
           .containsPattern(
@@ -195,7 +195,7 @@ class CommandLineIT {
       assertThat(subscriber.rows("SELECT id FROM t")).containsExactly("1");
       assertThat(new Command("status", "--port", port).finish(0))
           .contains("broken.yaml:1: not valid YAML");
-      assertThat(new ApiClient(port).publications()).hasSize(1);
+      assertThat(Tokens.client(port).publications()).hasSize(1);
       assertThat(Stack.get().api().publications()).noneMatch(it -> it.name().equals("second"));
 
       KafkaProbe probe = Stack.get().kafka();
@@ -254,7 +254,7 @@ class CommandLineIT {
   private static void awaitReady(int port) {
     Await.until(
         () ->
-            assertThat(new ApiClient(port).subscriptions())
+            assertThat(Tokens.client(port).subscriptions())
                 .singleElement()
                 .matches(ResourceView::isReady));
   }

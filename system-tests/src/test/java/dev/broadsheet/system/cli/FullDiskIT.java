@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.broadsheet.cli.local.Ports;
+import dev.broadsheet.cli.local.Tokens;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
@@ -39,7 +40,7 @@ class FullDiskIT {
     Files.writeString(folder.resolve("all.yaml"), Yaml.pair("full", publisher, subscriber));
     int port = Ports.free();
     Object[] arguments = {"run", folder, "--data", disk.resolve("data"), "--port", port};
-    ApiClient api = new ApiClient(port);
+    ApiClient api = Tokens.client(port);
     Path filler = disk.resolve("filler");
 
     try (Command run = new Command(arguments)) {

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.broadsheet.cli.UserError;
 import dev.broadsheet.cli.migrate.Migration;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.runtime.folder.ResourceFolder;
 import dev.broadsheet.runtime.spec.Declarations;
 import dev.broadsheet.system.harness.Project;

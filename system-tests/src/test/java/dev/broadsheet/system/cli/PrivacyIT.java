@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpServer;
 import dev.broadsheet.cli.local.Broker;
 import dev.broadsheet.cli.local.Ports;
+import dev.broadsheet.cli.local.Tokens;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.runtime.http.ApiToken;
 import dev.broadsheet.system.harness.Await;
@@ -71,7 +72,7 @@ class PrivacyIT {
     Program.run("", "chmod", "-R", "go+rX", data).succeeded();
 
     run = new Command("run", folder, "--port", PORT);
-    ApiClient api = new ApiClient(PORT);
+    ApiClient api = Tokens.client(PORT);
     Await.until(() -> assertThat(api.subscription("private").isReady()).as(run.output()).isTrue());
     List.of(subscriber, publisher).forEach(it -> it.run("INSERT INTO t VALUES ('" + KEY + "')"));
     Await.until(() -> assertThat(api.subscription("private").reason()).isEqualTo("DuplicateKey"));
@@ -237,7 +238,7 @@ class PrivacyIT {
         });
     other.start();
     try {
-      new ApiClient(port).problems();
+      Tokens.client(port).problems();
       ApiClient owner = new ApiClient(port, new ApiToken(token()));
       owner.problems();
       assertThat(received).isEmpty();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.cli.local.Ports;
+import dev.broadsheet.cli.local.Tokens;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.system.harness.Await;
@@ -36,7 +37,7 @@ class SlipsIT {
   private static final int PORT = Ports.free();
   private static final Path FOLDER = Scratch.folder();
   private static final Path DATA = FOLDER.resolve(".broadsheet");
-  private static final ApiClient API = new ApiClient(PORT);
+  private static final ApiClient API = Tokens.client(PORT);
 
   private static Command run;
   private static int count;

@@ -2,7 +2,7 @@ package dev.broadsheet.system.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.broadsheet.model.frame.Frame;
+import dev.broadsheet.protocol.frame.Frame;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.Replica;

@@ -3,7 +3,7 @@ package dev.broadsheet.system.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.broadsheet.model.frame.Frame;
+import dev.broadsheet.protocol.frame.Frame;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Bank;
 import dev.broadsheet.system.harness.Capability;

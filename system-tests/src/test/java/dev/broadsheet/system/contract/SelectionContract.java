@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.broadsheet.model.frame.Envelope;
+import dev.broadsheet.protocol.frame.Envelope;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Capability;
 import dev.broadsheet.system.harness.Replica;
@@ -64,7 +64,7 @@ public abstract class SelectionContract extends Contract {
     String filter = "code = 'EU' OR code >= 'a' AND code < 'c'";
     Replica replica = pipeline.article("t", Map.of("filter", filter)).subscribe(subscriber);
     replica.awaitRows("SELECT id FROM t", "1", "2", "4");
-    // It would go if the table were mended, and the stream not relied on.
+    // It would go if the table were repaired, and the stream not relied on.
     subscriber.run("INSERT INTO t VALUES (0, 'eu', 0)");
 
     publisher.transaction(

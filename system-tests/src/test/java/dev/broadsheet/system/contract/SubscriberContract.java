@@ -3,10 +3,10 @@ package dev.broadsheet.system.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.RowSet;
-import dev.broadsheet.model.engine.Subscriber;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.runtime.secret.Role;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.cli.local.Child;
 import dev.broadsheet.cli.local.Service;
-import dev.broadsheet.runtime.progress.Agent;
+import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Relay;
 import dev.broadsheet.system.harness.Stack;

@@ -2,7 +2,7 @@ package dev.broadsheet.system.fault;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.broadsheet.runtime.progress.Agent;
+import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Relay;
 import dev.broadsheet.system.harness.Scratch;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.runtime.catalog.Kind;
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.runtime.folder.DeletionRequest;
 import dev.broadsheet.runtime.folder.RequestFile;
 import java.io.IOException;

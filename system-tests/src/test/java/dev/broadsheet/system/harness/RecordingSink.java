@@ -1,5 +1,6 @@
 package dev.broadsheet.system.harness;
 
+import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Transaction;
@@ -34,6 +35,11 @@ public final class RecordingSink implements ChangeSink {
   }
 
   @Override
+  public void announce(Announcement announcement) {
+    events.add(announcement);
+  }
+
+  @Override
   public void define(SchemaObject object) {
     events.add(object);
   }
@@ -44,7 +50,7 @@ public final class RecordingSink implements ChangeSink {
   }
 
   @Override
-  public void roster(int articles) {
+  public void allDescribed(int articles) {
     events.add(articles);
   }
 }

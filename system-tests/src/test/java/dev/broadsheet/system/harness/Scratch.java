@@ -1,6 +1,6 @@
 package dev.broadsheet.system.harness;
 
-import dev.broadsheet.cli.Cleanup;
+import dev.broadsheet.cli.process.Cleanup;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

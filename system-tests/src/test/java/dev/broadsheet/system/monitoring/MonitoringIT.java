@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.broadsheet.runtime.metrics.Level;
+import dev.broadsheet.runtime.metrics.GaugeKind;
 import dev.broadsheet.system.contract.Contract;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Program;
@@ -24,11 +24,11 @@ class MonitoringIT extends Contract {
   private static final List<String> DASHBOARDS = List.of("overview", "subscription");
 
   /** These need what does not happen here. */
-  private static final List<Level> UNSEEN =
+  private static final List<GaugeKind> UNSEEN =
       List.of(
-          Level.RETENTION_LEFT_SECONDS,
-          Level.VALIDATION_DIFFERING_ROWS,
-          Level.SUBSCRIPTION_EXPIRES_IN_SECONDS);
+          GaugeKind.RETENTION_LEFT_SECONDS,
+          GaugeKind.VALIDATION_DIFFERING_ROWS,
+          GaugeKind.SUBSCRIPTION_EXPIRES_IN_SECONDS);
 
   MonitoringIT() {
     super(Postgres.ENGINE);

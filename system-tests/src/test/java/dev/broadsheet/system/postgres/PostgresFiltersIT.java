@@ -43,7 +43,7 @@ class PostgresFiltersIT extends Contract {
             .subscribe(subscriber)
             .awaitRows(IDS, "2", "3")
             .pause();
-    // That release's tenure ends before the filter's meaning.
+    // That release's capture period ends before the filter's meaning.
     subscriber.run(
         "UPDATE broadsheet.state SET value = regexp_replace(value, '(/[0-9a-f-]{36})[0-9a-f-]{36}', '\\1') WHERE name LIKE 'table/%'",
         "UPDATE t SET id = 1, code = 'eu' WHERE id = 2");

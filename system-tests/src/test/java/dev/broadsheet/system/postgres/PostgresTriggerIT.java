@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.broadsheet.model.frame.Envelope;
+import dev.broadsheet.protocol.frame.Envelope;
 import dev.broadsheet.system.contract.TriggerContract;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Bank;

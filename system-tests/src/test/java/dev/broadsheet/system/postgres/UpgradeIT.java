@@ -72,7 +72,10 @@ class UpgradeIT {
         release.upgrade(service);
         publisher.run("UPDATE t SET v = " + ++round);
         mesh.node(2).run("INSERT INTO t VALUES (" + round + ")");
-        mesh.awaitSame();
+        // An old apply cannot read a new capture's announcements, and waits to be replaced.
+        if (service != Service.CAPTURE || first == Service.APPLY) {
+          mesh.awaitSame();
+        }
       }
       large.set("snapshot", null).save();
       conflict.awaitReason("RowNotFound");

@@ -2,12 +2,12 @@ package dev.broadsheet.system.sqlserver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.publisher.Publisher;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.Publisher;
-import dev.broadsheet.model.engine.Snapshot;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.runtime.secret.Role;
 import dev.broadsheet.runtime.secret.Secret;

@@ -13,10 +13,10 @@ import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.frame.Envelope;
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
+import dev.broadsheet.model.table.TableVersion;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.frame.Envelope;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.List;
 
@@ -65,8 +65,8 @@ final class MessageCommands implements CommandWriter {
   }
 
   @Override
-  public void roster(int articles) {
-    known.roster(articles);
+  public void allDescribed(int articles) {
+    known.allDescribed(articles);
   }
 
   @Override
@@ -94,16 +94,18 @@ final class MessageCommands implements CommandWriter {
    * A message names its own columns, so all that matters is whether the stream has every change.
    */
   private boolean continues(Table layout) {
-    Edition now = layout.edition();
-    Edition was = known.find(layout.name()).map(KnownTable::edition).orElse(Edition.UNKNOWN);
+    TableVersion now = layout.version();
+    TableVersion was =
+        known.find(layout.name()).map(KnownTable::version).orElse(TableVersion.UNKNOWN);
     if (now.wasDropped()) {
       return true;
     }
-    if (now.lacksChanges() || !(was.equals(Edition.UNKNOWN) || LayoutChange.continues(was, now))) {
+    if (now.lacksChanges()
+        || !(was.equals(TableVersion.UNKNOWN) || LayoutChange.continues(was, now))) {
       lifecycle.require(List.of(layout.name()), TableStates.Need.COPY);
       return false;
     }
-    if (was.equals(Edition.UNKNOWN) || now.hasOtherStamps(was)) {
+    if (was.equals(TableVersion.UNKNOWN) || now.hasOtherStamps(was)) {
       known.remember(layout.name(), layout.columns(), now);
     }
     return true;

@@ -115,7 +115,7 @@ final class MessageForm {
       row(
           "values",
           table,
-          old != null && table.edition().oldRows() ? update.after().over(old) : update.after(),
+          old != null && table.version().oldRows() ? update.after().over(old) : update.after(),
           out);
       out.writeArrayFieldStart("changed");
       for (int column : update.changed().stream().toArray()) {
@@ -123,7 +123,7 @@ final class MessageForm {
       }
       out.writeEndArray();
     }
-    if (old != null && table.edition().oldRows()) {
+    if (old != null && table.version().oldRows()) {
       row("old", table, old, out);
     }
   }
@@ -147,7 +147,7 @@ final class MessageForm {
       return;
     }
     // Old values beyond the key are sent only if the article asks for them.
-    boolean whole = change instanceof Change.Insert || change.table().edition().oldRows();
+    boolean whole = change instanceof Change.Insert || change.table().version().oldRows();
     requireText(change.table(), whole ? subject : subject.only(change.table().identity()));
     if (change instanceof Change.Update update) {
       requireText(change.table(), update.after());

@@ -45,7 +45,7 @@ record MessageLoader(
 
   @Override
   public void start(Table part) {
-    known.remember(part.name(), part.columns(), part.edition());
+    known.remember(part.name(), part.columns(), part.version());
   }
 
   @Override

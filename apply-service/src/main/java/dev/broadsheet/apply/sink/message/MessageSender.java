@@ -1,9 +1,9 @@
 package dev.broadsheet.apply.sink.message;
 
+import dev.broadsheet.engine.subscriber.Outlet;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.Outlet;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import java.time.Instant;

@@ -7,10 +7,10 @@ import dev.broadsheet.apply.sink.Sink;
 import dev.broadsheet.apply.sink.SnapshotLoader;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.apply.stream.CommandWriter;
-import dev.broadsheet.model.engine.Outlet;
+import dev.broadsheet.engine.subscriber.Outlet;
 import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.resources.Requests;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.List;
 import java.util.function.Consumer;
@@ -32,7 +32,7 @@ public final class MessageSink implements Sink {
   public MessageSink(Outlet outlet, ApplySession session, SubscriptionEntry subscription) {
     this.subscription = subscription;
     this.lifecycle = session.lifecycle();
-    this.known = new KnownTables(session.ledger(), lifecycle, subscription.spec());
+    this.known = new KnownTables(session.records(), lifecycle, subscription.spec());
     this.sender =
         new MessageSender(
             outlet,

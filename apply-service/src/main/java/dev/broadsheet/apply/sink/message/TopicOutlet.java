@@ -3,12 +3,12 @@ package dev.broadsheet.apply.sink.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.Outlet;
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.Outlet;
 import dev.broadsheet.model.fault.Reason;
-import dev.broadsheet.runtime.Json;
-import dev.broadsheet.runtime.catalog.Meta;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.json.Json;
 import dev.broadsheet.runtime.kafka.FencedWriter;
 import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.kafka.Topics;

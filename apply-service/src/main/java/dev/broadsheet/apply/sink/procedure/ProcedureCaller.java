@@ -9,8 +9,8 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.delivery.Arguments;
 import dev.broadsheet.model.delivery.Call;
 import dev.broadsheet.model.delivery.Delivery;
-import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import java.util.List;
@@ -34,7 +34,7 @@ public final class ProcedureCaller {
    * a statement.
    */
   public Delivery styleOf(Table layout) {
-    return !layout.edition().oldRows()
+    return !layout.version().oldRows()
         ? Delivery.STATEMENTS
         : articles.getOrDefault(
             layout.name(),

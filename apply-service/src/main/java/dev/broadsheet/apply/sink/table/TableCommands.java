@@ -6,17 +6,17 @@ import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.sink.FailedCommands;
 import dev.broadsheet.apply.stream.CommandWriter;
 import dev.broadsheet.apply.stream.Replay;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Transaction;
-import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.frame.Envelope;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.frame.Envelope;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.Collections;
@@ -87,8 +87,8 @@ final class TableCommands implements CommandWriter {
   }
 
   @Override
-  public void roster(int articles) {
-    sink.known().roster(articles);
+  public void allDescribed(int articles) {
+    sink.known().allDescribed(articles);
   }
 
   @Override
@@ -117,7 +117,7 @@ final class TableCommands implements CommandWriter {
       return;
     }
     if (!sink.schemas().admit(change.table(), flush)) {
-      if (change.table().edition().keepsDeleted()
+      if (change.table().version().keepsDeleted()
           && sink.session()
               .lifecycle()
               .tables()

@@ -15,14 +15,14 @@ import dev.broadsheet.apply.sink.Sink;
 import dev.broadsheet.apply.sink.SnapshotLoader;
 import dev.broadsheet.apply.sink.procedure.ProcedureCaller;
 import dev.broadsheet.apply.state.Counter;
-import dev.broadsheet.apply.state.Ledger;
+import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.apply.stream.CommandWriter;
-import dev.broadsheet.model.engine.Subscriber;
+import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableDefinition;
-import dev.broadsheet.runtime.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.List;
 import java.util.Map;
@@ -72,21 +72,21 @@ public final class TableSink implements Sink, ApplySession.Participant {
     this.subscription = subscription;
     this.articles = articles;
     this.listener = listener;
-    Ledger ledger = session.ledger();
-    this.known = new KnownTables(ledger, session.lifecycle(), subscription.spec());
+    StateRecords records = session.records();
+    this.known = new KnownTables(records, session.lifecycle(), subscription.spec());
     this.mapping = new Mapping(subscription.spec(), subscriber);
     this.procedures = new ProcedureCaller(mapping, articles.deliveries());
-    this.objects = new SubscriberObjects(subscriber, ledger, articles.objects(), mapping);
+    this.objects = new SubscriberObjects(subscriber, records, articles.objects(), mapping);
     this.conflicts = new ConflictLog(subscriber, subscription.meta().uid());
     this.claims =
         new Claims(
-            subscriber, ledger, mapping, subscription.meta().qualifiedName(), articles::selection);
+            subscriber, records, mapping, subscription.meta().qualifiedName(), articles::selection);
     this.shares = new Shares(subscriber, subscription.meta().uid(), claims, mapping, conflicts);
     this.schemas =
         new Schemas(
             subscriber, known, session.lifecycle(), mapping, claims, shares, objects::makeWay);
     this.keys =
-        new StricterKeys(subscriber, ledger, mapping, shares, schemas, known, session.lifecycle());
+        new StricterKeys(subscriber, records, mapping, shares, schemas, known, session.lifecycle());
     session.enlist(this);
   }
 
@@ -116,7 +116,7 @@ public final class TableSink implements Sink, ApplySession.Participant {
     claims.register(
         Stream.concat(articles.named().stream(), tables.stream().map(KnownTable::name)).toList());
     tables.stream()
-        .filter(it -> it.edition().keepsDeleted())
+        .filter(it -> it.version().keepsDeleted())
         .map(KnownTable::name)
         .forEach(claims::keptRows);
   }
@@ -155,10 +155,10 @@ public final class TableSink implements Sink, ApplySession.Participant {
     recorded
         .conflicts()
         .values()
-        .forEach(it -> Counter.CONFLICTS.add(session.ledger(), number, it));
+        .forEach(it -> Counter.CONFLICTS.add(session.records(), number, it));
     for (ConflictLog.Replaced rows : recorded.rows().values()) {
-      Counter.DELETED_ROWS.add(session.ledger(), number, rows.deleted());
-      Counter.OVERWRITTEN_ROWS.add(session.ledger(), number, rows.overwritten());
+      Counter.DELETED_ROWS.add(session.records(), number, rows.deleted());
+      Counter.OVERWRITTEN_ROWS.add(session.records(), number, rows.overwritten());
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.broadsheet.jdbc.filter;
 
+import dev.broadsheet.engine.filter.FilterServer;
 import dev.broadsheet.jdbc.JdbcSession;
-import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.filter.Filter;
 import java.util.List;
 import java.util.function.Function;

@@ -1,15 +1,16 @@
 package dev.broadsheet.jdbc.queue;
 
+import dev.broadsheet.engine.connection.Pause;
+import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.jdbc.ClockProbe;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Transaction;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.Table;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -29,6 +30,7 @@ public final class QueueStream implements ChangeStream {
 
   private static final long TRIM_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+  private final Clock clock;
   private final TriggerQueue queue;
   private final Checkpoint start;
   private TriggerQueue.@Nullable Batch batch;
@@ -41,7 +43,8 @@ public final class QueueStream implements ChangeStream {
   private Passed sealed = new Passed(Position.START, Instant.EPOCH);
   private final ClockProbe probe = new ClockProbe();
 
-  public QueueStream(TriggerQueue queue, Checkpoint start) {
+  public QueueStream(TriggerQueue queue, Checkpoint start, Clock clock) {
+    this.clock = clock;
     this.queue = queue;
     this.start = start;
     this.read = start.position().number();
@@ -63,7 +66,7 @@ public final class QueueStream implements ChangeStream {
       }
       open = queue.open(read + 1);
       batch = open;
-      sink.begin(new Transaction(Position.of(read + 1), Instant.now()));
+      sink.begin(new Transaction(Position.of(read + 1), clock.instant()));
     }
     for (int step = 0; step < STEPS_PER_READ; step++) {
       if (!open.next(sink)) {
@@ -79,7 +82,7 @@ public final class QueueStream implements ChangeStream {
 
   private boolean isNextSealed() {
     Pause.of(Duration.ofNanos(Math.max(0, lastSeal + SEAL_NANOS - System.nanoTime())));
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     TriggerQueue.State state = queue.state();
     if (state.trimmed() > read) {
       throw Reason.LogGap.fault(
@@ -113,7 +116,7 @@ public final class QueueStream implements ChangeStream {
 
   @Override
   public void probe() {
-    probe.start();
+    probe.start(clock.instant());
   }
 
   @Override

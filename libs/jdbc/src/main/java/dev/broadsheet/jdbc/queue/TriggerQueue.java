@@ -1,8 +1,8 @@
 package dev.broadsheet.jdbc.queue;
 
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.ChangeSink;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.table.Table;
 import java.util.List;
 

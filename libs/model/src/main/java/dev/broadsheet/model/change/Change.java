@@ -73,7 +73,7 @@ public sealed interface Change {
       for (int i = 0; i < after.size(); i++) {
         boolean known =
             table.key().contains(i)
-                || (before != null && (table.key().isEmpty() || table.edition().oldRows()));
+                || (before != null && (table.key().isEmpty() || table.version().oldRows()));
         changed.set(
             i,
             !after.isUnchanged(i)

@@ -20,7 +20,10 @@ public interface ChangeSink {
   default void describe(Table layout) {}
 
   /** Every article has just been described, and they are this many. */
-  default void roster(int articles) {}
+  default void allDescribed(int articles) {}
+
+  /** A node says how far it has come. It comes between transactions. */
+  default void announce(Announcement announcement) {}
 
   /** An object has this definition from here on. It comes between transactions. */
   default void define(SchemaObject object) {}

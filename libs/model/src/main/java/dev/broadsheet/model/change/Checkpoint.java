@@ -1,6 +1,5 @@
 package dev.broadsheet.model.change;
 
-import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import java.time.Instant;

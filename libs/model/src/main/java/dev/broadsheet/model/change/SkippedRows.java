@@ -7,9 +7,9 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.model.table.TypeKind;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -31,8 +31,8 @@ import java.util.regex.Pattern;
  * them, as {@code public.docs#~5d41402abc4b2a76}. The digest is for keys that are long, and for
  * tables without a key.
  *
- * <p>A table's names are added to its tenure. So a subscriber sees when a name is taken away, and
- * resynchronises the table, which brings the row back.
+ * <p>A table's names are added to its capture period. So a subscriber sees when a name is taken
+ * away, and resynchronises the table, which brings the row back.
  */
 public record SkippedRows(Set<String> names) {
   public static final SkippedRows NONE = new SkippedRows(Set.of());
@@ -88,10 +88,10 @@ public record SkippedRows(Set<String> names) {
             || row.weight() > RowLimit.LEAST);
   }
 
-  /** A layout whose tenure has its table's names. */
+  /** A layout whose capture period has its table's names. */
   public Table mark(Table layout) {
-    Edition edition = layout.edition();
-    if (edition.table().isEmpty() || !concern(layout.name())) {
+    TableVersion version = layout.version();
+    if (version.table().isEmpty() || !concern(layout.name())) {
       return layout;
     }
     String prefix = prefix(layout.name());
@@ -100,10 +100,10 @@ public record SkippedRows(Set<String> names) {
             .filter(it -> it.startsWith(prefix))
             .map(it -> it.substring(prefix.length() - 1))
             .collect(joining(","));
-    return layout.withEdition(edition.withTenure(edition.tenure() + WITHOUT + keys));
+    return layout.withVersion(version.withCapturePeriod(version.capturePeriod() + WITHOUT + keys));
   }
 
-  /** Whether a tenure is an earlier one, but for more rows that it leaves out. */
+  /** Whether a capture period is an earlier one, but for more rows that it leaves out. */
   public static boolean continues(String was, String now) {
     List<String> before = Pattern.compile(WITHOUT).splitAsStream(was).toList();
     List<String> after = Pattern.compile(WITHOUT).splitAsStream(now).toList();

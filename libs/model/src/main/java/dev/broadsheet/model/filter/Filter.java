@@ -97,7 +97,7 @@ public record Filter(String text, Condition condition) {
     }
 
     /** The same comparison, turned round if it starts with a literal. */
-    Comparison columnFirst() {
+    public Comparison columnFirst() {
       return left instanceof Literal
           ? new Comparison(/* left= */ right, operator.mirrored(), /* right= */ left)
           : this;
@@ -168,7 +168,7 @@ public record Filter(String text, Condition condition) {
     }
 
     /** Takes what a comparator makes of the left value and the right. */
-    boolean holds(int order) {
+    public boolean holds(int order) {
       return symbol.contains(order == 0 ? "=" : order < 0 ? "<" : ">");
     }
   }

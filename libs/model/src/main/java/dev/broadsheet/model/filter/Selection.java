@@ -1,6 +1,5 @@
 package dev.broadsheet.model.filter;
 
-import dev.broadsheet.model.engine.FilterServer;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
@@ -27,7 +26,7 @@ public record Selection(
     return filter != null || oldRows;
   }
 
-  boolean leavesOutAnything() {
+  public boolean leavesOutAnything() {
     return columns != null || filter != null || ignoresDeletes;
   }
 
@@ -59,31 +58,8 @@ public record Selection(
     return IntStream.range(0, names.size()).filter(i -> listed.contains(names.get(i))).toArray();
   }
 
-  /**
-   * Throws unless it fits a layout, the publisher takes its filter, and the log has the values that
-   * it needs.
-   */
-  public void check(Table layout, FilterServer server, String forOldValues) {
-    if (equals(ALL)) {
-      return;
-    }
-    new Filters(server)
-        .select(this, layout)
-        .lackingOldValue()
-        .ifPresent(
-            column -> {
-              throw Reason.FilterNeedsOldValues.fault(
-                      "The filter of "
-                          + layout.name()
-                          + " uses "
-                          + column
-                          + ", whose old values are not captured, so a row that leaves the filter would stay on subscribers.",
-                      forOldValues + " Or filter by key columns only.")
-                  .exception();
-            });
-  }
-
-  static ReplicationException unfit(TableName table, String field, String clause) {
+  /** The error for a field of the article that does not fit its table. */
+  public static ReplicationException unfit(TableName table, String field, String clause) {
     return Reason.InvalidArticle.fault(
             "The " + field + " of " + table + " " + clause + ".",
             "Correct the article in spec.articles.")

@@ -10,7 +10,7 @@ public enum Truth {
     return value ? TRUE : FALSE;
   }
 
-  Truth not() {
+  public Truth not() {
     return this == UNKNOWN ? this : of(this == FALSE);
   }
 }

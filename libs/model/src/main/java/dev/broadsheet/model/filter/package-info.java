@@ -1,4 +1,4 @@
-/** Row filters and column lists: what an article publishes of its table. */
+/** Row filters and column lists as they are written: what an article publishes of its table. */
 @NullMarked
 package dev.broadsheet.model.filter;
 

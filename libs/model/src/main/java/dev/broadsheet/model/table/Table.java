@@ -2,6 +2,7 @@ package dev.broadsheet.model.table;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -25,13 +26,13 @@ public record Table(
     List<Integer> key,
     List<String> computed,
     List<Partition> partitions,
-    Edition edition) {
+    @JsonProperty("edition") TableVersion version) {
   public Table {
     columns = List.copyOf(columns);
     key = List.copyOf(key);
     computed = List.copyOf(computed);
     partitions = List.copyOf(partitions);
-    edition = Objects.requireNonNullElse(edition, Edition.UNKNOWN);
+    version = Objects.requireNonNullElse(version, TableVersion.UNKNOWN);
   }
 
   public Table(
@@ -41,10 +42,10 @@ public record Table(
       List<Integer> key,
       List<String> computed,
       List<Partition> partitions) {
-    this(engine, name, columns, key, computed, partitions, Edition.UNKNOWN);
+    this(engine, name, columns, key, computed, partitions, TableVersion.UNKNOWN);
   }
 
-  public Table withEdition(Edition next) {
+  public Table withVersion(TableVersion next) {
     return new Table(engine, name, columns, key, computed, partitions, next);
   }
 
@@ -60,7 +61,7 @@ public record Table(
         List.of(),
         List.of(),
         List.of(),
-        Edition.UNKNOWN.withTenure(Edition.BROKEN));
+        TableVersion.UNKNOWN.withCapturePeriod(TableVersion.BROKEN));
   }
 
   /** The key's columns alone, in the key's order. */
@@ -79,15 +80,15 @@ public record Table(
    * broken only for a subscriber that cuts that digit.
    */
   public Table withNearKeys() {
-    return keyOnly().withEdition(broken().edition());
+    return keyOnly().withVersion(broken().version());
   }
 
   public boolean hasNearKeys() {
-    return edition.tenure().equals(Edition.BROKEN) && !columns.isEmpty();
+    return version.capturePeriod().equals(TableVersion.BROKEN) && !columns.isEmpty();
   }
 
   public Table at(TableName article, List<Partition> path) {
-    return new Table(engine, article, columns, key, computed, path, edition);
+    return new Table(engine, article, columns, key, computed, path, version);
   }
 
   public List<String> columnNames() {

@@ -2,11 +2,11 @@ package dev.broadsheet.postgres.object;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.broadsheet.model.engine.ObjectSource;
+import dev.broadsheet.engine.publisher.ObjectSource;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.object.ObjectKind;
-import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.session.Session;

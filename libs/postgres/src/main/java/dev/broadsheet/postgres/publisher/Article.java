@@ -3,17 +3,18 @@ package dev.broadsheet.postgres.publisher;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.engine.filter.Filters;
 import dev.broadsheet.jdbc.CommonFaults;
-import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.filter.Selection;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Column;
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.postgres.catalog.Attribute;
-import dev.broadsheet.postgres.catalog.Editions;
 import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.catalog.TableVersions;
 import dev.broadsheet.postgres.filter.PostgresFilters;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
@@ -111,21 +112,21 @@ public record Article(List<Relation> tree, boolean named) {
   }
 
   /** The layout that the rows of the root or of a leaf have now. */
-  public Table layout(Session session, Relation table, Edition edition) {
+  public Table layout(Session session, Relation table, TableVersion version) {
     List<Column> columns =
         Attribute.of(session, table.oid()).stream()
             .filter(attribute -> attribute.isLogged(session.version()))
             .map(Attribute::column)
             .toList();
-    return Layouts.of(session, pathTo(table), columns, table.key()).withEdition(edition);
+    return Layouts.of(session, pathTo(table), columns, table.key()).withVersion(version);
   }
 
   /** Takes whether the session's view of the catalog stands still. */
-  Edition edition(Session session, String tenure, boolean exact) {
-    return Editions.of(
+  TableVersion version(Session session, String capturePeriod, boolean exact) {
+    return TableVersions.of(
         session,
         root().oid(),
-        tenure,
+        capturePeriod,
         leaves().stream().allMatch(leaf -> leaf.replicaIdentity().equals("f")),
         exact);
   }
@@ -133,10 +134,11 @@ public record Article(List<Relation> tree, boolean named) {
   /** Throws unless the plan's filter and columns fit it. */
   void checkSelection(Session session, PublicationPlan plan) {
     if (!plan.selection(root().name()).equals(Selection.ALL)) {
-      Edition edition = edition(session, "", false);
+      TableVersion version = version(session, "", false);
       for (Relation leaf : leaves()) {
-        plan.check(
-            layout(session, leaf, edition),
+        Filters.check(
+            plan,
+            layout(session, leaf, version),
             new PostgresFilters(session),
             "Run "
                 + leaves().stream()

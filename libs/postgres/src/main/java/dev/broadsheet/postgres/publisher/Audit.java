@@ -1,9 +1,9 @@
 package dev.broadsheet.postgres.publisher;
 
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.StreamOutdated;
+import dev.broadsheet.engine.publisher.StreamOutdated;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.postgres.catalog.Editions;
+import dev.broadsheet.postgres.catalog.TableVersions;
 import dev.broadsheet.postgres.session.Session;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,21 +16,21 @@ final class Audit {
   private final Session session;
   private final PublicationPlan plan;
   private final ServerPublication publication;
-  private final Map<Long, String> tenures;
+  private final Map<Long, String> capturePeriods;
   private Map<Seen, Table> layouts = Map.of();
 
-  private record Seen(Article article, Editions.@Nullable Stamp stamp) {}
+  private record Seen(Article article, TableVersions.@Nullable Stamp stamp) {}
 
-  /** Takes the tenures that the stream started with. */
+  /** Takes the capture periods that the stream started with. */
   Audit(
       Session session,
       PublicationPlan plan,
       ServerPublication publication,
-      Map<Long, String> tenures) {
+      Map<Long, String> capturePeriods) {
     this.session = session;
     this.plan = plan;
     this.publication = publication;
-    this.tenures = tenures;
+    this.capturePeriods = capturePeriods;
   }
 
   /** Returns notices. */
@@ -39,12 +39,12 @@ final class Audit {
     ServerPublication.Contents contents = publication.contents();
     List<String> notices =
         new ArrayList<>(new Membership(session, plan, publication).audit(contents));
-    if (!tenures.entrySet().containsAll(contents.tenures().entrySet())) {
+    if (!capturePeriods.entrySet().containsAll(contents.capturePeriods().entrySet())) {
       throw new StreamOutdated("the server's publication has changed");
     }
     notices.addAll(publication.known().notices(contents.published()));
-    Map<Long, Editions.Stamp> stamps =
-        Editions.stamps(
+    Map<Long, TableVersions.Stamp> stamps =
+        TableVersions.stamps(
             session, contents.published().stream().mapToLong(it -> it.root().oid()).toArray());
     Map<Seen, Table> now = new LinkedHashMap<>();
     for (Article article : contents.published()) {
@@ -54,7 +54,9 @@ final class Audit {
         article.checkSelection(session, plan);
         layout =
             article.layout(
-                session, article.root(), article.edition(session, contents.tenure(article), false));
+                session,
+                article.root(),
+                article.version(session, contents.capturePeriod(article), false));
       }
       if (!article.leaves().isEmpty()) {
         now.put(seen, layout);

@@ -2,13 +2,14 @@ package dev.broadsheet.postgres.publisher;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.engine.publisher.Snapshot;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.table.Edition;
+import dev.broadsheet.model.table.Span;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.catalog.TableDefinitions;
 import dev.broadsheet.postgres.session.Session;
@@ -69,7 +70,7 @@ public final class ExportedSnapshot implements Snapshot {
         checkpoint,
         opened,
         contents.published(),
-        article -> article.edition(opened.get(0), contents.tenure(article), true));
+        article -> article.version(opened.get(0), contents.capturePeriod(article), true));
   }
 
   /** Has sessions begin transactions with the snapshot that another has exported. */
@@ -85,17 +86,17 @@ public final class ExportedSnapshot implements Snapshot {
       Checkpoint checkpoint,
       List<Session> readers,
       List<Article> articles,
-      Function<Article, Edition> editions) {
+      Function<Article, TableVersion> versions) {
     ExportedSnapshot snapshot = new ExportedSnapshot(checkpoint, readers);
-    articles.forEach(article -> snapshot.define(readers.get(0), article, editions.apply(article)));
+    articles.forEach(article -> snapshot.define(readers.get(0), article, versions.apply(article)));
     TableDefinitions.sort(snapshot.definitions);
     return snapshot;
   }
 
-  private void define(Session session, Article article, Edition edition) {
+  private void define(Session session, Article article, TableVersion version) {
     List<Table> parts = new ArrayList<>();
     for (Relation leaf : article.leaves()) {
-      Table part = article.layout(session, leaf, edition);
+      Table part = article.layout(session, leaf, version);
       parts.add(part);
       spans.put(leaf.name(), TableSpans.of(session, part, leaf.oid()));
     }

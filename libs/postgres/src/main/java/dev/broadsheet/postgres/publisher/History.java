@@ -1,8 +1,8 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.CaptureMethod;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;

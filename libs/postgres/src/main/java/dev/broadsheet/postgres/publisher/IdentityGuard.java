@@ -1,8 +1,8 @@
 package dev.broadsheet.postgres.publisher;
 
-import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.SqlFaults;
 import java.util.ArrayList;

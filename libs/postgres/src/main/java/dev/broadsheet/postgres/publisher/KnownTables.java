@@ -2,7 +2,7 @@ package dev.broadsheet.postgres.publisher;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
@@ -51,13 +51,15 @@ record KnownTables(Session session, PublicationPlan plan, String name) {
   /** The statement that lists some articles' tables, and no others. */
   String listing(List<Article> articles) {
     Map<String, String> names = new TreeMap<>();
-    tenures(articles).forEach((tenure, table) -> names.put(tenure, table.name().toString()));
+    capturePeriods(articles)
+        .forEach((capturePeriod, table) -> names.put(capturePeriod, table.name().toString()));
     return comment(names);
   }
 
   /** Whether a table has been a partition of an article, as far as the audits have seen. */
   boolean hadPartition(long oid) {
-    return session.texts(KNOWN, name).stream().anyMatch(tenure -> tenure.startsWith(oid + "/"));
+    return session.texts(KNOWN, name).stream()
+        .anyMatch(capturePeriod -> capturePeriod.startsWith(oid + "/"));
   }
 
   /**
@@ -67,7 +69,8 @@ record KnownTables(Session session, PublicationPlan plan, String name) {
   void relist(List<Article> added, List<Relation> removed) {
     Map<String, String> known = known();
     removed.forEach(table -> known.remove(Long.toString(table.oid())));
-    tenures(added).forEach((tenure, table) -> known.put(tenure, table.name().toString()));
+    capturePeriods(added)
+        .forEach((capturePeriod, table) -> known.put(capturePeriod, table.name().toString()));
     session.execute(comment(known));
   }
 
@@ -80,18 +83,18 @@ record KnownTables(Session session, PublicationPlan plan, String name) {
   List<String> notices(List<Article> published) {
     List<String> notices = new ArrayList<>();
     Map<String, String> known = known();
-    Map<String, Relation> present = tenures(published);
+    Map<String, Relation> present = capturePeriods(published);
     known.forEach(
-        (tenure, table) -> {
-          if (!present.containsKey(tenure)) {
+        (capturePeriod, table) -> {
+          if (!present.containsKey(capturePeriod)) {
             notices.add(table + " was dropped or detached; subscribers keep its rows.");
           }
         });
     int before = known.size();
     present.forEach(
-        (tenure, table) -> {
-          if (known.containsKey(tenure) || session.test(BORN_EMPTY, table.oid())) {
-            known.put(tenure, table.name().toString());
+        (capturePeriod, table) -> {
+          if (known.containsKey(capturePeriod) || session.test(BORN_EMPTY, table.oid())) {
+            known.put(capturePeriod, table.name().toString());
           } else {
             notices.add(
                 table.name()
@@ -113,7 +116,7 @@ record KnownTables(Session session, PublicationPlan plan, String name) {
     return "COMMENT ON PUBLICATION " + name + " IS " + Sql.literal(comment);
   }
 
-  private Map<String, Relation> tenures(List<Article> articles) {
+  private Map<String, Relation> capturePeriods(List<Article> articles) {
     Map<Long, Relation> tables = new HashMap<>();
     articles.forEach(article -> article.tree().forEach(table -> tables.put(table.oid(), table)));
     long[] oids = tables.keySet().stream().mapToLong(Long::longValue).toArray();

@@ -1,10 +1,11 @@
 package dev.broadsheet.postgres.publisher;
 
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.Endpoint;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.engine.connection.Endpoint;
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.publisher.MethodChecks;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
@@ -54,7 +55,7 @@ final class LogPreflight {
               "PostgreSQL has no capture method " + plan.method() + ".",
               "Set spec.capture.method to Log, Trigger or SnapshotDiff."));
     }
-    findings.addAll(plan.needsNoScan());
+    findings.addAll(MethodChecks.needsNoScan(plan));
     String level = session.text("SHOW wal_level");
     if (!level.equals("logical")) {
       findings.add(

@@ -2,16 +2,16 @@ package dev.broadsheet.postgres.publisher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.StreamOutdated;
+import dev.broadsheet.engine.publisher.StreamOutdated;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.ColumnTypes;
-import dev.broadsheet.postgres.catalog.Editions;
 import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.catalog.TableVersions;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.value.RowForms;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ final class LoggedTables {
     List<String> key = identity != null ? identity : table.map(Relation::key).orElse(List.of());
     List<Relation> path = new ArrayList<>();
     Optional<Relation> step = table;
-    while (step.isPresent() && !contents.tenures().containsKey(step.get().oid())) {
+    while (step.isPresent() && !contents.capturePeriods().containsKey(step.get().oid())) {
       path.add(0, step.get());
       step = Relation.find(catalog, step.get().parent());
     }
@@ -83,11 +83,11 @@ final class LoggedTables {
       path.add(0, root);
       return new Logged(
           Layouts.of(catalog, path, columns, key)
-              .withEdition(
-                  Editions.of(
+              .withVersion(
+                  TableVersions.of(
                       catalog,
                       root.oid(),
-                      contents.tenures().getOrDefault(root.oid(), ""),
+                      contents.capturePeriods().getOrDefault(root.oid(), ""),
                       identity == null,
                       false)),
           true);

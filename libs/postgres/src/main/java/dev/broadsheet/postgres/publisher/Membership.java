@@ -1,10 +1,10 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.jdbc.CommonFaults;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
 import java.util.ArrayList;

@@ -1,14 +1,14 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.HeldLog;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.jdbc.JdbcPublisher;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.HeldLog;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.Publisher;
-import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.ObjectNames;
 import dev.broadsheet.postgres.session.Session;
@@ -17,59 +17,65 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** A publication on PostgreSQL: one server publication and one slot, both named after its UID. */
-public final class PostgresPublisher implements Publisher {
+public final class PostgresPublisher extends JdbcPublisher<Session> {
   private final Sessions sessions;
-  private final PublicationPlan plan;
   private final String name;
-  private @Nullable Session watching;
 
   public PostgresPublisher(Sessions sessions, PublicationPlan plan) {
+    super(plan, sessions::open, sessions::close);
     this.sessions = sessions;
-    this.plan = plan;
     this.name = ObjectNames.of(plan.uid());
   }
 
   @Override
-  public List<Finding> check() {
-    try (Session catalog = sessions.open()) {
-      return new LogPreflight(catalog, sessions.endpoint(), plan).all();
-    }
+  protected void inspect(List<Finding> findings) {
+    findings.addAll(new LogPreflight(catalog(), sessions.endpoint(), plan).all());
   }
 
   @Override
   public String script() {
-    try (Session catalog = sessions.open()) {
-      ServerPublication publication = ServerPublication.manual(catalog, plan);
-      return publication.exists()
-          ? new Membership(catalog, plan, publication).script()
-          : publication.script() + publication.guard().script();
-    }
+    ServerPublication publication = ServerPublication.manual(catalog(), plan);
+    return publication.exists()
+        ? new Membership(catalog(), plan, publication).script()
+        : publication.script() + publication.guard().script();
   }
 
   @Override
-  public ChangeStream stream(@Nullable Checkpoint from) {
-    Session catalog = sessions.open();
-    LogPreflight preflight = new LogPreflight(catalog, sessions.endpoint(), plan);
-    Finding.enforce(from == null ? preflight.all() : preflight.server());
+  protected Checkpoint setUp() {
+    Finding.enforce(check());
+    Slot slot = new Slot(catalog(), name);
+    try (Session replication = sessions.openReplication()) {
+      Checkpoint now = History.current(replication);
+      slot.evictReader();
+      if (!slot.exists()) {
+        // In this order: pgoutput looks the publication up as of each change that it decodes.
+        if (plan.setup() == PublicationPlan.Setup.Automatic) {
+          ServerPublication.automatic(catalog(), plan).create();
+        }
+        slot.create(replication);
+      }
+      return now.at(slot.confirmed());
+    }
+  }
+
+  /** The history is proved on the connection that streams, which a failover cannot replace. */
+  @Override
+  protected void requireResumable(Checkpoint from) {
+    Finding.enforce(new LogPreflight(catalog(), sessions.endpoint(), plan).server());
+  }
+
+  @Override
+  protected ChangeStream open(Checkpoint from, boolean first) {
+    Session catalog = catalog();
     Session replication = sessions.openReplication();
     Slot slot = new Slot(catalog, name);
     Checkpoint now = History.current(replication);
-    if (from != null) {
-      History.prove(replication, now, from);
-    }
+    History.prove(replication, now, from);
     slot.evictReader();
-    if (from == null && !slot.exists()) {
-      // In this order: pgoutput looks the publication up as of each change that it decodes.
-      if (plan.setup() == PublicationPlan.Setup.Automatic) {
-        ServerPublication.automatic(catalog, plan).create();
-      }
-      slot.create(replication);
-    }
     ServerPublication publication = ServerPublication.started(catalog, plan);
-    Position start = from == null ? slot.confirmed() : from.position();
+    Position start = from.position();
     Position confirmed = slot.proveHolds(start);
     if (plan.setup() == PublicationPlan.Setup.Automatic) {
       publication.guard().install();
@@ -77,7 +83,7 @@ public final class PostgresPublisher implements Publisher {
     publication.guard().enforce(plan.setup());
     new Membership(catalog, plan, publication).reconcile();
     ServerPublication.Contents contents = publication.contents();
-    Audit audit = new Audit(catalog, plan, publication, contents.tenures());
+    Audit audit = new Audit(catalog, plan, publication, contents.capturePeriods());
     audit.run();
     WalStream stream =
         new WalStream(
@@ -85,8 +91,7 @@ public final class PostgresPublisher implements Publisher {
             catalog,
             name,
             confirmed,
-            new Checkpoint(
-                now.publisher(), now.history(), start, from == null ? null : from.last()),
+            new Checkpoint(now.publisher(), now.history(), start, from.last()),
             new PgOutputDecoder(new LoggedTables(catalog, plan, publication, contents)),
             publication.name(),
             audit);
@@ -101,19 +106,12 @@ public final class PostgresPublisher implements Publisher {
 
   @Override
   public Optional<HeldLog> heldLog() {
-    return new Slot(watching(), name).held();
+    return new Slot(catalog(), name).held();
   }
 
   @Override
   public void spareWriters() {
-    ServerPublication.automatic(watching(), plan).guard().restore(plan.setup());
-  }
-
-  private Session watching() {
-    if (watching == null) {
-      watching = sessions.open();
-    }
-    return watching;
+    ServerPublication.automatic(catalog(), plan).guard().restore(plan.setup());
   }
 
   @Override
@@ -168,10 +166,5 @@ public final class PostgresPublisher implements Publisher {
         + ".emptied CASCADE; DROP SCHEMA IF EXISTS "
         + schema
         + " CASCADE;";
-  }
-
-  @Override
-  public void close() {
-    sessions.close();
   }
 }

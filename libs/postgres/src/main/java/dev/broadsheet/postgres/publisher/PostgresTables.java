@@ -2,20 +2,22 @@ package dev.broadsheet.postgres.publisher;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.publisher.MethodChecks;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.engine.publisher.TableSource;
+import dev.broadsheet.engine.publisher.WholeTables;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.engine.TableSource;
-import dev.broadsheet.model.engine.WholeTables;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.postgres.catalog.Editions;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.catalog.TableDefinitions;
+import dev.broadsheet.postgres.catalog.TableVersions;
 import dev.broadsheet.postgres.filter.PostgresFilters;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sessions;
@@ -40,7 +42,7 @@ public final class PostgresTables implements TableSource {
 
   @Override
   public List<Finding> check() {
-    List<Finding> findings = new ArrayList<>(plan.needsNoScan());
+    List<Finding> findings = new ArrayList<>(MethodChecks.needsNoScan(plan));
     try (Session session = sessions.open()) {
       Finding.collect(
           findings,
@@ -50,7 +52,9 @@ public final class PostgresTables implements TableSource {
               Finding.collect(findings, () -> Preflight.checkGranted(session, article.root()));
               Finding.collect(
                   findings,
-                  () -> plan.check(layout(session, article), new PostgresFilters(session), ""));
+                  () ->
+                      Filters.check(
+                          plan, layout(session, article), new PostgresFilters(session), ""));
             }
             findings.add(Preflight.size(session, articles));
           });
@@ -95,7 +99,7 @@ public final class PostgresTables implements TableSource {
 
   private static Table layout(Session session, Article article) {
     return article.layout(
-        session, article.root(), Editions.of(session, article.root().oid(), "", true, true));
+        session, article.root(), TableVersions.of(session, article.root().oid(), "", true, true));
   }
 
   @Override

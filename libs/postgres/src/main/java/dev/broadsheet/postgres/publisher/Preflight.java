@@ -2,8 +2,8 @@ package dev.broadsheet.postgres.publisher;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.broadsheet.model.engine.Endpoint;
-import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.engine.connection.Endpoint;
+import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.postgres.catalog.Attribute;

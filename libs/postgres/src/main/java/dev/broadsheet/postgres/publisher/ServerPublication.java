@@ -2,9 +2,9 @@ package dev.broadsheet.postgres.publisher;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.postgres.catalog.ObjectNames;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
@@ -44,20 +44,20 @@ final class ServerPublication {
    * How the server's publication stands to the spec.
    *
    * @param published the articles that it has whole
-   * @param tenures for each of those, by its root's OID: the latest of its tables' entries, which
-   *     are new each time one is added
+   * @param capturePeriods for each of those, by its root's OID: the latest of its tables' entries,
+   *     which are new each time one is added
    * @param unpublished the articles that it lacks, or lacks partitions of
    * @param members the OIDs of its tables
    * @param surplus those of them that no article matches
    */
   record Contents(
       List<Article> published,
-      Map<Long, String> tenures,
+      Map<Long, String> capturePeriods,
       List<Article> unpublished,
       Set<Long> members,
       List<Relation> surplus) {
-    String tenure(Article article) {
-      return tenures.getOrDefault(article.root().oid(), "");
+    String capturePeriod(Article article) {
+      return capturePeriods.getOrDefault(article.root().oid(), "");
     }
   }
 
@@ -162,7 +162,7 @@ final class ServerPublication {
       if (whole) {
         Preflight.checkLogged(article);
         contents.published().add(article);
-        contents.tenures().put(article.root().oid(), Long.toString(latest));
+        contents.capturePeriods().put(article.root().oid(), Long.toString(latest));
       } else {
         contents.unpublished().add(article);
       }

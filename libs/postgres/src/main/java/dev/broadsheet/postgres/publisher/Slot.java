@@ -1,7 +1,7 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.engine.publisher.HeldLog;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.HeldLog;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;

@@ -1,9 +1,10 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.engine.publisher.Snapshot;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.Span;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.postgres.session.Session;
@@ -76,7 +77,7 @@ record TableSpans(Table part, long oid, long file, long pages, long outOfLine, l
     return rows < 0 ? OptionalLong.empty() : OptionalLong.of(rows);
   }
 
-  List<Snapshot.Span> split(Session session, Snapshot.Span span, int readers) {
+  List<Span> split(Session session, Span span, int readers) {
     long step = Snapshot.step(pages + outOfLine, readers, FEWEST_PAGES, MOST_PAGES);
     if (leader().isEmpty()) {
       long from = span.from() == null ? 0 : Long.parseLong(span.from());
@@ -102,12 +103,12 @@ record TableSpans(Table part, long oid, long file, long pages, long outOfLine, l
             pages + outOfLine));
   }
 
-  void read(Session session, Snapshot.Span span, Consumer<Row> each) {
+  void read(Session session, Span span, Consumer<Row> each) {
     lock(session);
     CopyCursor.read(session, part, from(span), each);
   }
 
-  private String from(Snapshot.Span span) {
+  private String from(Span span) {
     return "ONLY "
         + Sql.name(part.storage())
         + " WHERE true"

@@ -1,9 +1,9 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.ChangeStream;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.postgres.session.CopyInput;

@@ -1,8 +1,8 @@
 package dev.broadsheet.postgres.session;
 
+import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.jdbc.JdbcSession;
 import dev.broadsheet.jdbc.LockWatch;
-import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.io.IOException;

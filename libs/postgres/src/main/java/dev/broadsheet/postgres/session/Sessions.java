@@ -3,9 +3,9 @@ package dev.broadsheet.postgres.session;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.broadsheet.engine.connection.Endpoint;
+import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.jdbc.LockWatch;
-import dev.broadsheet.model.engine.Endpoint;
-import dev.broadsheet.model.engine.LockListener;
 import dev.broadsheet.model.fault.Reason;
 import java.net.Socket;
 import java.sql.Connection;

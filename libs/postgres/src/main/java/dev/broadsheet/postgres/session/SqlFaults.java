@@ -3,8 +3,8 @@ package dev.broadsheet.postgres.session;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.jdbc.CommonFaults;
-import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;

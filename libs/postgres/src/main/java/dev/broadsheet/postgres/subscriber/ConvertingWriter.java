@@ -1,10 +1,10 @@
 package dev.broadsheet.postgres.subscriber;
 
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowText;
-import dev.broadsheet.model.engine.RowSet;
-import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.postgres.value.RowForms;
 import java.util.Arrays;

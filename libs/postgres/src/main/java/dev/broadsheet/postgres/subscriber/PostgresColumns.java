@@ -2,9 +2,9 @@ package dev.broadsheet.postgres.subscriber;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.broadsheet.engine.subscriber.SubscriberColumns;
 import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.SubscriberColumns;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;

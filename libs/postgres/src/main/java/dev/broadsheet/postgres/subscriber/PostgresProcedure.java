@@ -3,13 +3,13 @@ package dev.broadsheet.postgres.subscriber;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.broadsheet.engine.subscriber.Procedure;
 import dev.broadsheet.jdbc.Generated;
 import dev.broadsheet.jdbc.ProcedureFaults;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.delivery.Arguments;
 import dev.broadsheet.model.delivery.Call;
 import dev.broadsheet.model.delivery.KeyOrder;
-import dev.broadsheet.model.engine.Procedure;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.ColumnType;

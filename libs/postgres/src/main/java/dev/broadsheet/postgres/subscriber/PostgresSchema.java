@@ -1,9 +1,9 @@
 package dev.broadsheet.postgres.subscriber;
 
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.SubscriberColumns;
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
 import dev.broadsheet.jdbc.CommonFaults;
-import dev.broadsheet.model.engine.RowSet;
-import dev.broadsheet.model.engine.SubscriberColumns;
-import dev.broadsheet.model.engine.SubscriberSchema;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;

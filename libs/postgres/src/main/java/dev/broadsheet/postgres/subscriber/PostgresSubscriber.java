@@ -1,23 +1,24 @@
 package dev.broadsheet.postgres.subscriber;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.Procedure;
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
+import dev.broadsheet.engine.subscriber.SubscriberView;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.jdbc.JdbcSubscriber;
 import dev.broadsheet.jdbc.PositionRows;
-import dev.broadsheet.jdbc.node.JdbcNode;
-import dev.broadsheet.jdbc.node.NodeState;
+import dev.broadsheet.jdbc.multiwriter.JdbcNode;
+import dev.broadsheet.jdbc.multiwriter.NodeState;
 import dev.broadsheet.model.delivery.Arguments;
 import dev.broadsheet.model.delivery.Call;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.Node;
-import dev.broadsheet.model.engine.Procedure;
-import dev.broadsheet.model.engine.SubscriberSchema;
-import dev.broadsheet.model.engine.SubscriberView;
-import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.multiwriter.Node;
+import dev.broadsheet.multiwriter.NodeDatabase;
 import dev.broadsheet.postgres.catalog.ObjectNames;
-import dev.broadsheet.postgres.node.PostgresKeys;
-import dev.broadsheet.postgres.node.PostgresNodeSql;
+import dev.broadsheet.postgres.multiwriter.PostgresKeys;
+import dev.broadsheet.postgres.multiwriter.PostgresNodeSql;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sessions;
 import dev.broadsheet.postgres.session.Sql;
@@ -28,7 +29,7 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** A subscription on PostgreSQL: one session, which writes as a replica. */
-public final class PostgresSubscriber extends JdbcSubscriber<Session> {
+public final class PostgresSubscriber extends JdbcSubscriber<Session> implements NodeDatabase {
 
   /**
    * A plan made when a table was empty must not be kept, and keys are nearly always best looked up

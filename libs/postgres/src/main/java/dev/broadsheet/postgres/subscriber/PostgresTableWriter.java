@@ -1,9 +1,9 @@
 package dev.broadsheet.postgres.subscriber;
 
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.RowSet;
-import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Partition;

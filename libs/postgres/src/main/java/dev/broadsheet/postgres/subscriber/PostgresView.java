@@ -1,6 +1,6 @@
 package dev.broadsheet.postgres.subscriber;
 
-import dev.broadsheet.model.engine.SubscriberView;
+import dev.broadsheet.engine.subscriber.SubscriberView;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.postgres.session.Session;

@@ -3,9 +3,9 @@ package dev.broadsheet.postgres.subscriber;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.jdbc.filter.RowSets;
-import dev.broadsheet.model.engine.RowSet;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;

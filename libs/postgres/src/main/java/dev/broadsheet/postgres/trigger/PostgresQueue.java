@@ -2,14 +2,15 @@ package dev.broadsheet.postgres.trigger;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.jdbc.queue.TriggerQueue;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.WholeRows;
-import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.table.Column;
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.filter.PostgresFilters;
@@ -44,9 +45,9 @@ final class PostgresQueue implements TriggerQueue {
   private final QueueSchema schema;
   private final Session reader;
   private final RecordText records = new RecordText();
-  private final Watchlist watchlist;
-  private final Map<Long, Watchlist.Watched> watched;
-  private final Map<Long, Watchlist.Stamp> stamps;
+  private final TriggerArticles triggerArticles;
+  private final Map<Long, TriggerArticles.Watched> watched;
+  private final Map<Long, TriggerArticles.Stamp> stamps;
   private final Map<Long, Table> articles = new LinkedHashMap<>();
   private final Map<Long, Source> sources = new HashMap<>();
 
@@ -68,39 +69,39 @@ final class PostgresQueue implements TriggerQueue {
     }
   }
 
-  PostgresQueue(Watchlist watchlist, Session reader) {
-    this.schema = watchlist.schema();
+  PostgresQueue(TriggerArticles triggerArticles, Session reader) {
+    this.schema = triggerArticles.schema();
     this.reader = reader;
-    this.watchlist = watchlist;
-    this.watched = watchlist.watched();
-    this.stamps = watchlist.stamps(watched.keySet());
+    this.triggerArticles = triggerArticles;
+    this.watched = triggerArticles.watched();
+    this.stamps = triggerArticles.stamps(watched.keySet());
     Session session = schema.session();
-    for (Article article : watchlist.articles(watched)) {
-      Edition edition = watchlist.edition(article, watched);
+    for (Article article : triggerArticles.articles(watched)) {
+      TableVersion version = triggerArticles.version(article, watched);
       List<Column> image =
           Attribute.of(session, article.root().oid()).stream().map(Attribute::column).toList();
       List<String> names = image.stream().map(Column::name).toList();
       for (Relation leaf : article.leaves()) {
-        Table layout = article.layout(session, leaf, edition);
-        watchlist.plan().check(layout, new PostgresFilters(session), "");
+        Table layout = article.layout(session, leaf, version);
+        Filters.check(triggerArticles.plan(), layout, new PostgresFilters(session), "");
         sources.put(
             leaf.oid(),
             new Source(
                 layout,
                 layout.columnNames().stream().mapToInt(names::indexOf).toArray(),
                 TextValues.binaryColumns(image),
-                watchlist.plan().selection(layout.name()).readsOldValues(),
+                triggerArticles.plan().selection(layout.name()).readsOldValues(),
                 RowForms.of(session, layout.columns())));
       }
       if (!article.leaves().isEmpty()) {
-        articles.put(article.root().oid(), article.layout(session, article.root(), edition));
+        articles.put(article.root().oid(), article.layout(session, article.root(), version));
       }
     }
   }
 
   @Override
   public State state() {
-    return schema.standing().state();
+    return schema.status().state();
   }
 
   @Override
@@ -169,7 +170,7 @@ final class PostgresQueue implements TriggerQueue {
 
   @Override
   public List<String> audit() {
-    List<String> notices = watchlist.audit();
+    List<String> notices = triggerArticles.audit();
     requireSame(watched.keySet());
     return notices;
   }
@@ -184,9 +185,9 @@ final class PostgresQueue implements TriggerQueue {
    * audit tells.
    */
   private void requireSame(Collection<Long> relations) {
-    Map<Long, Watchlist.Stamp> now = watchlist.stamps(relations);
+    Map<Long, TriggerArticles.Stamp> now = triggerArticles.stamps(relations);
     if (!watched.keySet().containsAll(relations)) {
-      watchlist.audit();
+      triggerArticles.audit();
     }
     if (relations.stream()
         .anyMatch(

@@ -1,7 +1,7 @@
 package dev.broadsheet.postgres.trigger;
 
 import dev.broadsheet.jdbc.queue.TriggerQueue;
-import dev.broadsheet.model.frame.Envelope;
+import dev.broadsheet.model.fault.FormatFaults;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.publisher.Article;
 import dev.broadsheet.postgres.session.Session;
@@ -66,7 +66,7 @@ record QueueSchema(Session session, String name) {
               "OLD.tableoid, OLD.*, NULL"));
 
   /** Its id is new each time that the schema is created. */
-  record Standing(String id, TriggerQueue.State state) {}
+  record Status(String id, TriggerQueue.State state) {}
 
   /**
    * Batches are numbered from the time, so that positions go on rising even after Kafka has been
@@ -142,7 +142,7 @@ record QueueSchema(Session session, String name) {
     return session.test("to_regnamespace(?) IS NOT NULL", name);
   }
 
-  Standing standing() {
+  Status status() {
     return session
         .query(
             "SELECT format, id, sealed, trimmed, (SELECT min(batch) = 0 FROM "
@@ -152,9 +152,9 @@ record QueueSchema(Session session, String name) {
                 + ".state",
             row -> {
               if (row.getInt(1) != FORMAT) {
-                throw Envelope.newerFormat("The schema " + name, row.getInt(1));
+                throw FormatFaults.newer("The schema " + name, row.getInt(1));
               }
-              return new Standing(
+              return new Status(
                   row.getString(2),
                   new TriggerQueue.State(row.getLong(3), row.getLong(4), row.getBoolean(5)));
             })

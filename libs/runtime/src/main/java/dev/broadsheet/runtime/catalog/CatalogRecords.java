@@ -2,10 +2,15 @@ package dev.broadsheet.runtime.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.broadsheet.model.fault.FormatFaults;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.frame.Envelope;
-import dev.broadsheet.runtime.Json;
+import dev.broadsheet.protocol.catalog.Absence;
+import dev.broadsheet.protocol.catalog.CatalogEntry;
+import dev.broadsheet.protocol.catalog.Kind;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.json.Json;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -141,7 +146,7 @@ final class CatalogRecords {
     if (!Stream.of(entry.meta(), entry.spec()).allMatch(Objects::nonNull)
         || !uid.equals(entry.meta().uid())
         || !Stream.of(entry.meta().namespace(), entry.meta().name()).allMatch(Objects::nonNull)) {
-      throw Envelope.damaged("it is not this resource's entry");
+      throw FormatFaults.damaged("it is not this resource's entry");
     }
     return entry;
   }

@@ -2,6 +2,13 @@ package dev.broadsheet.runtime.catalog;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.protocol.catalog.Absence;
+import dev.broadsheet.protocol.catalog.CatalogEntry;
+import dev.broadsheet.protocol.catalog.Kind;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.runtime.kafka.FencedWriter;

@@ -2,6 +2,7 @@ package dev.broadsheet.runtime.catalog;
 
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.resources.Requests;
 
 /**

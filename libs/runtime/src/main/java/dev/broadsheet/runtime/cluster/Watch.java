@@ -13,7 +13,7 @@ import org.jboss.logging.Logger;
 public final class Watch<T extends HasMetadata> {
   private static final Logger LOG = Logger.getLogger(Watch.class);
 
-  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
+  private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   private final List<SharedIndexInformer<T>> informers;
   private final long started = System.nanoTime();
@@ -40,7 +40,7 @@ public final class Watch<T extends HasMetadata> {
   public boolean isLoaded() {
     long listed = informers.stream().filter(SharedIndexInformer::hasSynced).count();
     return listed == informers.size()
-        || (listed > 0 && System.nanoTime() - started > PATIENCE_NANOS);
+        || (listed > 0 && System.nanoTime() - started > TIMEOUT_NANOS);
   }
 
   public List<T> all() {

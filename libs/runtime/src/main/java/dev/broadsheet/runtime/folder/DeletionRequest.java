@@ -1,6 +1,6 @@
 package dev.broadsheet.runtime.folder;
 
-import dev.broadsheet.runtime.catalog.Kind;
+import dev.broadsheet.protocol.catalog.Kind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Appends records in order, and stops for good at the first that fails, so none is skipped. */
 public final class OrderedWriter implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   private final KafkaProducer<byte[], byte[]> producer;
   private final String topic;
@@ -43,7 +43,7 @@ public final class OrderedWriter implements AutoCloseable {
   /** Returns once Kafka has stored everything sent. After a failure the writer must be closed. */
   public void flush() {
     try {
-      last.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+      last.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     } catch (InterruptedException e) {
       throw new InterruptException(e);
     } catch (ExecutionException e) {
@@ -51,7 +51,7 @@ public final class OrderedWriter implements AutoCloseable {
     } catch (TimeoutException e) {
       failure.compareAndSet(
           null,
-          new KafkaException(topic + " took no record for " + PATIENCE.toSeconds() + " seconds"));
+          new KafkaException(topic + " took no record for " + TIMEOUT.toSeconds() + " seconds"));
     }
     rethrow();
   }

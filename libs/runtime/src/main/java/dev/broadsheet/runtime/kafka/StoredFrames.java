@@ -2,7 +2,7 @@ package dev.broadsheet.runtime.kafka;
 
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.frame.Frame;
+import dev.broadsheet.protocol.frame.Frame;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Reads frames out of Kafka's records. */

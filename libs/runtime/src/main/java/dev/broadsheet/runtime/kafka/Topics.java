@@ -1,10 +1,10 @@
 package dev.broadsheet.runtime.kafka;
 
-import dev.broadsheet.model.engine.Pause;
+import dev.broadsheet.engine.connection.Pause;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.catalog.SnapshotOrder;
 import dev.broadsheet.runtime.Settings;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.catalog.PublicationEntry;
-import dev.broadsheet.runtime.catalog.SnapshotOrder;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.time.Duration;

@@ -3,8 +3,8 @@ package dev.broadsheet.runtime.metrics;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.progress.Agent;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.progress.Agent;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -85,7 +85,7 @@ public final class AgentMeters {
   }
 
   /** Replaces all of the agent's gauges. */
-  public void show(Map<Level, Double> levels) {
+  public void show(Map<GaugeKind, Double> levels) {
     gauges.replace(
         levels.entrySet().stream()
             .collect(toMap(it -> new Gauges.Series(it.getKey(), resource), Map.Entry::getValue)));

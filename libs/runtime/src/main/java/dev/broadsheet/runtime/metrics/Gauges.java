@@ -19,7 +19,7 @@ public final class Gauges {
   private final Map<Series, Double> values = new ConcurrentHashMap<>();
 
   /** A gauge's identity. */
-  public record Series(Level level, Tags tags) {}
+  public record Series(GaugeKind level, Tags tags) {}
 
   public Gauges(MeterRegistry registry) {
     this.registry = registry;

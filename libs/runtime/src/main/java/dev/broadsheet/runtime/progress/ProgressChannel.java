@@ -1,6 +1,12 @@
 package dev.broadsheet.runtime.progress;
 
-import dev.broadsheet.runtime.Json;
+import dev.broadsheet.protocol.json.Json;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.AgentRun;
+import dev.broadsheet.protocol.progress.Notification;
+import dev.broadsheet.protocol.progress.Report;
+import dev.broadsheet.protocol.progress.SnapshotRequest;
+import dev.broadsheet.protocol.progress.TableReport;
 import dev.broadsheet.runtime.kafka.Topics;
 import jakarta.inject.Singleton;
 import java.util.UUID;

@@ -1,6 +1,6 @@
 package dev.broadsheet.runtime.secret;
 
-import dev.broadsheet.model.engine.Engine;
+import dev.broadsheet.engine.Engine;
 import java.util.List;
 import java.util.ServiceLoader;
 

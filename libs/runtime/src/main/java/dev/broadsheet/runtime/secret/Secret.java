@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.broadsheet.model.engine.Endpoint;
-import dev.broadsheet.model.engine.Engine;
+import dev.broadsheet.engine.Engine;
+import dev.broadsheet.engine.connection.Endpoint;
+import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.resources.Api;
@@ -106,6 +107,10 @@ public record Secret(
         Endpoint.Tls.valueOf(tls),
         values.get("ca.crt"),
         Map.copyOf(options));
+  }
+
+  public Database database(LockListener locks) {
+    return new Database(this, locks);
   }
 
   /** The engine that the Secret's {@code type} names. */

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.runtime.Json;
+import dev.broadsheet.protocol.json.Json;
 import dev.broadsheet.runtime.PrivateFiles;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.io.File;

@@ -2,10 +2,10 @@ package dev.broadsheet.runtime.secret;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.runtime.Settings;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.Meta;
 import dev.broadsheet.runtime.cluster.Cluster;
 import dev.broadsheet.runtime.folder.ResourceFolder;
 import jakarta.inject.Provider;

@@ -2,10 +2,10 @@ package dev.broadsheet.runtime.spec;
 
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.Kind;
 import dev.broadsheet.runtime.folder.DeletionRequest;
 import dev.broadsheet.runtime.folder.Document;
 import dev.broadsheet.runtime.folder.ResourceFolder;

@@ -1,8 +1,8 @@
 package dev.broadsheet.runtime.spec;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.resources.Requests;
-import dev.broadsheet.runtime.catalog.Meta;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,7 @@ package dev.broadsheet.runtime.work;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.model.engine.Engine;
+import dev.broadsheet.engine.Engine;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;

@@ -1,16 +1,17 @@
 package dev.broadsheet.runtime.work;
 
+import dev.broadsheet.engine.connection.Installed;
+import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.Installed;
-import dev.broadsheet.model.engine.LockListener;
 import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.runtime.catalog.Meta;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.progress.Notification;
+import dev.broadsheet.protocol.progress.Pass;
+import dev.broadsheet.protocol.progress.Progress;
+import dev.broadsheet.protocol.progress.Report;
+import dev.broadsheet.protocol.progress.SnapshotRequest;
 import dev.broadsheet.runtime.metrics.AgentMeters;
-import dev.broadsheet.runtime.progress.Notification;
-import dev.broadsheet.runtime.progress.Pass;
-import dev.broadsheet.runtime.progress.Progress;
-import dev.broadsheet.runtime.progress.Report;
-import dev.broadsheet.runtime.progress.SnapshotRequest;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -41,6 +42,7 @@ public final class Run implements LockListener {
   private static final int MOST_NOTICES = 20;
   private static final int PERIODS_PER_LIST = 12;
 
+  private final Clock clock;
   private final Task task;
   private final AgentMeters meters;
   private final RunHistory history;
@@ -52,7 +54,7 @@ public final class Run implements LockListener {
   private volatile boolean cut;
 
   private Report.Activity activity = Report.Activity.STARTING;
-  private Instant since = Instant.now();
+  private Instant since;
   private @Nullable Fault fault;
   private @Nullable Fault partialFault;
   private @Nullable String detail;
@@ -66,7 +68,7 @@ public final class Run implements LockListener {
   private @Nullable Pass pass;
   private Instant lastReport = Instant.EPOCH;
   private Instant failedSince = Instant.EPOCH;
-  private Instant attemptBegan = Instant.now();
+  private Instant attemptBegan;
   private @Nullable Fault lastFault;
   private Position failedAt = Position.START;
   private Duration probation = PROBATION;
@@ -75,11 +77,14 @@ public final class Run implements LockListener {
   private boolean over;
   private long lastPeriod;
 
-  Run(Task task, AgentMeters meters, RunHistory history, CrashPoints crashPoints) {
+  Run(Task task, AgentMeters meters, RunHistory history, CrashPoints crashPoints, Clock clock) {
+    this.clock = clock;
     this.crashPoints = crashPoints;
     this.task = task;
     this.meters = meters;
     this.history = history;
+    this.since = clock.instant();
+    this.attemptBegan = since;
   }
 
   public AgentMeters meters() {
@@ -162,8 +167,8 @@ public final class Run implements LockListener {
     meters.failed(next, next.equals(partialFault));
     if (!next.equals(partialFault)) {
       log(Logger.Level.WARN, next.reason() + ": " + next.message(true));
-      history.failed(began, Instant.now(), next);
-      history.working(Instant.now().plusMillis(1));
+      history.failed(began, clock.instant(), next);
+      history.working(clock.instant().plusMillis(1));
     }
   }
 
@@ -247,7 +252,7 @@ public final class Run implements LockListener {
   synchronized void began() {
     againAt = null;
     over = false;
-    attemptBegan = Instant.now();
+    attemptBegan = clock.instant();
     if (fault == null) {
       history.working(attemptBegan);
     }
@@ -256,21 +261,21 @@ public final class Run implements LockListener {
   synchronized void ended() {
     probation = Duration.ZERO;
     // A job that only has a state to report, such as being paused, ends at once.
-    history.ended(Instant.now());
+    history.ended(clock.instant());
     over = true;
   }
 
   /** Records a fault. Returns how long the attempt took, if it got no further than the last. */
   synchronized Optional<Duration> failed(Fault next) {
     boolean futile = fault != null || (next.equals(lastFault) && position().equals(failedAt));
-    Duration spent = Duration.between(attemptBegan, Instant.now());
+    Duration spent = Duration.between(attemptBegan, clock.instant());
     meters.failed(next, next.equals(lastFault));
-    history.failed(attemptBegan, Instant.now(), next);
+    history.failed(attemptBegan, clock.instant(), next);
     if (!next.equals(fault)) {
       log(Logger.Level.WARN, next.reason() + ": " + next.message(true));
       changed = true;
     }
-    failedSince = fault == null ? Instant.now() : failedSince;
+    failedSince = fault == null ? clock.instant() : failedSince;
     failedAt = position();
     probation =
         futile && next.severity() != Fault.Severity.TRANSIENT ? PROBATION.plus(spent) : PROBATION;
@@ -286,7 +291,7 @@ public final class Run implements LockListener {
   }
 
   synchronized Optional<Report> dueReport() {
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     Duration proof = position().equals(failedAt) ? probation : PROBATION;
     if (fault != null && activity != Report.Activity.FAILED && since.plus(proof).isBefore(now)) {
       log(Logger.Level.INFO, "going on");
@@ -328,7 +333,7 @@ public final class Run implements LockListener {
    * and a list less often.
    */
   synchronized List<Notification> dueNotifications() {
-    long period = Instant.now().toEpochMilli() / Report.INTERVAL.toMillis();
+    long period = clock.instant().toEpochMilli() / Report.INTERVAL.toMillis();
     boolean repeats = period != lastPeriod;
     lastPeriod = period;
     List<Notification> due =
@@ -362,7 +367,7 @@ public final class Run implements LockListener {
 
   private synchronized void become(Report.Activity next, @Nullable String what) {
     changed |= next != activity || !Objects.equals(what, detail);
-    since = next == activity ? since : Instant.now();
+    since = next == activity ? since : clock.instant();
     activity = next;
     detail = what;
   }

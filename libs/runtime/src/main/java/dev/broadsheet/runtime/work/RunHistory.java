@@ -1,7 +1,7 @@
 package dev.broadsheet.runtime.work;
 
 import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.runtime.progress.AgentRun;
+import dev.broadsheet.protocol.progress.AgentRun;
 import java.time.Instant;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

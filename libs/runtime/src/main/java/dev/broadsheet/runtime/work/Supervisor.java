@@ -3,6 +3,7 @@ package dev.broadsheet.runtime.work;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.runtime.Settings;
 import dev.broadsheet.runtime.Threads;
 import dev.broadsheet.runtime.catalog.Catalog;
@@ -11,9 +12,8 @@ import dev.broadsheet.runtime.catalog.UnreadableEntry;
 import dev.broadsheet.runtime.kafka.KafkaClients;
 import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.metrics.AgentMeters;
+import dev.broadsheet.runtime.metrics.GaugeKind;
 import dev.broadsheet.runtime.metrics.Gauges;
-import dev.broadsheet.runtime.metrics.Level;
-import dev.broadsheet.runtime.progress.Agent;
 import dev.broadsheet.runtime.progress.ProgressChannel;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -21,6 +21,7 @@ import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -36,6 +37,7 @@ final class Supervisor {
   private static final Duration HANDOVER = Duration.ofMillis(20);
   private static final long STUCK_NANOS = TimeUnit.MINUTES.toNanos(2);
 
+  private final Clock clock;
   private final Planner planner;
   private final Catalog catalog;
   private final KafkaClients clients;
@@ -61,7 +63,9 @@ final class Supervisor {
       Topics topics,
       ProgressChannel progress,
       MeterRegistry registry,
-      Settings settings) {
+      Settings settings,
+      Clock clock) {
+    this.clock = clock;
     this.planner = planner;
     this.catalog = catalog;
     this.clients = clients;
@@ -94,7 +98,7 @@ final class Supervisor {
   private void supervise() throws InterruptedException {
     Gauges gauges = new Gauges(registry);
     Gauges.Series ready =
-        new Gauges.Series(Level.SERVICE_READY, Tags.of("component", planner.service()));
+        new Gauges.Series(GaugeKind.SERVICE_READY, Tags.of("component", planner.service()));
     while (!isReady()) {
       gauges.set(ready, 0);
       lastTick = System.nanoTime();
@@ -137,7 +141,11 @@ final class Supervisor {
     workers.values().removeIf(Worker::hasEnded);
     wanted.forEach(
         (key, task) ->
-            workers.computeIfAbsent(key, unused -> new Worker(task, ownership, run(task))));
+            workers.computeIfAbsent(
+                key,
+                unused ->
+                    new Worker(
+                        task, () -> ownership.confirm(task.meta().uid()), run(task), clock)));
 
     workers.values().forEach(worker -> worker.notices(planner.notices(worker.task())));
     Set<String> measured =
@@ -156,7 +164,8 @@ final class Supervisor {
             new MeterKey(task.agent(), task.meta().qualifiedName()),
             unused -> new AgentMeters(registry, task.agent(), task.meta())),
         new RunHistory(task, instance, progress::send),
-        crashPoints);
+        crashPoints,
+        clock);
   }
 
   private record MeterKey(Agent agent, String resource) {}

@@ -1,9 +1,9 @@
 package dev.broadsheet.runtime.work;
 
 import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.runtime.catalog.Meta;
-import dev.broadsheet.runtime.progress.Agent;
-import dev.broadsheet.runtime.progress.Report;
+import dev.broadsheet.protocol.catalog.Meta;
+import dev.broadsheet.protocol.progress.Agent;
+import dev.broadsheet.protocol.progress.Report;
 import java.util.List;
 
 /**

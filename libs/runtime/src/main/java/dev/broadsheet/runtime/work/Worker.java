@@ -3,6 +3,7 @@ package dev.broadsheet.runtime.work;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.runtime.Threads;
 import dev.broadsheet.runtime.progress.ProgressChannel;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,16 +17,24 @@ import java.util.Optional;
  */
 final class Worker {
 
+  private final Clock clock;
   private final Task task;
-  private final Ownership ownership;
+  private final OwnerCheck owner;
   private final Run run;
   private final Thread thread;
   private volatile boolean stopped;
   private volatile boolean returned;
 
-  Worker(Task task, Ownership ownership, Run run) {
+  /** Asks whether this instance still owns the task. */
+  @FunctionalInterface
+  interface OwnerCheck {
+    boolean confirm() throws InterruptedException;
+  }
+
+  Worker(Task task, OwnerCheck owner, Run run, Clock clock) {
+    this.clock = clock;
     this.task = task;
-    this.ownership = ownership;
+    this.owner = owner;
     this.run = run;
     this.thread =
         Threads.start(
@@ -73,7 +82,7 @@ final class Worker {
     try {
       int failures = 0;
       while (!stopped) {
-        if (!ownership.confirm(task.meta().uid())) {
+        if (!owner.confirm()) {
           Thread.sleep(500);
           continue;
         }
@@ -86,7 +95,7 @@ final class Worker {
             return;
           }
           // By the clock, which goes on while a machine sleeps.
-          while (!stopped && Instant.now().isBefore(again.get())) {
+          while (!stopped && clock.instant().isBefore(again.get())) {
             Thread.sleep(1000);
           }
           continue;

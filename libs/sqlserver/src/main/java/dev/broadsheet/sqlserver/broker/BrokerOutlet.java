@@ -3,10 +3,10 @@ package dev.broadsheet.sqlserver.broker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.Outlet;
-import dev.broadsheet.model.engine.Pause;
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.connection.Pause;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.Outlet;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Session;

@@ -3,10 +3,11 @@ package dev.broadsheet.sqlserver.capture;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.jdbc.CommonFaults;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.filter.Selection;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.catalog.Field;
@@ -34,12 +35,12 @@ public final class Articles {
   private final Method method;
   private final Consumer<Shape> vet;
   private final Function<Relation, Optional<String>> obstacle;
-  private final List<Enrolment> enrolled;
+  private final List<ArticleRecord> enrolled;
   private final Map<Integer, Article> live = new LinkedHashMap<>();
   private List<String> standing = List.of();
 
   /** A table. It stays the same object for as long as nothing about it changes. */
-  public record Article(Enrolment enrolment, Shape shape, Table layout) {}
+  public record Article(ArticleRecord enrolment, Shape shape, Table layout) {}
 
   /**
    * Starts from the registry.
@@ -51,7 +52,7 @@ public final class Articles {
       Session session,
       PublicationPlan plan,
       Method method,
-      List<Enrolment> enrolled,
+      List<ArticleRecord> enrolled,
       Consumer<Shape> vet,
       Function<Relation, Optional<String>> obstacle) {
     this.session = session;
@@ -87,13 +88,13 @@ public final class Articles {
    * blocks the list.
    */
   public static List<Relation> candidates(
-      Session session, PublicationPlan plan, List<Enrolment> enrolled) {
+      Session session, PublicationPlan plan, List<ArticleRecord> enrolled) {
     return session
         .unlessLocked(() -> Relation.all(session))
         .orElseGet(
             () ->
                 Stream.concat(
-                        Relation.withIds(session, enrolled.stream().map(Enrolment::id).toList())
+                        Relation.withIds(session, enrolled.stream().map(ArticleRecord::id).toList())
                             .stream(),
                         plan.articles().stream()
                             .filter(
@@ -124,9 +125,9 @@ public final class Articles {
   /** The enrolled tables that are still there under their names, whatever the spec says by now. */
   public List<Article> present() {
     Map<Integer, Relation> found =
-        Relation.withIds(session, enrolled.stream().map(Enrolment::id).toList()).stream()
+        Relation.withIds(session, enrolled.stream().map(ArticleRecord::id).toList()).stream()
             .collect(toMap(Relation::id, it -> it));
-    for (Enrolment table : enrolled) {
+    for (ArticleRecord table : enrolled) {
       Relation now = found.get(table.id());
       if (now != null && now.name().equals(table.name()) && plan.matches(now.name())) {
         update(table, now);
@@ -141,7 +142,7 @@ public final class Articles {
     Map<Integer, Relation> chosen = new LinkedHashMap<>();
     resolve(all, plan).forEach(table -> chosen.put(table.id(), table));
     List<String> notices = new ArrayList<>(standing);
-    for (Enrolment table : enrolled) {
+    for (ArticleRecord table : enrolled) {
       Relation now = chosen.remove(table.id());
       if (now != null) {
         update(table, now);
@@ -216,7 +217,7 @@ public final class Articles {
                 .noneMatch(it -> it.isName() && it.text().equalsIgnoreCase(field.name())));
   }
 
-  private Article update(Enrolment table, Relation now) {
+  private Article update(ArticleRecord table, Relation now) {
     if (!now.name().equals(table.name())) {
       throw new StreamOutdated(table.name() + " was renamed");
     }
@@ -230,8 +231,9 @@ public final class Articles {
         shape.keyedFor(
             plan,
             shape.layout(
-                table.tenure(), field -> method.hasOldValue(field) && !isDoubted(shape, field)));
-    plan.check(layout, new SqlServerFilters(session), method.forOldValues());
+                table.capturePeriod(),
+                field -> method.hasOldValue(field) && !isDoubted(shape, field)));
+    Filters.check(plan, layout, new SqlServerFilters(session), method.forOldValues());
     Article article =
         new Article(
             table, shape, known != null && known.layout().equals(layout) ? known.layout() : layout);

@@ -2,7 +2,7 @@ package dev.broadsheet.sqlserver.capture;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.model.engine.StreamOutdated;
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
 import java.time.Duration;
@@ -54,7 +54,7 @@ public final class ChecksumWatch {
   }
 
   /**
-   * Throws {@link StreamOutdated} if a table needs a new tenure. Its caller has audited the
+   * Throws {@link StreamOutdated} if a table needs a new capture period. Its caller has audited the
    * articles.
    */
   public void audit() {

@@ -50,7 +50,7 @@ public record Checksums(Session session, UUID publication) {
         .toList();
   }
 
-  /** For {@link Enrolment#misses}, by table. */
+  /** For {@link ArticleRecord#misses}, by table. */
   Map<Integer, Long> misses() {
     return !OwnSchema.has(session, "table_checksum")
         ? Map.of()
@@ -83,11 +83,11 @@ public record Checksums(Session session, UUID publication) {
   /**
    * Takes and stores a table's checksum, if it needs one. The session must use snapshots.
    *
-   * <p>One that replaces another gives the table a new tenure, in the same commit. So every
+   * <p>One that replaces another gives the table a new capture period, in the same commit. So every
    * snapshot that resynchronises the table is later, and has whatever unseen writes the checksum
    * has taken in.
    */
-  public void start(UnseenWrites unseen, Enrolment enrolment, Shape table) {
+  public void start(UnseenWrites unseen, ArticleRecord enrolment, Shape table) {
     Optional<String> subject = unseen.subject(table);
     if (subject.isPresent()) {
       long misses = misses().getOrDefault(table.id(), -1L) + 1;
@@ -108,7 +108,7 @@ public record Checksums(Session session, UUID publication) {
 
   /**
    * Whether a table has had writes that were not recorded, as the session's snapshot has it.
-   * Without its checksum it is about to get a new tenure anyway.
+   * Without its checksum it is about to get a new capture period anyway.
    */
   public boolean differs(UnseenWrites unseen, Articles.Article article) {
     return unseen
@@ -127,13 +127,16 @@ public record Checksums(Session session, UUID publication) {
         .isPresent();
   }
 
-  /** Notes that a table differs. The finding then outlasts a restart, until it has a new tenure. */
+  /**
+   * Notes that a table differs. The finding then outlasts a restart, until it has a new capture
+   * period.
+   */
   public void invalidate(int table) {
     session.perform(
         "UPDATE broadsheet.table_checksum SET stamp = ''" + OF_TABLE, publication, table);
   }
 
-  /** For a table that no longer needs its checksum. Its tenure stays as it is. */
+  /** For a table that no longer needs its checksum. Its capture period stays as it is. */
   public void retire(int table) {
     removeRows(table);
     invalidate(table);

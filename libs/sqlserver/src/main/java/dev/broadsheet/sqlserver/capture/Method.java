@@ -1,10 +1,10 @@
 package dev.broadsheet.sqlserver.capture;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.Session;
@@ -28,13 +28,13 @@ public interface Method {
   List<SetupStep> steps(List<Shape> tables);
 
   /** Describes tables that have been set up. */
-  List<Enrolment> enrol(List<Shape> tables);
+  List<ArticleRecord> enrol(List<Shape> tables);
 
   /** A position from which every change to enrolled tables is recorded. */
-  Position begin(List<Enrolment> tables);
+  Position begin(List<ArticleRecord> tables);
 
   /** Whether an enrolled table's source records all the columns that the table has now. */
-  default boolean records(Enrolment enrolment, Shape table) {
+  default boolean records(ArticleRecord enrolment, Shape table) {
     return true;
   }
 

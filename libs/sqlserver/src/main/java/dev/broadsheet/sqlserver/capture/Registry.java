@@ -3,10 +3,10 @@ package dev.broadsheet.sqlserver.capture;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.joining;
 
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.frame.Envelope;
+import dev.broadsheet.model.fault.FormatFaults;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Session;
@@ -86,7 +86,7 @@ public final class Registry {
         "SELECT format, id, method, witness FROM broadsheet.publication WHERE publication = ?",
         row -> {
           if (row.getInt(1) != FORMAT) {
-            throw Envelope.newerFormat("The row in broadsheet.publication", row.getInt(1));
+            throw FormatFaults.newer("The row in broadsheet.publication", row.getInt(1));
           }
           return new Entry(
               row.getString(2),
@@ -97,7 +97,7 @@ public final class Registry {
   }
 
   /** Replaces whatever an earlier attempt to start left. */
-  public void register(CaptureMethod method, List<Enrolment> tables) {
+  public void register(CaptureMethod method, List<ArticleRecord> tables) {
     unregister();
     session.perform(
         "INSERT INTO broadsheet.publication VALUES (?, ?, ?, ?, ?)",
@@ -110,7 +110,7 @@ public final class Registry {
   }
 
   /** Adds articles whose changes are recorded from a position on. */
-  public void enrol(List<Enrolment> tables, Position since) {
+  public void enrol(List<ArticleRecord> tables, Position since) {
     tables.forEach(
         it ->
             session.perform(
@@ -128,7 +128,7 @@ public final class Registry {
     return new Checksums(session, publication);
   }
 
-  public void withdraw(Enrolment table) {
+  public void withdraw(ArticleRecord table) {
     checksums().remove(table.id());
     session.perform(
         "DELETE FROM broadsheet.article WHERE publication = ? AND table_id = ?",
@@ -136,12 +136,12 @@ public final class Registry {
         table.id());
   }
 
-  public List<Enrolment> enrolments() {
+  public List<ArticleRecord> enrolments() {
     Map<Integer, Long> misses = checksums().misses();
     return session.query(
         "SELECT table_id, schema_name, table_name, source, stamp, since FROM broadsheet.article WHERE publication = ? ORDER BY table_id",
         row ->
-            new Enrolment(
+            new ArticleRecord(
                 row.getInt(1),
                 new TableName(row.getString(2), row.getString(3)),
                 row.getString(4),

@@ -7,7 +7,7 @@ import java.util.Optional;
 /**
  * How a capture method finds the writes that it cannot record. It keeps a checksum of each table at
  * risk, and moves it along with the changes that it does record. A table that no longer fits its
- * checksum gets a new tenure, so subscribers compare it with the publisher's.
+ * checksum gets a new capture period, so subscribers compare it with the publisher's.
  *
  * <p>Each session given here uses snapshots, and is committed by the caller.
  */
@@ -16,10 +16,10 @@ public interface UnseenWrites {
   Optional<String> subject(Shape table);
 
   /** Takes a table's checksum, as a starting point. */
-  Checksums.Sum take(Session session, Enrolment enrolment, Shape table);
+  Checksums.Sum take(Session session, ArticleRecord enrolment, Shape table);
 
   /** Whether a table fits its stored checksum, by reading all of it. */
-  boolean fits(Session session, Enrolment enrolment, Shape table, Checksums.Sum stored);
+  boolean fits(Session session, ArticleRecord enrolment, Shape table, Checksums.Sum stored);
 
   /**
    * Whether one unseen write can undo another. A snapshot between the two must then compare the

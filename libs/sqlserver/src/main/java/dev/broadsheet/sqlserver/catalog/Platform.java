@@ -1,7 +1,7 @@
 package dev.broadsheet.sqlserver.catalog;
 
-import dev.broadsheet.model.engine.Endpoint;
-import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.engine.connection.Endpoint;
+import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;

@@ -1,9 +1,9 @@
 package dev.broadsheet.sqlserver.catalog;
 
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.table.Edition;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.sqlserver.session.Session;
 import java.util.List;
 import java.util.Optional;
@@ -41,15 +41,15 @@ public record Shape(Relation relation, List<Field> fields, List<Index> indexes) 
   }
 
   /**
-   * The layout with its edition. The catalog does not say what old rows were given for a new
+   * The layout with its version. The catalog does not say what old rows were given for a new
    * column.
    */
-  public Table layout(String tenure, Predicate<Field> hasOldValue) {
-    List<Edition.Slot> slots =
+  public Table layout(String capturePeriod, Predicate<Field> hasOldValue) {
+    List<TableVersion.ColumnVersion> slots =
         travelling().stream()
             .map(
                 it ->
-                    new Edition.Slot(
+                    new TableVersion.ColumnVersion(
                         it.id(),
                         it.name(),
                         !it.is(Field.Trait.NULLABLE),
@@ -57,8 +57,9 @@ public record Shape(Relation relation, List<Field> fields, List<Index> indexes) 
                         null))
             .toList();
     return layout()
-        .withEdition(
-            new Edition(Integer.toString(id()), tenure, "", "", slots, 0, true, false, false));
+        .withVersion(
+            new TableVersion(
+                Integer.toString(id()), capturePeriod, "", "", slots, 0, true, false, false));
   }
 
   /** The layout of its rows, the same for the snapshot and for changes. */
@@ -86,6 +87,6 @@ public record Shape(Relation relation, List<Field> fields, List<Index> indexes) 
             .map(layout.columnNames()::indexOf)
             .toList();
     return new Table(
-        ENGINE, name(), layout.columns(), key, layout.computed(), List.of(), layout.edition());
+        ENGINE, name(), layout.columns(), key, layout.computed(), List.of(), layout.version());
   }
 }

@@ -2,7 +2,7 @@ package dev.broadsheet.sqlserver.cdc;
 
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.sqlserver.capture.Reunion;
+import dev.broadsheet.sqlserver.capture.SplitUpdates;
 import java.util.Arrays;
 import java.util.List;
 
@@ -13,7 +13,7 @@ import java.util.List;
  * @param filtered whether updates and deletes need their old values
  */
 record CapturedTable(String instance, Table layout, List<Captured> columns, boolean filtered)
-    implements Reunion.Source {
+    implements SplitUpdates.Source {
 
   /**
    * A column in the change table.

@@ -2,16 +2,16 @@ package dev.broadsheet.sqlserver.cdc;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.connection.Pause;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.Pause;
-import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Articles;
-import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.capture.Method;
@@ -83,10 +83,10 @@ public final class Cdc implements Method {
   }
 
   @Override
-  public List<Enrolment> enrol(List<Shape> tables) {
+  public List<ArticleRecord> enrol(List<Shape> tables) {
     List<Instance> instances = Instance.all(session);
     Map<Integer, String> stamps = Switches.stamps(session, tables.stream().map(Shape::id).toList());
-    List<Enrolment> enrolled = new ArrayList<>();
+    List<ArticleRecord> enrolled = new ArrayList<>();
     for (Shape table : tables) {
       Instance instance =
           instances.stream()
@@ -99,7 +99,7 @@ public final class Cdc implements Method {
                               "Leave it out of spec.articles.")
                           .exception());
       enrolled.add(
-          new Enrolment(
+          new ArticleRecord(
               table.id(),
               table.name(),
               instance.name(),
@@ -114,8 +114,8 @@ public final class Cdc implements Method {
    * An instance has no minimum until the capture job has met it, and that may be above a marker.
    */
   @Override
-  public Position begin(List<Enrolment> tables) {
-    Set<String> sources = tables.stream().map(Enrolment::source).collect(toSet());
+  public Position begin(List<ArticleRecord> tables) {
+    Set<String> sources = tables.stream().map(ArticleRecord::source).collect(toSet());
     Markers markers = new Markers(session, jobs(), ownScan());
     while (true) {
       Lsn floor = markers.highest();
@@ -134,7 +134,7 @@ public final class Cdc implements Method {
 
   /** An instance that is gone is a gap, which reading reports. */
   @Override
-  public boolean records(Enrolment enrolment, Shape table) {
+  public boolean records(ArticleRecord enrolment, Shape table) {
     return !Platform.of(session).cdc()
         || Instance.named(session, enrolment.source()).flatMap(it -> it.missing(table)).isEmpty();
   }

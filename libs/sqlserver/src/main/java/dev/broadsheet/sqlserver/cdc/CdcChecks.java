@@ -1,9 +1,9 @@
 package dev.broadsheet.sqlserver.cdc;
 
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Index;

@@ -1,10 +1,10 @@
 package dev.broadsheet.sqlserver.cdc;
 
+import dev.broadsheet.engine.connection.Pause;
+import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Lsn;

@@ -8,7 +8,7 @@ import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Lsn;
-import dev.broadsheet.sqlserver.capture.Reunion;
+import dev.broadsheet.sqlserver.capture.SplitUpdates;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -37,7 +37,7 @@ final class ChangeReader {
   private @Nullable Open open;
   private boolean unproved;
 
-  private record Open(Lsn commit, Reunion reunion) {}
+  private record Open(Lsn commit, SplitUpdates reunion) {}
 
   /** Takes the size of a window, and about how many bytes of rows to hold. */
   ChangeReader(ChangeTables server, Lsn after, int mostCommits, long mostBytes) {
@@ -129,11 +129,11 @@ final class ChangeReader {
   private Open begin(Lsn commit, ChangeSink sink) {
     sink.begin(
         new Transaction(commit.position(), requireNonNull(window.ceilingEntry(commit)).getValue()));
-    open = new Open(commit, new Reunion(sink, mostBytes));
+    open = new Open(commit, new SplitUpdates(sink, mostBytes));
     return open;
   }
 
-  private void take(Pages pages, Reunion reunion, ChangeSink sink) {
+  private void take(Pages pages, SplitUpdates reunion, ChangeSink sink) {
     CapturedTable table = pages.table();
     Table layout = table.layout();
     ChangeRow row = pages.next();
@@ -168,7 +168,11 @@ final class ChangeReader {
   }
 
   private static void update(
-      CapturedTable table, ChangeRow before, ChangeRow after, Reunion reunion, ChangeSink sink) {
+      CapturedTable table,
+      ChangeRow before,
+      ChangeRow after,
+      SplitUpdates reunion,
+      ChangeSink sink) {
     Table layout = table.layout();
     if (layout.key().isEmpty()) {
       reunion.flush();

@@ -3,11 +3,11 @@ package dev.broadsheet.sqlserver.cdc;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;
@@ -103,7 +103,7 @@ final class Jobs {
   }
 
   /** How long the job may be silent. Azure's runs only every twenty seconds. */
-  Duration patience() {
+  Duration timeout() {
     return Duration.ofSeconds(isScheduledByAzure() ? 90 : 30);
   }
 
@@ -148,7 +148,7 @@ final class Jobs {
 
   /** The fault for a marker that has not come through. */
   ReplicationException stalled() {
-    String cause = "CDC has captured nothing for " + patience().toSeconds() + " seconds";
+    String cause = "CDC has captured nothing for " + timeout().toSeconds() + " seconds";
     List<String> secondaries =
         session.ifAvailable(SECONDARIES, row -> row.getString(1)).orElse(List.of());
     List<String> missing = ownScan ? List.of() : missing();

@@ -1,6 +1,6 @@
 package dev.broadsheet.sqlserver.cdc;
 
-import dev.broadsheet.model.engine.Pause;
+import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.capture.Method;
 import dev.broadsheet.sqlserver.session.Session;
@@ -69,7 +69,7 @@ final class Markers {
 
   /** Throws, saying why, if a marker has been awaited too long since the job last delivered. */
   void requireHeadway(long sinceNanos) {
-    if (System.nanoTime() - sinceNanos > jobs.patience().toNanos()) {
+    if (System.nanoTime() - sinceNanos > jobs.timeout().toNanos()) {
       throw jobs.stalled();
     }
   }

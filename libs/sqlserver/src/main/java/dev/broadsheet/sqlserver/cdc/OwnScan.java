@@ -1,6 +1,6 @@
 package dev.broadsheet.sqlserver.cdc;
 
-import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.sqlserver.capture.Lsn;

@@ -3,16 +3,16 @@ package dev.broadsheet.sqlserver.cdc;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.table.Column;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Articles;
-import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.capture.Registry;
-import dev.broadsheet.sqlserver.capture.Reunion;
+import dev.broadsheet.sqlserver.capture.SplitUpdates;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.Cursor;
@@ -126,7 +126,7 @@ final class ServerChangeTables implements ChangeTables {
     long weight = 0;
     for (ChangeRow row = cursor.next(); row != null; row = cursor.next()) {
       rows.add(row);
-      weight += Reunion.weight(row.values());
+      weight += SplitUpdates.weight(row.values());
       if (weight > bytes && rows.size() < limit) {
         cursor.abandon();
         return new Page(rows, false);
@@ -171,7 +171,7 @@ final class ServerChangeTables implements ChangeTables {
   }
 
   /** Nobody needs what a table had before it was enrolled. */
-  private static boolean lacks(Enrolment table, @Nullable Lsn oldest) {
+  private static boolean lacks(ArticleRecord table, @Nullable Lsn oldest) {
     return oldest != null
         && (oldest.equals(Lsn.ZERO)
             || table.since().equals(Position.START)

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.sqlserver.capture.Enrolment;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.capture.Registry;
@@ -57,10 +57,10 @@ final class Switches {
   }
 
   /** Throws for a switch, and returns a notice for what may have been one. */
-  List<String> audit(List<Enrolment> tables) {
+  List<String> audit(List<ArticleRecord> tables) {
     Map<Integer, String> now =
         session
-            .unlessLocked(() -> stamps(session, tables.stream().map(Enrolment::id).toList()))
+            .unlessLocked(() -> stamps(session, tables.stream().map(ArticleRecord::id).toList()))
             .orElse(Map.of());
     Map<Integer, Position> logged =
         session.map(
@@ -68,7 +68,7 @@ final class Switches {
             row -> STATEMENT.matcher(String.valueOf(row.getString(2))).find() ? row.getInt(1) : 0,
             row -> Lsn.of(row.getBytes(3)).position(),
             (Object) start.bytes());
-    for (Enrolment table : tables) {
+    for (ArticleRecord table : tables) {
       String before = stamps.getOrDefault(table.id(), table.stamp());
       String after = now.getOrDefault(table.id(), before);
       if (before.equals(SWITCHED)
@@ -88,7 +88,7 @@ final class Switches {
   }
 
   /** Whether another table has one of the partitions now. */
-  private boolean moved(Enrolment table, String stamp) {
+  private boolean moved(ArticleRecord table, String stamp) {
     return stamp.matches("[0-9,]+") && SwitchedPartitions.any(session, stamp, table.id());
   }
 }

@@ -2,11 +2,11 @@ package dev.broadsheet.sqlserver.filter;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.broadsheet.engine.filter.Moment;
 import dev.broadsheet.jdbc.filter.ConditionWriter;
 import dev.broadsheet.jdbc.filter.SqlValue;
 import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.filter.Filter.Literal.Form;
-import dev.broadsheet.model.filter.Moment;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.session.Sql;

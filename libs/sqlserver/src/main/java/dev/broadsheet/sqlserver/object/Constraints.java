@@ -1,8 +1,8 @@
 package dev.broadsheet.sqlserver.object;
 
 import dev.broadsheet.model.object.ObjectKind;
-import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.catalog.Relationship;
 import dev.broadsheet.sqlserver.catalog.Shape;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import dev.broadsheet.engine.publisher.ObjectSource;
 import dev.broadsheet.jdbc.Generated;
-import dev.broadsheet.model.engine.ObjectSource;
 import dev.broadsheet.model.object.ObjectKind;
-import dev.broadsheet.model.object.ObjectPlan;
 import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.table.Ddl;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;

@@ -3,14 +3,14 @@ package dev.broadsheet.sqlserver.publisher;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.model.change.Checkpoint;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.ChecksumWatch;
 import dev.broadsheet.sqlserver.capture.Checksums;
-import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Method;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.capture.SetupStep;
@@ -32,8 +32,8 @@ import java.util.Optional;
  * Keeps a publication's enrolled tables in step with its articles.
  *
  * <p>A table whose capture instance lacks a new column is withdrawn and enrolled anew. That gives
- * it a new tenure, so subscribers compare it with the publisher's, and get what was written in
- * between that way.
+ * it a new capture period, so subscribers compare it with the publisher's, and get what was written
+ * in between that way.
  */
 final class Enroller {
   private final Sessions sessions;
@@ -67,14 +67,14 @@ final class Enroller {
   }
 
   void reconcile() {
-    List<Enrolment> enrolled = registry.enrolments();
+    List<ArticleRecord> enrolled = registry.enrolments();
 
     Map<Integer, Relation> wanted = new LinkedHashMap<>();
     Articles.resolve(Articles.candidates(session, plan, enrolled), plan)
         .forEach(table -> wanted.put(table.id(), table));
-    List<Enrolment> stale = new ArrayList<>();
+    List<ArticleRecord> stale = new ArrayList<>();
     List<Shape> kept = new ArrayList<>();
-    for (Enrolment table : enrolled) {
+    for (ArticleRecord table : enrolled) {
       Relation now = wanted.get(table.id());
       Shape shape = now != null && now.name().equals(table.name()) ? Shape.of(session, now) : null;
       if (shape != null && method.records(table, shape)) {
@@ -123,12 +123,13 @@ final class Enroller {
     takeChecksums(registry.enrolments(), lacking);
   }
 
-  private void takeChecksums(List<Enrolment> enrolments, List<Shape> tables) {
+  private void takeChecksums(List<ArticleRecord> enrolments, List<Shape> tables) {
     UnseenWrites unseen = method.unseenWrites().orElse(null);
     if (unseen == null || tables.stream().allMatch(it -> unseen.subject(it).isEmpty())) {
       return;
     }
-    Map<Integer, Enrolment> byId = enrolments.stream().collect(toMap(Enrolment::id, it -> it));
+    Map<Integer, ArticleRecord> byId =
+        enrolments.stream().collect(toMap(ArticleRecord::id, it -> it));
     try (Session reader = sessions.open()) {
       reader.useSnapshots();
       long began = System.nanoTime();
@@ -162,7 +163,7 @@ final class Enroller {
    * A table that cannot be added again stays enrolled, so that it stops the stream and is not
    * merely left out.
    */
-  private void change(List<Enrolment> stale, List<Shape> added) {
+  private void change(List<ArticleRecord> stale, List<Shape> added) {
     for (Shape table : added) {
       // There is room for two capture instances, and one may be ours to drop.
       boolean room =
@@ -180,14 +181,14 @@ final class Enroller {
     releaseUnused();
     if (!added.isEmpty()) {
       Finding.enforce(preflight.of(added));
-      List<Enrolment> tables = switchOn(added);
+      List<ArticleRecord> tables = switchOn(added);
       // Before any snapshot can have the tables.
       takeChecksums(tables, added);
       registry.enrol(tables, method.begin(tables));
     }
   }
 
-  private List<Enrolment> switchOn(List<Shape> tables) {
+  private List<ArticleRecord> switchOn(List<Shape> tables) {
     if (plan.setup() == PublicationPlan.Setup.Automatic) {
       for (SetupStep step : preflight.steps(tables)) {
         session.execute(step.sql());

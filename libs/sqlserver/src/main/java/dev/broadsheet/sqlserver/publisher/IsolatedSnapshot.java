@@ -2,12 +2,13 @@ package dev.broadsheet.sqlserver.publisher;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.broadsheet.engine.publisher.Snapshot;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.table.Span;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;

@@ -3,8 +3,9 @@ package dev.broadsheet.sqlserver.publisher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.broadsheet.model.engine.Snapshot;
+import dev.broadsheet.engine.publisher.Snapshot;
 import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.Span;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Index;
@@ -48,7 +49,7 @@ record KeyRanges(Shape table) {
         "SELECT SUM(rows) FROM sys.partitions WHERE object_id = ? AND index_id <= 1", table.id());
   }
 
-  List<Snapshot.Span> split(Session session, Snapshot.Span span, int readers) {
+  List<Span> split(Session session, Span span, int readers) {
     long rows = estimate(session);
     long step = Snapshot.step(rows, readers, FEWEST_ROWS, MOST_ROWS);
     return span.splitAt(
@@ -65,7 +66,7 @@ record KeyRanges(Shape table) {
             .toList());
   }
 
-  Range range(Snapshot.Span span) {
+  Range range(Span span) {
     StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
     List<Object> parameters = new ArrayList<>();
     BiConsumer<String, @Nullable String> add =

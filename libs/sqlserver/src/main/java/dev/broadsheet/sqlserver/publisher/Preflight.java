@@ -2,10 +2,11 @@ package dev.broadsheet.sqlserver.publisher;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.broadsheet.model.engine.Endpoint;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.engine.connection.Endpoint;
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.filter.Filters;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Checksums;
 import dev.broadsheet.sqlserver.capture.Method;
@@ -92,7 +93,8 @@ public final class Preflight {
       Finding.collect(
           findings,
           () ->
-              plan.check(
+              Filters.check(
+                  plan,
                   table.layout("", method::hasOldValue),
                   new SqlServerFilters(session),
                   method.forOldValues()));

@@ -1,6 +1,6 @@
 package dev.broadsheet.sqlserver.publisher;
 
-import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Platform;

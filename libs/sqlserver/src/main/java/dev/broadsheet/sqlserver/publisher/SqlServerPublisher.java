@@ -2,18 +2,16 @@ package dev.broadsheet.sqlserver.publisher;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.jdbc.CommonFaults;
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.HeldLog;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.jdbc.JdbcPublisher;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
-import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.HeldLog;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.Publisher;
-import dev.broadsheet.model.engine.Snapshot;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Method;
@@ -27,35 +25,29 @@ import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
 import dev.broadsheet.sqlserver.tracking.ChangeTracking;
 import dev.broadsheet.sqlserver.trigger.Triggers;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A publication on SQL Server: its rows in the registry, and a capture method. */
-public final class SqlServerPublisher implements Publisher {
+public final class SqlServerPublisher extends JdbcPublisher<Session> {
 
   /** The methods whose changes nothing but Broadsheet clears away. */
   private static final List<String> GROWING =
       List.of(CaptureMethod.Trigger.name(), CaptureMethod.Log.name());
 
   private final Sessions sessions;
-  private final PublicationPlan plan;
-  private @Nullable Session catalog;
 
   public SqlServerPublisher(Sessions sessions, PublicationPlan plan) {
+    super(plan, sessions::open, sessions::close);
     this.sessions = sessions;
-    this.plan = plan;
   }
 
   @Override
-  public List<Finding> check() {
-    List<Finding> findings = new ArrayList<>();
-    Finding.collect(findings, () -> findings.addAll(preflight(method()).all()));
-    return findings;
+  protected void inspect(List<Finding> findings) {
+    findings.addAll(preflight(method()).all());
   }
 
   @Override
@@ -70,12 +62,23 @@ public final class SqlServerPublisher implements Publisher {
   }
 
   @Override
-  public ChangeStream stream(@Nullable Checkpoint from) {
-    Method method = method();
-    Checkpoint start = from == null ? enroller(method).start() : from;
+  protected Checkpoint setUp() {
+    // An earlier attempt may have stored it.
+    Checkpoint start = enroller(method()).start();
+    requireResumable(start);
+    return start;
+  }
+
+  @Override
+  protected void requireResumable(Checkpoint from) {
     Finding.enforce(Platform.of(catalog()).findings(sessions.endpoint()));
-    prove(start);
-    if (from != null) {
+    prove(from);
+  }
+
+  @Override
+  protected ChangeStream open(Checkpoint start, boolean first) {
+    Method method = method();
+    if (!first) {
       enroller(method).reconcile();
     }
     Articles articles = articles();
@@ -106,10 +109,7 @@ public final class SqlServerPublisher implements Publisher {
   @Override
   public void prove(Checkpoint checkpoint) {
     checkpoint.requireMethod(method().name());
-    Position witness = entry(checkpoint).witness();
-    if (checkpoint.position().isAfter(witness)) {
-      throw CommonFaults.rewound(checkpoint.position(), witness).exception();
-    }
+    requireNotRewound(checkpoint, entry(checkpoint).witness());
   }
 
   private Registry.Entry entry(Checkpoint checkpoint) {
@@ -162,11 +162,6 @@ public final class SqlServerPublisher implements Publisher {
         });
   }
 
-  @Override
-  public void close() {
-    sessions.close();
-  }
-
   private Articles articles() {
     ReadChecks reads = new ReadChecks(catalog(), Platform.of(catalog()));
     Method method = method();
@@ -206,12 +201,5 @@ public final class SqlServerPublisher implements Publisher {
 
   private Registry registry() {
     return new Registry(catalog(), plan.uid());
-  }
-
-  private Session catalog() {
-    if (catalog == null) {
-      catalog = sessions.open();
-    }
-    return catalog;
   }
 }

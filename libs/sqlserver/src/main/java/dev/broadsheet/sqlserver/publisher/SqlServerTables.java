@@ -1,14 +1,16 @@
 package dev.broadsheet.sqlserver.publisher;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.publisher.MethodChecks;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.engine.publisher.TableSource;
+import dev.broadsheet.engine.publisher.WholeTables;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.PublicationPlan;
-import dev.broadsheet.model.engine.Snapshot;
-import dev.broadsheet.model.engine.TableSource;
-import dev.broadsheet.model.engine.WholeTables;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -36,7 +38,7 @@ public final class SqlServerTables implements TableSource {
 
   @Override
   public List<Finding> check() {
-    List<Finding> findings = new ArrayList<>(plan.needsNoScan());
+    List<Finding> findings = new ArrayList<>(MethodChecks.needsNoScan(plan));
     try (Session session = sessions.open()) {
       Platform platform = Platform.of(session);
       platform.findings(sessions.endpoint()).stream()
@@ -51,7 +53,8 @@ public final class SqlServerTables implements TableSource {
             for (Shape table : shapes(session, views(session))) {
               findings.addAll(new ReadChecks(session, platform).of(table));
               Finding.collect(
-                  findings, () -> plan.check(layout(table), new SqlServerFilters(session), ""));
+                  findings,
+                  () -> Filters.check(plan, layout(table), new SqlServerFilters(session), ""));
             }
           });
     }

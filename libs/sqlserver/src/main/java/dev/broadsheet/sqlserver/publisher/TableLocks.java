@@ -2,8 +2,8 @@ package dev.broadsheet.sqlserver.publisher;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.jdbc.CommonFaults;
-import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.Session;

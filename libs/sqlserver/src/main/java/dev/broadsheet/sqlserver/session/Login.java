@@ -2,9 +2,9 @@ package dev.broadsheet.sqlserver.session;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.jdbc.Authorities;
 import dev.broadsheet.jdbc.CommonFaults;
-import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.broadsheet.sqlserver.session;
 
 import com.microsoft.sqlserver.jdbc.ISQLServerConnection;
+import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.jdbc.JdbcSession;
 import dev.broadsheet.jdbc.LockWatch;
-import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.sql.Connection;

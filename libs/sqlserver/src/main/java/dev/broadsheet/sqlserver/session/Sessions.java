@@ -1,10 +1,10 @@
 package dev.broadsheet.sqlserver.session;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import dev.broadsheet.engine.connection.Endpoint;
+import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.jdbc.LockWatch;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.Endpoint;
-import dev.broadsheet.model.engine.LockListener;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.microsoft.sqlserver.jdbc.SQLServerError;
 import com.microsoft.sqlserver.jdbc.SQLServerException;
+import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.jdbc.CommonFaults;
-import dev.broadsheet.model.engine.Endpoint;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;

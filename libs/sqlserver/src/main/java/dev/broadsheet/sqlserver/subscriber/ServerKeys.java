@@ -2,13 +2,13 @@ package dev.broadsheet.sqlserver.subscriber;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.jdbc.node.JdbcNode;
-import dev.broadsheet.jdbc.node.NodeSql;
-import dev.broadsheet.jdbc.node.Tracked;
+import dev.broadsheet.jdbc.multiwriter.JdbcNode;
+import dev.broadsheet.jdbc.multiwriter.NodeArticle;
+import dev.broadsheet.jdbc.multiwriter.NodeSql;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.sqlserver.node.ServerNodeSql;
+import dev.broadsheet.sqlserver.multiwriter.ServerNodeSql;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;
 import dev.broadsheet.sqlserver.type.ValueReader;
@@ -31,7 +31,7 @@ final class ServerKeys implements JdbcNode.Keys {
 
   @Override
   public List<Row> find(
-      Tracked table, Table layout, List<Row> rows, List<NodeSql.Part> parts, boolean lock) {
+      NodeArticle table, Table layout, List<Row> rows, List<NodeSql.Part> parts, boolean lock) {
     Feed feed =
         new Feed(targets.computeIfAbsent(layout, it -> Target.find(session, it)), rows.size());
     String place = feed.extra("n", "int", Integer::valueOf);

@@ -1,8 +1,8 @@
 package dev.broadsheet.sqlserver.subscriber;
 
+import dev.broadsheet.engine.subscriber.SubscriberColumns;
 import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.SubscriberColumns;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;

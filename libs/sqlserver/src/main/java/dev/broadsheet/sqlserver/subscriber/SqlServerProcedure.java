@@ -1,5 +1,6 @@
 package dev.broadsheet.sqlserver.subscriber;
 
+import dev.broadsheet.engine.subscriber.Procedure;
 import dev.broadsheet.jdbc.Generated;
 import dev.broadsheet.jdbc.ProcedureFaults;
 import dev.broadsheet.model.change.Row;
@@ -7,7 +8,6 @@ import dev.broadsheet.model.change.RowText;
 import dev.broadsheet.model.delivery.Arguments;
 import dev.broadsheet.model.delivery.Call;
 import dev.broadsheet.model.delivery.KeyOrder;
-import dev.broadsheet.model.engine.Procedure;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;

@@ -1,22 +1,23 @@
 package dev.broadsheet.sqlserver.subscriber;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.Procedure;
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
+import dev.broadsheet.engine.subscriber.SubscriberView;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.jdbc.JdbcSubscriber;
 import dev.broadsheet.jdbc.PositionRows;
-import dev.broadsheet.jdbc.node.JdbcNode;
-import dev.broadsheet.jdbc.node.NodeState;
+import dev.broadsheet.jdbc.multiwriter.JdbcNode;
+import dev.broadsheet.jdbc.multiwriter.NodeState;
 import dev.broadsheet.model.delivery.Call;
-import dev.broadsheet.model.engine.Bookmark;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.Node;
-import dev.broadsheet.model.engine.Procedure;
-import dev.broadsheet.model.engine.SubscriberSchema;
-import dev.broadsheet.model.engine.SubscriberView;
-import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.multiwriter.Node;
+import dev.broadsheet.multiwriter.NodeDatabase;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.catalog.Platform;
-import dev.broadsheet.sqlserver.node.ServerNodeSql;
+import dev.broadsheet.sqlserver.multiwriter.ServerNodeSql;
 import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
@@ -26,7 +27,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 
 /** A subscription on SQL Server: one session, which writes as a replication agent. */
-public final class SqlServerSubscriber extends JdbcSubscriber<Session> {
+public final class SqlServerSubscriber extends JdbcSubscriber<Session> implements NodeDatabase {
   private final Sessions sessions;
   private final UUID subscription;
   private boolean flushes;

@@ -1,9 +1,9 @@
 package dev.broadsheet.sqlserver.subscriber;
 
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.RowSet;
-import dev.broadsheet.model.engine.TableWriter;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.session.Session;

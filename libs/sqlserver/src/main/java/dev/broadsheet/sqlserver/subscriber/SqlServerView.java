@@ -1,7 +1,7 @@
 package dev.broadsheet.sqlserver.subscriber;
 
+import dev.broadsheet.engine.subscriber.SubscriberView;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.SubscriberView;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.catalog.Platform;

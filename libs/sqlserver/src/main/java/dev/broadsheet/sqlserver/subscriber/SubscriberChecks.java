@@ -1,6 +1,6 @@
 package dev.broadsheet.sqlserver.subscriber;
 
-import dev.broadsheet.model.engine.Finding;
+import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;

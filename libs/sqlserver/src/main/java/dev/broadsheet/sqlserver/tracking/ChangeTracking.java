@@ -1,16 +1,17 @@
 package dev.broadsheet.sqlserver.tracking;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.MethodChecks;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.ChecksumWatch;
-import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Method;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.capture.SetupStep;
@@ -54,7 +55,7 @@ public final class ChangeTracking implements Method {
   public List<Finding> check(List<Shape> tables) {
     Platform platform = Platform.of(session);
     List<Finding> findings = new ArrayList<>();
-    findings.addAll(plan.needsNoScan());
+    findings.addAll(MethodChecks.needsNoScan(plan));
     for (Shape table : tables) {
       String name = Sql.name(table.name());
       if (table.key().filter(it -> it.role() == Index.Role.PRIMARY_KEY).isEmpty()) {
@@ -115,12 +116,12 @@ public final class ChangeTracking implements Method {
   }
 
   @Override
-  public List<Enrolment> enrol(List<Shape> tables) {
+  public List<ArticleRecord> enrol(List<Shape> tables) {
     Map<Integer, ServerTrackedTables.Tracked> tracked = ServerTrackedTables.tracked(session);
     return tables.stream()
         .map(
             it ->
-                new Enrolment(
+                new ArticleRecord(
                     it.id(),
                     it.name(),
                     String.valueOf(it.id()),
@@ -134,7 +135,7 @@ public final class ChangeTracking implements Method {
 
   /** The marker moves the version, so that tracking which begins again has another stamp. */
   @Override
-  public Position begin(List<Enrolment> tables) {
+  public Position begin(List<ArticleRecord> tables) {
     Registry.mark(session);
     return Position.of(ServerTrackedTables.version(session));
   }

@@ -2,9 +2,9 @@ package dev.broadsheet.sqlserver.tracking;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;

@@ -1,16 +1,17 @@
 package dev.broadsheet.sqlserver.tracking;
 
+import dev.broadsheet.engine.connection.Pause;
+import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.jdbc.ClockProbe;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.ChecksumWatch;
 import dev.broadsheet.sqlserver.session.Session;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -63,7 +64,7 @@ final class TrackingStream implements ChangeStream {
 
   @Override
   public void probe() {
-    probe.start();
+    probe.start(Instant.now());
   }
 
   @Override

@@ -2,9 +2,9 @@ package dev.broadsheet.sqlserver.tracking;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.model.engine.PublicationPlan;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Checksums;
-import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.UnseenWrites;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Index;
@@ -37,14 +37,14 @@ record UntrackedWrites(PublicationPlan plan) implements UnseenWrites {
   }
 
   @Override
-  public Checksums.Sum take(Session session, Enrolment enrolment, Shape table) {
+  public Checksums.Sum take(Session session, ArticleRecord enrolment, Shape table) {
     session.perform(insertion(table) + Sql.name(table.name()) + " AS t");
     return new Checksums.Sum(0, 0, ServerTrackedTables.version(session));
   }
 
   /** A row whose tracked change no poll has read yet is about to be passed on as it is. */
   @Override
-  public boolean fits(Session session, Enrolment enrolment, Shape table, Checksums.Sum stored) {
+  public boolean fits(Session session, ArticleRecord enrolment, Shape table, Checksums.Sum stored) {
     return session.perform(
             "DECLARE @since bigint = ?; SELECT TOP (1) 1 FROM "
                 + Sql.name(table.name())

@@ -37,7 +37,7 @@ final class RowCounts {
     this.watch = watch;
   }
 
-  /** Throws {@link StreamOutdated} if one of some tables needs a new tenure. */
+  /** Throws {@link StreamOutdated} if one of some tables needs a new capture period. */
   void check(List<Articles.Article> tables) {
     if (tables.isEmpty() || rested - System.nanoTime() > CREDIT_NANOS) {
       return;

@@ -1,8 +1,8 @@
 package dev.broadsheet.sqlserver.trigger;
 
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.jdbc.queue.TriggerQueue;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.ChecksumWatch;

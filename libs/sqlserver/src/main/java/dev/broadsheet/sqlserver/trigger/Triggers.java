@@ -2,18 +2,19 @@ package dev.broadsheet.sqlserver.trigger;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.MethodChecks;
 import dev.broadsheet.jdbc.queue.QueueStream;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.ChecksumWatch;
 import dev.broadsheet.sqlserver.capture.Checksums;
-import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Method;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.capture.SetupStep;
@@ -24,6 +25,7 @@ import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +56,7 @@ public final class Triggers implements Method {
 
   @Override
   public List<Finding> check(List<Shape> tables) {
-    List<Finding> findings = plan.needsDefaults();
+    List<Finding> findings = MethodChecks.needsDefaults(plan);
     findings.addAll(TriggerRights.needs(session));
     for (Shape table : tables) {
 
@@ -109,12 +111,12 @@ public final class Triggers implements Method {
   }
 
   @Override
-  public List<Enrolment> enrol(List<Shape> tables) {
+  public List<ArticleRecord> enrol(List<Shape> tables) {
     Map<Integer, String> stamps = TableTrigger.stamps(session, plan.uid(), tables);
     return tables.stream()
         .map(
             it ->
-                new Enrolment(
+                new ArticleRecord(
                     it.id(),
                     it.name(),
                     TableTrigger.source(plan.uid(), it.id()),
@@ -125,7 +127,7 @@ public final class Triggers implements Method {
   }
 
   @Override
-  public Position begin(List<Enrolment> tables) {
+  public Position begin(List<ArticleRecord> tables) {
     return sealing(
         sealer -> {
           sealer.register();
@@ -134,7 +136,7 @@ public final class Triggers implements Method {
   }
 
   @Override
-  public boolean records(Enrolment enrolment, Shape table) {
+  public boolean records(ArticleRecord enrolment, Shape table) {
     // A table that has gained a key can have its guard now.
     return (!TableTrigger.canBeGuarded(table)
             || OwnSchema.has(session, enrolment.source() + "_key"))
@@ -164,7 +166,9 @@ public final class Triggers implements Method {
         new ChecksumWatch(
             sessions, new Checksums(session, plan.uid()), new UnqueuedWrites(plan.uid()), articles);
     return new QueueStream(
-        new ServerQueue(Sealer.open(sessions, session, plan.uid()), articles, watch), start);
+        new ServerQueue(Sealer.open(sessions, session, plan.uid()), articles, watch),
+        start,
+        Clock.systemUTC());
   }
 
   /** A batch is sealed in a snapshot that sees the same entries as the readers'. */

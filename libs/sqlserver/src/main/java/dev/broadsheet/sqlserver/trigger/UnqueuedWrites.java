@@ -1,8 +1,8 @@
 package dev.broadsheet.sqlserver.trigger;
 
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Checksums;
-import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.UnseenWrites;
 import dev.broadsheet.sqlserver.catalog.Field;
 import dev.broadsheet.sqlserver.catalog.Shape;
@@ -31,7 +31,7 @@ record UnqueuedWrites(UUID publication) implements UnseenWrites {
   }
 
   @Override
-  public Checksums.Sum take(Session session, Enrolment enrolment, Shape table) {
+  public Checksums.Sum take(Session session, ArticleRecord enrolment, Shape table) {
     Checksums.Sum held =
         sum(session, table, Sql.name(table.name()), "1", it -> Sql.name(it.name()));
     Checksums.Sum queued = sum(session, table, rows(enrolment), SIGN, TableTrigger::column);
@@ -39,7 +39,7 @@ record UnqueuedWrites(UUID publication) implements UnseenWrites {
   }
 
   @Override
-  public boolean fits(Session session, Enrolment enrolment, Shape table, Checksums.Sum stored) {
+  public boolean fits(Session session, ArticleRecord enrolment, Shape table, Checksums.Sum stored) {
     return take(session, enrolment, table).equals(stored);
   }
 
@@ -104,7 +104,7 @@ record UnqueuedWrites(UUID publication) implements UnseenWrites {
         .get(0);
   }
 
-  static String rows(Enrolment enrolment) {
+  static String rows(ArticleRecord enrolment) {
     return "broadsheet." + Sql.name(enrolment.source() + "_rows");
   }
 }

@@ -1,6 +1,6 @@
 package dev.broadsheet.sqlserver.type;
 
-import dev.broadsheet.model.frame.Envelope;
+import dev.broadsheet.model.fault.FormatFaults;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.session.Session;
@@ -57,7 +57,7 @@ public record SqlType(String name, int size, int scale, @Nullable String collati
   public static SqlType parse(String declaration) {
     Matcher parts = DECLARATION.matcher(declaration);
     if (!parts.matches()) {
-      throw Envelope.damaged("it names a type that SQL Server does not have");
+      throw FormatFaults.damaged("it names a type that SQL Server does not have");
     }
     String name = parts.group(1);
     int first =

@@ -2,7 +2,7 @@ package dev.broadsheet.sqlserver.type;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.broadsheet.model.frame.ByteWriter;
+import dev.broadsheet.model.binary.ByteWriter;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HexFormat;

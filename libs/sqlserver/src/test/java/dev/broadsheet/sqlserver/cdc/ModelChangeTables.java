@@ -9,7 +9,7 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.capture.Lsn;
-import dev.broadsheet.sqlserver.capture.Reunion;
+import dev.broadsheet.sqlserver.capture.SplitUpdates;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -270,7 +270,7 @@ final class ModelChangeTables implements ChangeTables {
       if (wanted.test(row.key())) {
         page.add(row);
         rowsFetched++;
-        weight += Reunion.weight(row.values());
+        weight += SplitUpdates.weight(row.values());
         if (page.size() == limit || weight > bytes) {
           return new Page(page, false);
         }

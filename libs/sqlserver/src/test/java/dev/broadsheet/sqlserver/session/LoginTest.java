@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
-import dev.broadsheet.model.engine.Endpoint;
+import dev.broadsheet.engine.connection.Endpoint;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;

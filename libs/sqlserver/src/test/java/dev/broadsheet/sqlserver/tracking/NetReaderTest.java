@@ -8,8 +8,8 @@ import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.Transaction;
-import dev.broadsheet.model.table.Edition;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableVersion;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -99,8 +99,8 @@ class NetReaderTest implements ChangeSink {
     reader.read(this);
 
     assertThat(described)
-        .extracting(it -> it.edition().tenure(), Table::hasNearKeys)
-        .containsExactly(tuple(Edition.BROKEN, false), tuple(Edition.BROKEN, true));
+        .extracting(it -> it.version().capturePeriod(), Table::hasNearKeys)
+        .containsExactly(tuple(TableVersion.BROKEN, false), tuple(TableVersion.BROKEN, true));
   }
 
   @Override

@@ -3,9 +3,9 @@ package dev.broadsheet.sqlserver.log.live;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.Finding;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;

@@ -1,6 +1,6 @@
 package dev.broadsheet.sqlserver.log.live;
 
-import dev.broadsheet.model.engine.Endpoint;
+import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.log.row.StoredColumn;

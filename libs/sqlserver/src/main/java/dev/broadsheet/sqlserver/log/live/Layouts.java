@@ -1,10 +1,10 @@
 package dev.broadsheet.sqlserver.log.live;
 
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.sqlserver.capture.Enrolment;
-import dev.broadsheet.sqlserver.capture.Reunion;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
+import dev.broadsheet.sqlserver.capture.SplitUpdates;
 import dev.broadsheet.sqlserver.log.row.StoredTable;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Which article a partition's records belong to, and how they are laid out. */
 interface Layouts {
   /** An article, as its partitions' records are read. */
-  record Source(Enrolment enrolment, Table layout, boolean filtered, StoredTable stored)
-      implements Reunion.Source {}
+  record Source(ArticleRecord enrolment, Table layout, boolean filtered, StoredTable stored)
+      implements SplitUpdates.Source {}
 
   /**
    * Proves that the layouts were in force up to now, or throws {@link StreamOutdated}. Returns

@@ -2,18 +2,18 @@ package dev.broadsheet.sqlserver.log.live;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.engine.connection.Pause;
+import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.change.WholeRows;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Pause;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Lsn;
-import dev.broadsheet.sqlserver.capture.Reunion;
+import dev.broadsheet.sqlserver.capture.SplitUpdates;
 import dev.broadsheet.sqlserver.log.record.Assembler;
 import dev.broadsheet.sqlserver.log.record.Committed;
 import dev.broadsheet.sqlserver.log.record.Undecodable;
@@ -67,7 +67,7 @@ final class LogStream implements ChangeStream {
     void witness(Lsn position);
   }
 
-  private record Open(Committed transaction, RowEdits edits, Reunion reunion) {}
+  private record Open(Committed transaction, RowEdits edits, SplitUpdates reunion) {}
 
   private record Probe(Lsn end, Instant at) {}
 
@@ -148,7 +148,7 @@ final class LogStream implements ChangeStream {
                 transaction,
                 (partition, lsn) -> table(partition, position),
                 value -> fetch(transaction, value)),
-            new Reunion(sink, HELD_BYTES));
+            new SplitUpdates(sink, HELD_BYTES));
     sink.begin(new Transaction(position, follower.timeOf(transaction)));
     sink.omitted();
     return true;
@@ -175,7 +175,7 @@ final class LogStream implements ChangeStream {
 
   private void pass(Open current, ChangeSink sink) {
     RowEdit edit = current.edits().next();
-    Reunion reunion = current.reunion();
+    SplitUpdates reunion = current.reunion();
     if (edit == null) {
       reunion.flush();
       broken.forEach(table -> sink.describe(table.broken()));

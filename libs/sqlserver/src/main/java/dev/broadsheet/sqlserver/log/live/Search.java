@@ -1,6 +1,6 @@
 package dev.broadsheet.sqlserver.log.live;
 
-import dev.broadsheet.model.engine.Pause;
+import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.log.record.Assembler;
@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 
 /** Reads the log from just before some work, up to the marker that the work ends with. */
 record Search(FnDblog server) {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
   private static final Lsn NO_ANCHOR = new Lsn(-1, 0);
 
   /**
@@ -40,12 +40,12 @@ record Search(FnDblog server) {
             new Assembler(
                 record -> record.isReplicated() || record.changesAFragment(),
                 LogStream.HELD_BYTES))) {
-      for (Instant deadline = Instant.now().plus(PATIENCE); Instant.now().isBefore(deadline); ) {
+      for (Instant deadline = Instant.now().plus(TIMEOUT); Instant.now().isBefore(deadline); ) {
         if (follower.fetch()) {
           deadline =
               follower.hasRead(bounds.end()) || follower.fetched().isAfter(bounds.end())
                   ? deadline
-                  : Instant.now().plus(PATIENCE);
+                  : Instant.now().plus(TIMEOUT);
         } else {
           Pause.of(Duration.ofMillis(100));
         }

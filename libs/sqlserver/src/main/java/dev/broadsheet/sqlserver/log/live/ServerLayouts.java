@@ -2,8 +2,8 @@ package dev.broadsheet.sqlserver.log.live;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.Row;
-import dev.broadsheet.model.engine.StreamOutdated;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Registry;

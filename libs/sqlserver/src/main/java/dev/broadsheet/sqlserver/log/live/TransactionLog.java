@@ -1,14 +1,15 @@
 package dev.broadsheet.sqlserver.log.live;
 
+import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.MethodChecks;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.engine.CaptureMethod;
-import dev.broadsheet.model.engine.ChangeStream;
-import dev.broadsheet.model.engine.Finding;
-import dev.broadsheet.model.engine.PublicationPlan;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Articles;
-import dev.broadsheet.sqlserver.capture.Enrolment;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.capture.Method;
@@ -63,7 +64,7 @@ public final class TransactionLog implements Method {
   @Override
   public List<Finding> check(List<Shape> tables) {
     Platform platform = Platform.of(session);
-    List<Finding> findings = plan.needsDefaults();
+    List<Finding> findings = MethodChecks.needsDefaults(plan);
     if (!platform.sysadmin() || !server.isReadable()) {
       findings.add(
           Finding.error(
@@ -104,7 +105,7 @@ public final class TransactionLog implements Method {
   }
 
   @Override
-  public List<Enrolment> enrol(List<Shape> tables) {
+  public List<ArticleRecord> enrol(List<Shape> tables) {
     // Whoever ran the statements, a mark that outlived its reader would hold the log for good.
     registry.own(name(), MARKER);
     tables.forEach(table -> registry.own(name(), Marks.instance(table.id())));
@@ -112,7 +113,7 @@ public final class TransactionLog implements Method {
     return tables.stream()
         .map(
             table ->
-                new Enrolment(
+                new ArticleRecord(
                     table.id(),
                     table.name(),
                     Marks.instance(table.id()),
@@ -135,7 +136,7 @@ public final class TransactionLog implements Method {
    * starts where the log does.
    */
   @Override
-  public Position begin(List<Enrolment> tables) {
+  public Position begin(List<ArticleRecord> tables) {
     ServerLog.Resume marker = new Search(server).run(() -> Registry.mark(session), others -> {});
     if (server.stored().isEmpty()) {
       server.start("", marker);
@@ -144,7 +145,7 @@ public final class TransactionLog implements Method {
   }
 
   @Override
-  public boolean records(Enrolment enrolment, Shape table) {
+  public boolean records(ArticleRecord enrolment, Shape table) {
     return !Platform.of(session).cdc()
         || marks.continuing(Stamp.parse(enrolment.stamp()), table, marks.all()).isPresent();
   }

@@ -1,6 +1,6 @@
 package dev.broadsheet.sqlserver.log.record;
 
-import dev.broadsheet.scratch.ScratchFile;
+import dev.broadsheet.compare.scratch.ScratchFile;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import java.time.LocalDateTime;
 import java.util.Iterator;

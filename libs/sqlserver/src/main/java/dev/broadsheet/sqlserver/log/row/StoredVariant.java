@@ -3,7 +3,7 @@ package dev.broadsheet.sqlserver.log.row;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Map.entry;
 
-import dev.broadsheet.model.frame.ByteWriter;
+import dev.broadsheet.model.binary.ByteWriter;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.log.record.Undecodable;
 import dev.broadsheet.sqlserver.type.SqlType;

@@ -13,7 +13,7 @@ import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.sqlserver.capture.Enrolment;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.log.record.LogRecord;
 import dev.broadsheet.sqlserver.log.record.LogWriter;
@@ -282,7 +282,7 @@ class LogStreamTest {
 
     @Override
     public void describe(Table layout) {
-      given.add(layout.edition().tenure());
+      given.add(layout.version().capturePeriod());
     }
 
     @Override
@@ -308,7 +308,7 @@ class LogStreamTest {
     @Override
     public Source find(long partition) {
       return new Source(
-          new Enrolment(1, LAYOUT.name(), "", "", since, 0), LAYOUT, false, LogWriter.TABLE);
+          new ArticleRecord(1, LAYOUT.name(), "", "", since, 0), LAYOUT, false, LogWriter.TABLE);
     }
 
     @Override

@@ -1,0 +1,92 @@
+package dev.broadsheet.apply.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.broadsheet.engine.subscriber.Recipient;
+import dev.broadsheet.protocol.json.Json;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The records that apply keeps in the subscriber beside its bookmark. They commit and roll back
+ * with the rows.
+ */
+public final class StateRecords {
+  private final Recipient recipient;
+  private final Map<String, String> stored = new HashMap<>();
+  private final Map<String, Object> committed = new HashMap<>();
+  private final Map<String, Object> pending = new LinkedHashMap<>();
+  private long version;
+
+  public StateRecords(Recipient recipient) {
+    this.recipient = recipient;
+    reload();
+  }
+
+  /** Reads the records again, with what the subscription's other sessions have committed. */
+  public void reload() {
+    committed.clear();
+    stored.putAll(recipient.records());
+    version++;
+  }
+
+  public <T> Optional<T> get(String name, Class<T> type) {
+    String text = stored.remove(name);
+    if (text != null) {
+      committed.put(name, Json.read(text.getBytes(UTF_8), type));
+    }
+    return Optional.ofNullable(pending.getOrDefault(name, committed.get(name))).map(type::cast);
+  }
+
+  /** Those whose names start in one way. */
+  public <T> List<T> all(String prefix, Class<T> type) {
+    return Stream.of(stored, committed, pending)
+        .flatMap(it -> it.keySet().stream())
+        .filter(name -> name.startsWith(prefix))
+        .distinct()
+        .toList()
+        .stream()
+        .flatMap(name -> get(name, type).stream())
+        .toList();
+  }
+
+  public void put(String name, Object value) {
+    if (!get(name, value.getClass()).equals(Optional.of(value))) {
+      pending.put(name, value);
+      version++;
+    }
+  }
+
+  /** Changes whenever a record does. */
+  public long version() {
+    return version;
+  }
+
+  /** Writes the changes into the open transaction. */
+  public void flush() {
+    pending.forEach((name, value) -> recipient.record(name, new String(Json.write(value), UTF_8)));
+  }
+
+  /** Called once that has committed. */
+  public void committed() {
+    committed.putAll(pending);
+    pending.clear();
+  }
+
+  public void revert() {
+    version += pending.size();
+    pending.clear();
+  }
+
+  /**
+   * The name of a record that each session has for itself: the stream, which is 0, and each sync
+   * worker.
+   */
+  public static String ofSession(String name, int session) {
+    return session == 0 ? name : name + "/" + session;
+  }
+}

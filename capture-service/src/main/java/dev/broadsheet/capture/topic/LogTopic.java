@@ -1,0 +1,89 @@
+package dev.broadsheet.capture.topic;
+
+import dev.broadsheet.model.binary.ByteWriter;
+import dev.broadsheet.model.change.Checkpoint;
+import dev.broadsheet.model.change.Position;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.frame.Frame;
+import dev.broadsheet.protocol.frame.FrameHeader;
+import dev.broadsheet.protocol.json.Json;
+import dev.broadsheet.protocol.progress.StoredFault;
+import dev.broadsheet.runtime.kafka.FencedWriter;
+import dev.broadsheet.runtime.kafka.StoredFrames;
+import dev.broadsheet.runtime.kafka.TopicReader;
+import dev.broadsheet.runtime.kafka.Topics;
+import java.time.Instant;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.header.internals.RecordHeader;
+
+/** A publication's log topic, whose last frame is capture's checkpoint. */
+public final class LogTopic {
+  private static final String HALT = "halt";
+
+  private LogTopic() {}
+
+  /** Empty if the publication has not started. */
+  public static Optional<Checkpoint> checkpoint(Topics topics, PublicationEntry publication) {
+    return last(topics, publication).map(FrameHeader::checkpoint);
+  }
+
+  public static Optional<FrameHeader> last(Topics topics, PublicationEntry publication) {
+    return end(topics, publication).map(End::header);
+  }
+
+  /**
+   * Waits until it has every transaction up to a position, and returns false if time is up first.
+   */
+  public static boolean awaitPosition(
+      Topics topics, PublicationEntry publication, Position position, Instant deadline)
+      throws InterruptedException {
+    long seen = -1;
+    for (long pause = 10; Instant.now().isBefore(deadline); pause = Math.min(pause + 10, 1000)) {
+      long end = topics.end(topics.log(publication));
+      if (end != seen
+          && checkpoint(topics, publication)
+              .filter(it -> !position.isAfter(it.position()))
+              .isPresent()) {
+        return true;
+      }
+      seen = end;
+      Thread.sleep(pause);
+    }
+    return false;
+  }
+
+  /** The last frame, and the fault that capture stopped at if that frame is the word of it. */
+  public record End(FrameHeader header, Optional<StoredFault> halt) {}
+
+  public static Optional<End> end(Topics topics, PublicationEntry publication) {
+    try {
+      return readEnd(topics, publication);
+    } catch (OffsetOutOfRangeException e) {
+      // Distribution has just trimmed earlier frames, which it seldom does.
+      return readEnd(topics, publication);
+    }
+  }
+
+  private static Optional<End> readEnd(Topics topics, PublicationEntry publication) {
+    try (TopicReader reader = topics.reader(topics.log(publication))) {
+      return reader
+          .last(any -> true)
+          .map(
+              last ->
+                  new End(
+                      StoredFrames.parse(last).header(),
+                      Optional.ofNullable(last.headers().lastHeader(HALT))
+                          .map(it -> Json.read(it.value(), StoredFault.class))));
+    }
+  }
+
+  /** Stores a fault on an empty frame, which also voids an unfinished run. */
+  public static void halt(FencedWriter writer, FrameHeader last, StoredFault halt) {
+    Checkpoint at = last.checkpoint();
+    writer.send(
+        Frame.seal(new FrameHeader(at.position(), at, 0, 0, last.asOf(), null), new ByteWriter()),
+        new RecordHeader(HALT, Json.write(halt)));
+    writer.commit();
+  }
+}

@@ -1,0 +1,10 @@
+apiVersion: broadsheet.dev/v1alpha1
+kind: Publication
+metadata:
+  name: sales
+spec:
+  publisher:
+    secretName: shop
+  articles:
+    - schema: public
+      name: orders

@@ -1,0 +1,53 @@
+package dev.broadsheet.engine.subscriber;
+
+import dev.broadsheet.model.change.Change;
+import dev.broadsheet.model.change.Row;
+import java.util.List;
+
+/**
+ * Writes sets of rows to one table. A row that the database refuses is reported with severity
+ * {@code ROW}, after which the transaction must be rolled back.
+ */
+public interface TableWriter {
+  /** How much of the publisher's order the subscriber's table has to see. */
+  enum Order {
+    /** None: only the net effect. */
+    ANY,
+    /** It has live foreign keys, so its changes may be folded only until another such table's. */
+    BETWEEN_TABLES,
+    /** Something, such as a live trigger, must see every single change. */
+    EVERY_CHANGE
+  }
+
+  Order order();
+
+  /** Inserts a snapshot's rows, which come in no order that foreign keys could rely on. */
+  default void load(List<Row> rows) {
+    insert(rows);
+  }
+
+  void insert(List<Row> rows);
+
+  /**
+   * Makes the updates as one statement would: each finds its row by the values it had before any of
+   * them, and rows may swap unique values.
+   *
+   * @return whether each found exactly one row
+   */
+  boolean update(List<Change.Update> updates);
+
+  /** Deletes one row for each given that is there, and returns whether each found exactly one. */
+  boolean delete(List<Row> rows);
+
+  /** The rows that have the same key as one. The layout must have a key. */
+  List<Row> find(Row row);
+
+  /** Whether any of some keys has a row. The layout must have a key. */
+  boolean hasAny(List<Row> keys);
+
+  /**
+   * Deletes rows of the layout's table or partition, in a way that leaves them visible to readers
+   * that started earlier. Returns how many they were.
+   */
+  long truncate(RowSet rows);
+}

@@ -1,0 +1,77 @@
+package dev.broadsheet.engine.filter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.filter.Filter;
+import dev.broadsheet.model.filter.Truth;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.TableName;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Says of every condition that it holds for "eu" in any case, refuses "bad", and notes what it is
+ * asked.
+ */
+final class ScriptedServer implements FilterServer {
+  final List<List<String>> queries = new ArrayList<>();
+  String collation = "caseless";
+  boolean equalAsBytes;
+  boolean refusesFilters;
+  boolean away;
+
+  @Override
+  public Rules describe(TableName table, Column column) {
+    reach();
+    return new Rules(column, collation, "", equalAsBytes, false);
+  }
+
+  @Override
+  public Query prepare(Filter.Condition condition, List<Rules> columns) {
+    return new Query() {
+      @Override
+      public void check() {
+        if (refusesFilters) {
+          throw refusal().exception();
+        }
+      }
+
+      @Override
+      public List<Truth> ask(List<Row> values) {
+        reach();
+        check();
+        List<String> texts =
+            values.stream()
+                .map(it -> it.get(0) == null ? "NULL" : new String(it.get(0), UTF_8))
+                .toList();
+        queries.add(texts);
+        if (texts.contains("bad")) {
+          throw refusal().exception();
+        }
+        return texts.stream()
+            .map(it -> it.equals("NULL") ? Truth.UNKNOWN : Truth.of(it.equalsIgnoreCase("eu")))
+            .toList();
+      }
+    };
+  }
+
+  private void reach() {
+    if (away) {
+      throw Reason.Unreachable.fault("It is away.", "Wait.").exception();
+    }
+  }
+
+  private static Fault refusal() {
+    return new Fault(
+        Fault.Severity.ROW, "RowRejected", "It said: bad.", "It raised an error.", "Change it.");
+  }
+
+  @Override
+  public void disconnect() {}
+
+  @Override
+  public void close() {}
+}

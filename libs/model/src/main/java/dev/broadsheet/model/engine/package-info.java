@@ -1,5 +1,0 @@
-/** What a database engine implements to publish and to subscribe. */
-@NullMarked
-package dev.broadsheet.model.engine;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * The rules by which several nodes write the same rows and end alike. docs/multi-writer.md explains
- * them.
- */
-@NullMarked
-package dev.broadsheet.model.peer;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,67 @@
+package dev.broadsheet.model.plan;
+
+import dev.broadsheet.model.change.CaptureMethod;
+import dev.broadsheet.model.filter.Selection;
+import dev.broadsheet.model.table.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to publish.
+ *
+ * @param uid names whatever is created on the publisher
+ * @param name the resource's namespace and name, for what has to be named before it has a UID
+ * @param method null for the engine's default
+ * @param articles a name of {@link #WILDCARD} stands for every table of its schema
+ * @param selections for the articles that do not publish everything
+ * @param node null unless the database is one of several writers
+ */
+public record PublicationPlan(
+    UUID uid,
+    String name,
+    @Nullable CaptureMethod method,
+    Setup setup,
+    Scan scan,
+    List<TableName> articles,
+    Map<TableName, Selection> selections,
+    @Nullable NodePlan node) {
+  public static final String WILDCARD = "*";
+
+  /**
+   * The plan with the selections that are still to be made of what capture reads. A baseline has
+   * only selected rows, and a node selects its own.
+   */
+  public PublicationPlan remaining() {
+    return method == CaptureMethod.SnapshotDiff || node != null
+        ? new PublicationPlan(uid, name, method, setup, scan, articles, Map.of(), null)
+        : this;
+  }
+
+  /** Whether an article stands for a table. */
+  public boolean matches(TableName table) {
+    return articles.contains(table) || articles.contains(new TableName(table.schema(), WILDCARD));
+  }
+
+  /** What is published of a table. An article that names it goes before a wildcard. */
+  public Selection selection(TableName table) {
+    return selections.getOrDefault(
+        articles.contains(table) ? table : new TableName(table.schema(), WILDCARD), Selection.ALL);
+  }
+
+  /** Who runs the DDL that capture needs on the publisher. */
+  public enum Setup {
+    /** Broadsheet, where its login may. */
+    Automatic,
+    /** An administrator; Broadsheet runs none. */
+    Manual
+  }
+
+  /** Who moves the publisher's log into its change tables, where it has them. */
+  public enum Scan {
+    /** The server's own job. */
+    Server,
+    Broadsheet
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * The rules by which several nodes write the same rows and end alike. docs/multi-writer.md explains
+ * them.
+ */
+@NullMarked
+package dev.broadsheet.multiwriter;
+
+import org.jspecify.annotations.NullMarked;

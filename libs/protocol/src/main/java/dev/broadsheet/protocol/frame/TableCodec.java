@@ -1,0 +1,131 @@
+package dev.broadsheet.protocol.frame;
+
+import dev.broadsheet.model.binary.ByteReader;
+import dev.broadsheet.model.binary.ByteWriter;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.Partition;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
+import dev.broadsheet.model.table.TypeKind;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The binary form of a {@link Table}. */
+public final class TableCodec {
+  private TableCodec() {}
+
+  public static void write(Table table, ByteWriter out) {
+    if (!table.version().equals(TableVersion.UNKNOWN)) {
+      // No engine has the empty name.
+      writeVersion(table.version(), out.putText(""));
+    }
+    out.putText(table.engine());
+    writeName(table.name(), out);
+    out.putNumber(table.columns().size());
+    for (Column column : table.columns()) {
+      ColumnType type = column.type();
+      out.putText(column.name()).putText(type.kind().name()).putText(type.declaration());
+      out.putInt(type.precision()).putInt(type.scale());
+    }
+    out.putNumber(table.key().size());
+    table.key().forEach(out::putNumber);
+    out.putNumber(table.computed().size());
+    table.computed().forEach(out::putText);
+    out.putNumber(table.partitions().size());
+    for (Partition partition : table.partitions()) {
+      writeName(partition.name(), out);
+      out.putText(partition.parentKey()).putText(partition.bound()).putText(partition.predicate());
+    }
+  }
+
+  public static Table read(ByteReader in) {
+    String first = in.getText();
+    TableVersion version = first.isEmpty() ? readVersion(in) : TableVersion.UNKNOWN;
+    return new Table(
+        first.isEmpty() ? in.getText() : first,
+        readName(in),
+        list(in, () -> new Column(in.getText(), readType(in))),
+        list(in, in::getCount),
+        list(in, in::getText),
+        list(in, () -> new Partition(readName(in), in.getText(), in.getText(), in.getText())),
+        version);
+  }
+
+  private static void writeVersion(TableVersion version, ByteWriter out) {
+    out.putText(version.table())
+        .putText(version.capturePeriod())
+        .putText(version.storage())
+        .putText(version.definition());
+    out.putNumber(version.columns().size());
+    for (TableVersion.ColumnVersion slot : version.columns()) {
+      out.putNumber(slot.id())
+          .putText(slot.name())
+          .put(slot.required() ? 1 : 0)
+          .put(slot.hasOldValue() ? 1 : 0);
+      TableVersion.Fill fill = slot.fill();
+      String text = fill == null ? null : fill.text();
+      if (text == null) {
+        out.put(fill == null ? 0 : 1);
+      } else {
+        out.put(2).putText(text);
+      }
+    }
+    out.putNumber(version.lastId())
+        .put(version.exact() ? 1 : 0)
+        .put((version.keepsDeleted() ? 1 : 0) | (version.oldRows() ? 2 : 0));
+  }
+
+  private static TableVersion readVersion(ByteReader in) {
+    TableVersion start =
+        new TableVersion(
+            in.getText(),
+            in.getText(),
+            in.getText(),
+            in.getText(),
+            list(
+                in,
+                () ->
+                    new TableVersion.ColumnVersion(
+                        in.getCount(), in.getText(), in.get() == 1, in.get() == 1, readFill(in))),
+            in.getCount(),
+            in.get() == 1,
+            false,
+            false);
+    int flags = in.get();
+    return new TableVersion(
+        start.table(),
+        start.capturePeriod(),
+        start.storage(),
+        start.definition(),
+        start.columns(),
+        start.lastId(),
+        start.exact(),
+        (flags & 1) != 0,
+        (flags & 2) != 0);
+  }
+
+  private static TableVersion.@Nullable Fill readFill(ByteReader in) {
+    int form = in.get();
+    return form == 0 ? null : new TableVersion.Fill(form == 1 ? null : in.getText());
+  }
+
+  static void writeName(TableName name, ByteWriter out) {
+    out.putText(name.schema()).putText(name.name());
+  }
+
+  static TableName readName(ByteReader in) {
+    return new TableName(in.getText(), in.getText());
+  }
+
+  private static ColumnType readType(ByteReader in) {
+    return new ColumnType(TypeKind.valueOf(in.getText()), in.getText(), in.getInt(), in.getInt());
+  }
+
+  static <T> List<T> list(ByteReader in, Supplier<T> element) {
+    return Stream.generate(element).limit(in.getCount()).toList();
+  }
+}

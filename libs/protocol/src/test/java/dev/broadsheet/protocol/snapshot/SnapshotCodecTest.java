@@ -1,0 +1,87 @@
+package dev.broadsheet.protocol.snapshot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.broadsheet.model.change.Announcement;
+import dev.broadsheet.model.change.Checkpoint;
+import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.Ddl;
+import dev.broadsheet.model.table.Outline;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TypeKind;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class SnapshotCodecTest {
+  private static final Table TABLE =
+      new Table(
+          "test",
+          new TableName("s", "t"),
+          List.of(new Column("b", new ColumnType(TypeKind.BINARY, "bytea", 1, 0))),
+          List.of(),
+          List.of(),
+          List.of());
+
+  @Test
+  void everyMessageComesBackHoweverLarge() {
+    Ddl ddl = new Ddl(Ddl.Kind.TABLE, "s", "t", "x".repeat(700_000), false);
+    List<SnapshotMessage> messages =
+        List.of(
+            new SnapshotMessage.Definitions(
+                List.of(
+                    new TableDefinition(
+                        TABLE.name(),
+                        List.of(TABLE),
+                        List.of(ddl),
+                        List.of(),
+                        new Outline(
+                            List.of("a"),
+                            List.of(new Outline.Counter("a", 1, 2)),
+                            List.of(new Outline.Index("k", Outline.Kind.PRIMARY, List.of("a"))),
+                            List.of("a default")),
+                        List.of("a trigger"))),
+                Map.of(),
+                new Announcement(2, 7, List.of(), 0)),
+            new SnapshotMessage.Started(TABLE, new Position("07")),
+            largeRows(),
+            new SnapshotMessage.Finished(TABLE, 2),
+            new SnapshotMessage.CopyState(
+                List.of(TABLE.name()),
+                new Checkpoint("db", "1", new Position("07")),
+                true,
+                null,
+                List.of()));
+    SnapshotCodec codec = new SnapshotCodec();
+
+    List<byte[]> records =
+        messages.stream().flatMap(message -> SnapshotCodec.encode(message).stream()).toList();
+
+    assertThat(records).allMatch(record -> record.length < 1_000_000);
+    assertThat(records.stream().flatMap(record -> codec.decode(record).stream()))
+        .containsExactlyElementsOf(messages);
+  }
+
+  @Test
+  void messageWithAPartMissingIsRefused() {
+    List<byte[]> records = SnapshotCodec.encode(largeRows());
+    SnapshotCodec codec = new SnapshotCodec();
+    codec.decode(records.get(0));
+
+    assertThatThrownBy(() -> codec.decode(records.get(2))).hasMessageContaining("missing");
+  }
+
+  private static SnapshotMessage largeRows() {
+    byte[] noise = new byte[2 << 20];
+    new Random(1).nextBytes(noise);
+    return new SnapshotMessage.Rows(
+        TABLE, List.of(new Row(new byte[][] {noise}), new Row(new byte[][] {null})));
+  }
+}

@@ -1,8 +1,0 @@
-package dev.broadsheet.runtime.catalog;
-
-/** An accepted resource of either kind. */
-public sealed interface CatalogEntry permits PublicationEntry, SubscriptionEntry {
-  Meta meta();
-
-  Record spec();
-}

@@ -1,5 +1,0 @@
-/** Scratch files, for what does not fit in memory. */
-@NullMarked
-package dev.broadsheet.scratch;
-
-import org.jspecify.annotations.NullMarked;
