@@ -175,7 +175,10 @@ END $$;
 CREATE OR REPLACE PROCEDURE sys.sp_cdc_scan("@maxtrans" int = 500, "@maxscans" int = 10, "@continuous" int = 0)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog AS $$
 BEGIN
-  PERFORM stand_in.scan();
+  -- The first session to scan keeps that role, and for any other nothing happens.
+  IF pg_try_advisory_lock(22903, hashtext(stand_in.db())) THEN
+    PERFORM stand_in.scan();
+  END IF;
 END $$;
 
 CREATE OR REPLACE PROCEDURE sys.sp_cdc_stop_job()

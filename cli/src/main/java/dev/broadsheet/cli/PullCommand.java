@@ -100,7 +100,7 @@ final class PullCommand implements Callable<Integer> {
               new Child(
                   Service.APPLY.toString(),
                   secrets,
-                  Service.APPLY.command(memory, arguments),
+                  () -> Service.APPLY.command(memory, arguments),
                   Map.of(),
                   System.out::println));
       System.out.println("Serving the site " + site + "; Ctrl-C stops.");

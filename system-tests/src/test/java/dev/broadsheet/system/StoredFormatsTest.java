@@ -51,6 +51,7 @@ import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.protocol.catalog.SnapshotOrder;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.frame.FirstAnnouncements;
 import dev.broadsheet.protocol.frame.Frame;
 import dev.broadsheet.protocol.frame.FrameDecoder;
 import dev.broadsheet.protocol.frame.Numbering;
@@ -383,6 +384,19 @@ class StoredFormatsTest {
     assertThat(decode(List.of(Frame.parse(records.get(0))))).containsExactly(expected);
     assertThat(new SnapshotCodec().decode(records.get(1)))
         .contains(new SnapshotMessage.Definitions(List.of(), Map.of(), expected));
+  }
+
+  @Test
+  void usersTableIsNeverTakenForAnAnnouncement() {
+    Table named =
+        new Table(
+            "postgresql",
+            FirstAnnouncements.NAME,
+            TABLE.columns(),
+            List.of(),
+            List.of(),
+            List.of());
+    assertThat(FirstAnnouncements.in(named)).isEmpty();
   }
 
   @Test

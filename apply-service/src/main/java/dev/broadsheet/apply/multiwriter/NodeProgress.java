@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a subscription that writes to a node stands. It is one of the state records's records.
+ * Where a subscription that writes to a node stands. It is one of its state records.
  *
  * @param form what it began as: Peer, Merge, Queued or Immediate
  * @param need what it has to take from a snapshot before it can go on

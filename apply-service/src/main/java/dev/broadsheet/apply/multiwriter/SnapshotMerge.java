@@ -77,15 +77,15 @@ final class SnapshotMerge {
             .toList();
     new NodeTables(sink).requireSameEngine(articles);
     Merger merger = role.prepare(articles, source);
-    try (PassCounter tally =
+    try (PassCounter passCounter =
         parts
             .context()
             .reporter()
-            .tally(
+            .countPass(
                 Pass.Kind.Snapshot,
                 articles.stream().collect(toMap(TableDefinition::name, TableDefinition::name)),
                 opening.estimates())) {
-      load(feed, opening, merger, tally);
+      load(feed, opening, merger, passCounter);
     }
     Node node = merger.node();
     persist(
@@ -103,7 +103,7 @@ final class SnapshotMerge {
   }
 
   private void load(
-      SnapshotFeed feed, SnapshotFeed.Opening opening, Merger merger, PassCounter tally) {
+      SnapshotFeed feed, SnapshotFeed.Opening opening, Merger merger, PassCounter passCounter) {
     CommandName name = new CommandName(opening.position(), null);
     Map<TableName, Long> counts = new HashMap<>();
     Reporter reporter = parts.context().reporter();
@@ -125,7 +125,7 @@ final class SnapshotMerge {
                   merger.load(rows.table(), arrivals);
                   sink.session().commit();
                 });
-            tally.count(
+            passCounter.count(
                 rows.table().name(),
                 counts.merge(rows.table().name(), (long) arrivals.size(), Long::sum),
                 false);
@@ -133,7 +133,7 @@ final class SnapshotMerge {
           } else if (message instanceof SnapshotMessage.Finished finished) {
             finished.require(counts.getOrDefault(finished.table().name(), -1L));
             if (FirstAnnouncements.in(finished.table()).isEmpty()) {
-              tally.count(finished.table().name(), finished.rows(), true);
+              passCounter.count(finished.table().name(), finished.rows(), true);
             }
           }
           return true;
@@ -142,7 +142,8 @@ final class SnapshotMerge {
           reporter.loaded(0, bytes);
           reporter.doing(
               0,
-              String.format(Locale.ROOT, "Merging the snapshot: %,d rows.", tally.show().rows()));
+              String.format(
+                  Locale.ROOT, "Merging the snapshot: %,d rows.", passCounter.show().rows()));
         });
   }
 

@@ -209,7 +209,7 @@ public final class Reporter {
   }
 
   /** Takes the article of each table or partition that is to be counted. */
-  public PassCounter tally(
+  public PassCounter countPass(
       Pass.Kind kind, Map<TableName, TableName> articles, Map<String, Long> estimates) {
     return new PassCounter(this, kind, articles, estimates);
   }

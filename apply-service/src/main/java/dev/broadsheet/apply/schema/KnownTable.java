@@ -16,7 +16,7 @@ import java.util.Set;
  * The layout that a subscriber's table was last brought to.
  *
  * @param columns empty if only its name has been heard
- * @param version with a slot for each of the columns
+ * @param version which describes each of the columns
  */
 @RegisterForReflection(registerFullHierarchy = true)
 public record KnownTable(

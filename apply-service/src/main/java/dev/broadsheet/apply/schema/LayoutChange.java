@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param renamed the new name for each old one
  * @param added like the two after it, indexes into the new layout
- * @param version the new layout's, with a slot for each of its own columns
+ * @param version the new layout's, which describes each of its own columns
  * @param keepsValues whether the rows are right once the steps have been taken
  */
 public record LayoutChange(
@@ -88,7 +88,10 @@ public record LayoutChange(
     Map<String, Column> left = new LinkedHashMap<>();
     known.columns().forEach(column -> left.put(column.name(), column));
     Map<Integer, String> names = new HashMap<>();
-    known.version().columns().forEach(slot -> names.put(slot.id(), slot.name()));
+    known
+        .version()
+        .columns()
+        .forEach(columnVersion -> names.put(columnVersion.id(), columnVersion.name()));
     Map<String, String> renamed = new LinkedHashMap<>();
     List<Integer> added = new ArrayList<>();
     List<Integer> retyped = new ArrayList<>();
@@ -96,12 +99,13 @@ public record LayoutChange(
     boolean keepsValues = true;
     for (int i = 0; i < layout.columns().size(); i++) {
       Column column = layout.columns().get(i);
-      Optional<TableVersion.ColumnVersion> slot = version.column(column.name());
+      Optional<TableVersion.ColumnVersion> columnVersion = version.column(column.name());
       Column old =
-          left.remove(sameTable ? slot.map(it -> names.get(it.id())).orElse("") : column.name());
+          left.remove(
+              sameTable ? columnVersion.map(it -> names.get(it.id())).orElse("") : column.name());
       if (old == null) {
         added.add(i);
-        keepsValues &= slot.map(TableVersion.ColumnVersion::fill).isPresent();
+        keepsValues &= columnVersion.map(TableVersion.ColumnVersion::fill).isPresent();
         continue;
       }
       if (!old.name().equals(column.name())) {
@@ -119,7 +123,7 @@ public record LayoutChange(
               .column(old.name())
               .filter(TableVersion.ColumnVersion::required)
               .isPresent()
-          && slot.filter(it -> !it.required()).isPresent()) {
+          && columnVersion.filter(it -> !it.required()).isPresent()) {
         loosened.add(i);
       }
     }
@@ -146,8 +150,8 @@ public record LayoutChange(
   static Optional<TableVersion> identify(TableVersion was, Table layout) {
     TableVersion now = layout.version();
     Map<Integer, TableVersion.ColumnVersion> later = new TreeMap<>();
-    now.columns().forEach(slot -> later.put(slot.id(), slot));
-    List<TableVersion.ColumnVersion> slots = new ArrayList<>();
+    now.columns().forEach(columnVersion -> later.put(columnVersion.id(), columnVersion));
+    List<TableVersion.ColumnVersion> columnVersions = new ArrayList<>();
     for (String name : layout.columnNames()) {
       List<Integer> ids =
           Stream.concat(was.column(name).stream(), now.column(name).stream())
@@ -157,13 +161,17 @@ public record LayoutChange(
       if (ids.size() != 1) {
         return Optional.empty();
       }
-      TableVersion.ColumnVersion slot =
+      TableVersion.ColumnVersion columnVersion =
           Optional.ofNullable(later.get(ids.get(0))).or(() -> was.column(name)).orElseThrow();
-      slots.add(
+      columnVersions.add(
           new TableVersion.ColumnVersion(
-              slot.id(), name, slot.required(), slot.hasOldValue(), slot.fill()));
+              columnVersion.id(),
+              name,
+              columnVersion.required(),
+              columnVersion.hasOldValue(),
+              columnVersion.fill()));
     }
-    List<Integer> ids = slots.stream().map(TableVersion.ColumnVersion::id).toList();
+    List<Integer> ids = columnVersions.stream().map(TableVersion.ColumnVersion::id).toList();
     List<Integer> sorted = ids.stream().distinct().sorted().toList();
     List<Integer> oldIds = was.columns().stream().map(TableVersion.ColumnVersion::id).toList();
     List<Integer> newHere = sorted.stream().filter(id -> !oldIds.contains(id)).toList();
@@ -188,6 +196,6 @@ public record LayoutChange(
             : Stream.concat(ids.stream(), Stream.of(was.lastId()))
                 .max(Integer::compare)
                 .orElseThrow();
-    return fits ? Optional.of(now.withColumns(slots, lastId)) : Optional.empty();
+    return fits ? Optional.of(now.withColumns(columnVersions, lastId)) : Optional.empty();
   }
 }

@@ -262,7 +262,7 @@ public final class StricterKeys {
         unused ->
             layout.keyNames().stream()
                     .flatMap(name -> layout.version().column(name).stream())
-                    .anyMatch(slot -> !slot.hasOldValue())
+                    .anyMatch(columnVersion -> !columnVersion.hasOldValue())
                 ? describe(layout.keyOnly())
                 : Optional.empty());
   }

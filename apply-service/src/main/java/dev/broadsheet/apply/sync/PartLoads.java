@@ -41,7 +41,7 @@ final class PartLoads implements AutoCloseable {
   private final SnapshotFeed feed;
   private final SnapshotLoader loader;
   private final LifecycleStore lifecycle;
-  private final PassCounter tally;
+  private final PassCounter passCounter;
   private final Map<TableName, CopyProgress.Part> parts = new LinkedHashMap<>();
   private final Map<TableName, Gap> gaps = new HashMap<>();
   private final Map<TableName, Long> awaited = new HashMap<>();
@@ -55,12 +55,12 @@ final class PartLoads implements AutoCloseable {
       SnapshotLoader loader,
       LifecycleStore lifecycle,
       List<CopyProgress.Part> before,
-      PassCounter tally) {
+      PassCounter passCounter) {
     this.source = source;
     this.feed = feed;
     this.loader = loader;
     this.lifecycle = lifecycle;
-    this.tally = tally;
+    this.passCounter = passCounter;
     before.forEach(this::put);
   }
 
@@ -84,7 +84,7 @@ final class PartLoads implements AutoCloseable {
   void await(SnapshotMessage.Rows rows) {
     TableName name = rows.table().storage();
     if (!parts.containsKey(name)) {
-      tally.count(name, awaited.merge(name, (long) rows.rowCount(), Long::sum), false);
+      passCounter.count(name, awaited.merge(name, (long) rows.rowCount(), Long::sum), false);
     }
   }
 
@@ -228,7 +228,7 @@ final class PartLoads implements AutoCloseable {
 
   private void put(CopyProgress.Part part) {
     parts.put(part.table(), part);
-    tally.count(part.table(), part.rows(), part.finished());
+    passCounter.count(part.table(), part.rows(), part.finished());
   }
 
   private void closeGap(Table layout) {

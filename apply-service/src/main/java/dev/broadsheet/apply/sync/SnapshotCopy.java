@@ -96,9 +96,10 @@ public final class SnapshotCopy {
       loader
           .articles()
           .forEach(it -> it.parts().forEach(part -> articles.put(part.storage(), it.name())));
-      try (PassCounter tally = reporter.tally(Pass.Kind.Snapshot, articles, opening.estimates());
+      try (PassCounter passCounter =
+              reporter.countPass(Pass.Kind.Snapshot, articles, opening.estimates());
           PartLoads loads =
-              new PartLoads(source, feed, loader, lifecycle, progress.parts(), tally)) {
+              new PartLoads(source, feed, loader, lifecycle, progress.parts(), passCounter)) {
         Set<TableName> replaced = Set.copyOf(progress.replaced());
         CopyProgress done =
             loadNew(
@@ -106,7 +107,7 @@ public final class SnapshotCopy {
                 progress,
                 loads,
                 table -> articles.containsValue(table) && !replaced.contains(table),
-                tally);
+                passCounter);
         if (replace(feed, opening, done, loader, loads)) {
           say("Building indexes.");
           loader.finish();
@@ -152,7 +153,7 @@ public final class SnapshotCopy {
       CopyProgress from,
       PartLoads loads,
       Predicate<TableName> tables,
-      PassCounter tally) {
+      PassCounter passCounter) {
     Map<TableName, Boolean> wanted = new HashMap<>();
     offset = from.offset();
     feed.read(
@@ -175,7 +176,7 @@ public final class SnapshotCopy {
           if (bytes > 0 && System.nanoTime() - lastCommit > COMMIT_NANOS) {
             commit(from.at(offset, loads.parts()), "loaded");
           }
-          Pass pass = tally.show();
+          Pass pass = passCounter.show();
           say(
               String.format(
                   Locale.ROOT,

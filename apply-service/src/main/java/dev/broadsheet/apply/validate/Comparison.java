@@ -133,12 +133,12 @@ public final class Comparison {
     if (sums.isEmpty()) {
       return;
     }
-    try (PassCounter tally =
-        reporter.tally(
+    try (PassCounter passCounter =
+        reporter.countPass(
             findings.corrects() ? Pass.Kind.Repair : Pass.Kind.Validation,
             sums.keySet().stream().collect(toMap(it -> it, it -> it)),
             opening.estimates())) {
-      long end = read(Long.MAX_VALUE, (table, message) -> sum(table, message, tally));
+      long end = read(Long.MAX_VALUE, (table, message) -> sum(table, message, passCounter));
       window.replay();
       sums.values()
           .removeIf(
@@ -151,9 +151,9 @@ public final class Comparison {
       for (Sums table : sums.values()) {
         table.readStored((row, side) -> table.add(row, -1));
         findings.finish(table.table, table.rows);
-        tally.count(table.table.name(), table.rows, true);
+        passCounter.count(table.table.name(), table.rows, true);
       }
-      tally.show();
+      passCounter.show();
       sums.values().removeIf(it -> it.total == 0);
       if (!sums.isEmpty()) {
         findRows(end, findings);
@@ -183,7 +183,7 @@ public final class Comparison {
   }
 
   /** Returns false once capture has had to go on from a later position. */
-  private boolean sum(Sums table, SnapshotMessage.OfTable message, PassCounter tally) {
+  private boolean sum(Sums table, SnapshotMessage.OfTable message, PassCounter passCounter) {
     TableName part = message.table().storage();
     if (message instanceof SnapshotMessage.Started started) {
       return started.position().equals(opening.position())
@@ -191,7 +191,7 @@ public final class Comparison {
     }
     rows(table, message, row -> table.add(row, 1), row -> window.withhold(message.table(), row));
     long count = table.started.merge(part, (long) message.rowCount(), Long::sum);
-    tally.count(table.table.name(), table.rows, false);
+    passCounter.count(table.table.name(), table.rows, false);
     if (message instanceof SnapshotMessage.Finished finished) {
       finished.require(count);
       table.finished.add(part);

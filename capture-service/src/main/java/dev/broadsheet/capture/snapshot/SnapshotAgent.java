@@ -252,7 +252,7 @@ public final class SnapshotAgent {
     for (int pending = submitted.size(); pending > 0; ) {
       Future<Boolean> done = ranges.poll(1, TimeUnit.SECONDS);
       if (done == null) {
-        // Otherwise a slow copy would outlast Kafka's timeout with an open transaction.
+        // Otherwise a slow copy would outlast Kafka's timeout for an open transaction.
         writer.commit();
       } else {
         rethrow(done);

@@ -8,6 +8,7 @@ import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.engine.publisher.ObjectSource;
 import dev.broadsheet.engine.publisher.Source;
 import dev.broadsheet.engine.subscriber.Recipient;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.object.SchemaObject;
@@ -79,28 +80,31 @@ public final class FolderCheck {
           findings(
               it,
               spec ->
-                  withSource(
-                      it,
-                      spec,
-                      source -> {
-                        String sql = source.script();
-                        out.println(
-                            StatusTable.plain(
-                                "-- Publication "
-                                    + name(it)
-                                    + ", in the "
-                                    + secret(it, spec).endpoint()
-                                    + (sql.isEmpty() ? ": nothing to run." : ":")));
-                        out.print(sql);
-                        print(
-                            err,
-                            "Publication",
-                            it,
-                            source.check().stream()
-                                .filter(finding -> !finding.is(Reason.SetupNeeded))
-                                .toList());
-                        return List.of();
-                      }));
+                  // It needs no set-up, so its server need not be reached.
+                  spec.method() == CaptureMethod.SnapshotDiff
+                      ? List.of()
+                      : withSource(
+                          it,
+                          spec,
+                          source -> {
+                            String sql = source.script();
+                            out.println(
+                                StatusTable.plain(
+                                    "-- Publication "
+                                        + name(it)
+                                        + ", in the "
+                                        + secret(it, spec).endpoint()
+                                        + (sql.isEmpty() ? ": nothing to run." : ":")));
+                            out.print(sql);
+                            print(
+                                err,
+                                "Publication",
+                                it,
+                                source.check().stream()
+                                    .filter(finding -> !finding.is(Reason.SetupNeeded))
+                                    .toList());
+                            return List.of();
+                          }));
       whole &= failure.isEmpty() || print(err, "Publication", it, failure);
     }
     return whole;

@@ -11,11 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A process that is started again whenever it dies, until it is closed. */
 public final class Child implements AutoCloseable {
   private final String name;
+  private final Supplier<List<String>> command;
   private final ProcessBuilder builder;
   private final Consumer<String> log;
   private Process process;
@@ -24,19 +26,21 @@ public final class Child implements AutoCloseable {
   /**
    * The child's standard input stays open, and it exits when that ends with this process.
    *
+   * @param command is asked at each start
    * @param environment is added to this process's. Secrets go here, since every user can read a
    *     process's arguments
    */
   public Child(
       String name,
       Path directory,
-      List<String> command,
+      Supplier<List<String>> command,
       Map<String, String> environment,
       Consumer<String> log)
       throws IOException {
     this.name = name;
+    this.command = command;
     this.builder =
-        new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true);
+        new ProcessBuilder(command.get()).directory(directory.toFile()).redirectErrorStream(true);
     builder.environment().putAll(environment);
     this.log = log;
     this.process = builder.start();
@@ -83,7 +87,7 @@ public final class Child implements AutoCloseable {
       return null;
     }
     log.accept("[" + name + "] exited with status " + status + "; starting it again.");
-    process = builder.start();
+    process = builder.command(command.get()).start();
     return process;
   }
 

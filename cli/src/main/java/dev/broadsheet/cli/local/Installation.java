@@ -43,7 +43,7 @@ public final class Installation implements AutoCloseable {
   private @Nullable Child broker;
   private String kafka = "";
   private Map<String, String> login = Map.of();
-  private Memory memory = Memory.DEFAULT;
+  private volatile Memory memory = Memory.DEFAULT;
 
   /** Takes the data folder's lock, and starts nothing yet. */
   public Installation(Path resources, Path data, int port, Consumer<String> log) {
@@ -110,7 +110,7 @@ public final class Installation implements AutoCloseable {
             new Child(
                 service.toString(),
                 data.path(),
-                service.command(memory, arguments),
+                () -> service.command(memory, arguments),
                 environment,
                 log));
   }
@@ -194,7 +194,7 @@ public final class Installation implements AutoCloseable {
                 new Child(
                     "kafka",
                     data.path(),
-                    Service.java("384m", arguments),
+                    () -> Service.java("384m", arguments),
                     Map.of(BrokerLogin.VARIABLE, required.password()),
                     log));
   }

@@ -18,7 +18,7 @@ public final class RangeChecksums {
     return sums[index(key)] != 0;
   }
 
-  /** The sieve divides keys by their lowest bits. */
+  /** {@link RowFile#inParts} divides keys by their lowest bits. */
   private static int index(long key) {
     return (int) (key >>> (Long.SIZE - BITS));
   }

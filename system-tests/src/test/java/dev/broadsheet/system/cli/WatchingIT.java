@@ -141,7 +141,7 @@ class WatchingIT extends Contract {
   void openApiDocumentHasEveryRouteOfTheManualAndThePageItsScripts() throws IOException {
     JsonNode paths = new ObjectMapper().readTree(get("api/v1/openapi?format=json")).path("paths");
     assertThat(paths.properties())
-        .hasSize(8)
+        .hasSize(9)
         .allSatisfy(
             route -> {
               assertThat(route.getValue().fieldNames()).toIterable().containsExactly("get");

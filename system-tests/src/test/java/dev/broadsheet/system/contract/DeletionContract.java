@@ -1,6 +1,7 @@
 package dev.broadsheet.system.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Capability;
@@ -29,7 +30,8 @@ public abstract class DeletionContract extends Contract {
   }
 
   @Test
-  void automaticRepairRecordsWholeRowsAndAReloadItsCount() {
+  void automaticRepairRecordsWholeRows() {
+    assumeFalse(engine.comparesSnapshots(), "an edited filter reaches its subscribers as commands");
     Replica replica = pipeline.tables("t").subscribe(subscriber);
     String own = "x".repeat(3000);
     subscriber.run("UPDATE t SET v = '" + own + "' WHERE id = 1");
@@ -43,12 +45,18 @@ public abstract class DeletionContract extends Contract {
             "DELETE,Repaired,{\"id\":\"3\",\"v\":\"c\"}");
     awaitCounts(replica, 1, 1);
 
+    replica.awaitReady().annotate("reinitialize", "1");
+    awaitCounts(replica, 3, 1);
+  }
+
+  @Test
+  void reloadRecordsItsCount() {
+    Replica replica = pipeline.tables("t").subscribe(subscriber);
     replica
-        .awaitReady()
         .annotate("reinitialize", "1")
         .awaitRows(
-            RECORDED + " WHERE operation = 'TRUNCATE'", "TRUNCATE,Reinitialized,{\"rows\":\"2\"}");
-    awaitCounts(replica, 3, 1);
+            RECORDED + " WHERE operation = 'TRUNCATE'", "TRUNCATE,Reinitialized,{\"rows\":\"3\"}");
+    awaitCounts(replica, 3, 0);
   }
 
   @Test

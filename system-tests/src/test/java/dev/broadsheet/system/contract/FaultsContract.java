@@ -20,7 +20,6 @@ import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.Stack;
 import dev.broadsheet.system.harness.TestEngine;
 import java.sql.Connection;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -143,26 +142,19 @@ public abstract class FaultsContract extends Contract {
               Thread.sleep(20);
             })) {
       pipeline.messages("copied." + pipeline.name()).save();
-      String topic = null;
-      for (Service service : List.of(Service.CAPTURE, Service.APPLY, Service.CAPTURE)) {
-        long before = awaitLoaded(0);
-        awaitLoaded(before + 2000);
-        topic =
-            pipeline.kafka().topics(pipeline.name() + ".").stream()
-                .filter(it -> it.contains("snapshot"))
-                .findFirst()
-                .orElseThrow();
-        stack.kill(service);
+      awaitLoaded(2000);
+      String topic =
+          pipeline.kafka().topics(pipeline.name() + ".").stream()
+              .filter(it -> it.contains("snapshot"))
+              .findFirst()
+              .orElseThrow();
+      // No kill of capture waits for apply, since the copy could end meanwhile.
+      for (int kills = 1; kills <= 2; kills++) {
+        stack.kill(Service.CAPTURE);
+        awaitResumed(topic, kills);
+        stack.kill(Service.APPLY);
       }
-      List<SnapshotMessage> sent = new ArrayList<>();
-      String snapshot = topic;
-      Await.until(
-          () -> {
-            sent.clear();
-            sent.addAll(messages(snapshot));
-            assertThat(sent).filteredOn(SnapshotMessage.Resumed.class::isInstance).hasSize(2);
-          });
-      assertThat(sent).filteredOn(SnapshotMessage.Started.class::isInstance).hasSize(1);
+      assertThat(messages(topic)).filteredOn(SnapshotMessage.Started.class::isInstance).hasSize(1);
       pipeline.set("snapshot", null).save();
       replica.awaitReady();
       writer.awaitMore(1);
@@ -185,9 +177,18 @@ public abstract class FaultsContract extends Contract {
                 .isTrue());
   }
 
-  private long awaitLoaded(long least) {
+  private void awaitLoaded(long least) {
     Await.until(() -> assertThat(subscriber.number("SELECT count(*) FROM t")).isGreaterThan(least));
-    return subscriber.number("SELECT count(*) FROM t");
+  }
+
+  private void awaitResumed(String topic, int times) {
+    Await.until(
+        () ->
+            assertThat(
+                    messages(topic).stream()
+                        .filter(SnapshotMessage.Resumed.class::isInstance)
+                        .count())
+                .isEqualTo(times));
   }
 
   /** What a consumer has, which refuses a second row for a key. */

@@ -162,7 +162,9 @@ final class Brokers implements AutoCloseable {
                 files.get(n).toString(),
                 cluster.toString()));
     return Scratch.keep(
-        () -> new Child("kafka " + n, files.get(n).getParent(), command, Map.of(), log::println));
+        () ->
+            new Child(
+                "kafka " + n, files.get(n).getParent(), () -> command, Map.of(), log::println));
   }
 
   private String address(int n) {

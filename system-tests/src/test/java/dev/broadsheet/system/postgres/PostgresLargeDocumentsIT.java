@@ -16,11 +16,14 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The limit on a row follows the memory that the services are given. */
 @Tag("thorough")
+@Execution(ExecutionMode.SAME_THREAD)
 class PostgresLargeDocumentsIT {
   private static final Memory LARGE = Memory.parse("2g");
   private static final String TABLE =

@@ -78,8 +78,14 @@ class PostgresRetentionIT {
           .awaitReady()
           .awaitRows("SELECT id FROM t", "3")
           .awaitSame();
-      assertThat(subscriber.rows("SELECT row_key, resolution FROM broadsheet.conflict"))
+      assertThat(
+              subscriber.rows(
+                  "SELECT row_key, resolution FROM broadsheet.conflict WHERE type <> 'Emptied'"))
           .containsExactly("(id = 2),Reinitialized");
+      assertThat(
+              subscriber.rows(
+                  "SELECT subscriber_row FROM broadsheet.conflict WHERE type = 'Emptied'"))
+          .containsExactly("{\"rows\":\"2\"}");
     }
   }
 

@@ -148,6 +148,22 @@ class CdcIT extends Contract {
   }
 
   @Test
+  void firstStreamScansInTheSessionThatSetItUp() {
+    Replica replica = pipeline.set("capture", Map.of("scan", "Broadsheet")).subscribe(subscriber);
+    publisher.run("EXEC sys.sp_cdc_drop_job @job_type = N'capture'", "INSERT INTO t VALUES (1)");
+
+    replica.awaitSame();
+
+    assertThat(
+            stack
+                .api()
+                .history("publications", "default", pipeline.name())
+                .findValuesAsText("outcome"))
+        .isNotEmpty()
+        .doesNotContain("Failed");
+  }
+
+  @Test
   void jobThatAFailoverLeftBehindIsAddedAgain() {
     Replica replica = pipeline.subscribe(subscriber);
 

@@ -46,9 +46,9 @@ public final class Selected {
           "ignoreDeletes",
           "needs a key, without which a kept row cannot be told from a wrong one");
     }
-    this.required = slots(TableVersion.ColumnVersion::required).toArray();
+    this.required = columnVersions(TableVersion.ColumnVersion::required).toArray();
     this.withOldValue =
-        slots(TableVersion.ColumnVersion::hasOldValue).boxed().collect(Collectors.toSet());
+        columnVersions(TableVersion.ColumnVersion::hasOldValue).boxed().collect(Collectors.toSet());
     this.wholeOldRows = !withOldValue.isEmpty();
     Arrays.stream(identity).forEach(withOldValue::add);
     Table published = selection.leavesOutAnything() ? narrowed() : source;
@@ -247,7 +247,7 @@ public final class Selected {
     return new Row(values);
   }
 
-  private IntStream slots(Predicate<TableVersion.ColumnVersion> wanted) {
+  private IntStream columnVersions(Predicate<TableVersion.ColumnVersion> wanted) {
     return IntStream.range(0, source.columns().size())
         .filter(
             i ->
@@ -280,7 +280,7 @@ public final class Selected {
             selection.filter() == null ? "" : selection.filter().text(),
             read,
             selection.ignoresDeletes());
-    List<TableVersion.ColumnVersion> slots =
+    List<TableVersion.ColumnVersion> columnVersions =
         version.columns().stream()
             .filter(it -> selection.columns() == null || names.contains(it.name()))
             .toList();
@@ -298,7 +298,7 @@ public final class Selected {
             version.capturePeriod() + "/" + digest(choice) + meaning(),
             version.storage(),
             version.definition(),
-            slots,
+            columnVersions,
             version.lastId(),
             version.exact(),
             selection.ignoresDeletes(),

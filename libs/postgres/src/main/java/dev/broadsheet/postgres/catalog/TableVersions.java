@@ -74,8 +74,8 @@ public final class TableVersions {
       return TableVersion.UNKNOWN;
     }
     List<Stored> stored = session.query(COLUMNS, Stored::read, article, session.version() >= 18);
-    List<TableVersion.ColumnVersion> slots =
-        stored.stream().map(it -> slot(session, it, logsOldRows)).toList();
+    List<TableVersion.ColumnVersion> columnVersions =
+        stored.stream().map(it -> columnVersion(session, it, logsOldRows)).toList();
     // The same stored money is another amount under another lc_monetary.
     String currency =
         RowForms.of(session, stored.stream().map(Stored::column).toList()).hasMoney()
@@ -87,7 +87,7 @@ public final class TableVersions {
             capturePeriod + currency,
             stamp.storage(),
             stamp.definition(),
-            slots,
+            columnVersions,
             stamp.lastId(),
             exact,
             false,
@@ -98,7 +98,7 @@ public final class TableVersions {
   /**
    * Unless the table was rewritten, rows older than a column have its missing value, or else NULL.
    */
-  private static TableVersion.ColumnVersion slot(
+  private static TableVersion.ColumnVersion columnVersion(
       Session session, Stored stored, boolean logsOldRows) {
     byte[] missing = stored.missing();
     Optional<TableVersion.Fill> fill =

@@ -13,7 +13,7 @@ public final class FirstAnnouncements {
 
   /** Empty for a real table's layout. */
   public static Optional<Announcement> in(Table layout) {
-    return layout.name().equals(NAME)
+    return layout.engine().equals("broadsheet") && layout.name().equals(NAME)
         ? Optional.of(Announcement.parse(layout.version().capturePeriod()))
         : Optional.empty();
   }

@@ -61,12 +61,12 @@ public final class TableCodec {
         .putText(version.storage())
         .putText(version.definition());
     out.putNumber(version.columns().size());
-    for (TableVersion.ColumnVersion slot : version.columns()) {
-      out.putNumber(slot.id())
-          .putText(slot.name())
-          .put(slot.required() ? 1 : 0)
-          .put(slot.hasOldValue() ? 1 : 0);
-      TableVersion.Fill fill = slot.fill();
+    for (TableVersion.ColumnVersion columnVersion : version.columns()) {
+      out.putNumber(columnVersion.id())
+          .putText(columnVersion.name())
+          .put(columnVersion.required() ? 1 : 0)
+          .put(columnVersion.hasOldValue() ? 1 : 0);
+      TableVersion.Fill fill = columnVersion.fill();
       String text = fill == null ? null : fill.text();
       if (text == null) {
         out.put(fill == null ? 0 : 1);

@@ -45,7 +45,7 @@ public record Shape(Relation relation, List<Field> fields, List<Index> indexes) 
    * column.
    */
   public Table layout(String capturePeriod, Predicate<Field> hasOldValue) {
-    List<TableVersion.ColumnVersion> slots =
+    List<TableVersion.ColumnVersion> columnVersions =
         travelling().stream()
             .map(
                 it ->
@@ -59,7 +59,15 @@ public record Shape(Relation relation, List<Field> fields, List<Index> indexes) 
     return layout()
         .withVersion(
             new TableVersion(
-                Integer.toString(id()), capturePeriod, "", "", slots, 0, true, false, false));
+                Integer.toString(id()),
+                capturePeriod,
+                "",
+                "",
+                columnVersions,
+                0,
+                true,
+                false,
+                false));
   }
 
   /** The layout of its rows, the same for the snapshot and for changes. */

@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A publication on SQL Server: its rows in the registry, and a capture method. */
 public final class SqlServerPublisher extends JdbcPublisher<Session> {
@@ -39,6 +40,9 @@ public final class SqlServerPublisher extends JdbcPublisher<Session> {
       List.of(CaptureMethod.Trigger.name(), CaptureMethod.Log.name());
 
   private final Sessions sessions;
+
+  /** Sets up and then streams, since a server may let only the session that began to scan go on. */
+  private @Nullable Method reading;
 
   public SqlServerPublisher(Sessions sessions, PublicationPlan plan) {
     super(plan, sessions::open, sessions::close);
@@ -64,7 +68,7 @@ public final class SqlServerPublisher extends JdbcPublisher<Session> {
   @Override
   protected Checkpoint setUp() {
     // An earlier attempt may have stored it.
-    Checkpoint start = enroller(method()).start();
+    Checkpoint start = enroller(reading()).start();
     requireResumable(start);
     return start;
   }
@@ -77,7 +81,7 @@ public final class SqlServerPublisher extends JdbcPublisher<Session> {
 
   @Override
   protected ChangeStream open(Checkpoint start, boolean first) {
-    Method method = method();
+    Method method = reading();
     if (!first) {
       enroller(method).reconcile();
     }
@@ -193,6 +197,13 @@ public final class SqlServerPublisher extends JdbcPublisher<Session> {
   private Method method() {
     CaptureMethod name = plan.method();
     return methods().stream().filter(it -> it.name() == name).findFirst().orElse(methods().get(0));
+  }
+
+  private Method reading() {
+    if (reading == null) {
+      reading = method();
+    }
+    return reading;
   }
 
   private Preflight preflight(Method method) {
