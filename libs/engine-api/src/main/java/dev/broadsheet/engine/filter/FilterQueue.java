@@ -80,6 +80,10 @@ public final class FilterQueue {
         rows.stream().mapToLong(it -> weight(it.weight(), it.size())).sum());
   }
 
+  boolean isEmpty() {
+    return held.isEmpty();
+  }
+
   /** Asks the publisher, and runs every step. */
   public void flush() {
     if (held.isEmpty()) {

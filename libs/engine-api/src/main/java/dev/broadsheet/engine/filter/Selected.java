@@ -100,6 +100,11 @@ public final class Selected {
 
   /** Passes on a whole row, if the filter selects it. */
   public void pass(Row row, FilterQueue queue, Consumer<Row> rows) {
+    if (filter == null && queue.isEmpty()) {
+      // Nearly every row of a copy comes this way, which allocates nothing.
+      rows.accept(project(row));
+      return;
+    }
     judge(
         row,
         queue,
