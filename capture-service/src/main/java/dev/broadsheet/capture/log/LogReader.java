@@ -1,7 +1,5 @@
 package dev.broadsheet.capture.log;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.broadsheet.engine.filter.Filters;
 import dev.broadsheet.engine.filter.SelectingSink;
 import dev.broadsheet.engine.publisher.ChangeStream;
@@ -82,11 +80,7 @@ public final class LogReader {
    * @param orders the snapshots that stand, which a subscriber may be waiting for the log to pass
    * @param readers the subscriptions that have not expired
    */
-  public record Audience(Set<Meta> subscriptions, Set<SnapshotOrder> orders, Set<UUID> readers) {
-    public Audience(Set<Meta> subscriptions, Set<SnapshotOrder> orders) {
-      this(subscriptions, orders, subscriptions.stream().map(Meta::uid).collect(toSet()));
-    }
-  }
+  public record Audience(Set<Meta> subscriptions, Set<SnapshotOrder> orders, Set<UUID> readers) {}
 
   /**
    * Prepares to read.

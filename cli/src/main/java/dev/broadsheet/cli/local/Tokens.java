@@ -30,7 +30,7 @@ public final class Tokens {
    * A run's distribution service has the port and the data folder among its arguments, and whoever
    * can read that folder may have the token.
    */
-  public static Optional<ApiToken> ofRunOn(int port) {
+  private static Optional<ApiToken> ofRunOn(int port) {
     return dataFolders(port).flatMap(it -> DataFolder.token(it).stream()).findFirst();
   }
 
@@ -40,7 +40,7 @@ public final class Tokens {
   }
 
   /** The token that the user has given, as for a port that is forwarded from Kubernetes. */
-  public static Optional<ApiToken> fromEnvironment() {
+  private static Optional<ApiToken> fromEnvironment() {
     try {
       return Optional.ofNullable(System.getenv(ApiToken.VARIABLE))
           .filter(it -> !it.isEmpty())
