@@ -10,7 +10,6 @@ import dev.broadsheet.apply.sink.message.TopicOutlet;
 import dev.broadsheet.apply.snapshot.PublicationTopics;
 import dev.broadsheet.apply.sync.SessionContext;
 import dev.broadsheet.engine.subscriber.Outlet;
-import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.protocol.catalog.Expiry;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
@@ -149,6 +148,7 @@ final class ApplyPlanner implements Planner {
       Optional<Secret> hub,
       Optional<Function<Run, NodeAgent>> node,
       Run run) {
+    UUID uid = subscription.meta().uid();
     Runnable removal =
         () -> {
           secret
@@ -160,12 +160,11 @@ final class ApplyPlanner implements Planner {
                     site.dropNode();
                     hub.ifPresent(site::leaveHub);
                   });
-          (subscription.spec().messages() == null
-                  ? run.connect(subscriber(subscription, secret.orElseThrow(), run))
-                  : outlet(subscription, secret, run))
+          secret
+              .map(it -> run.connect(it.database(run).recipient(uid, subscription.spec())))
+              .orElseGet(() -> outlet(subscription, secret, run))
               .remove();
         };
-    UUID uid = subscription.meta().uid();
     if (secret.isPresent()) {
       Removal.run(
           run,
@@ -196,14 +195,11 @@ final class ApplyPlanner implements Planner {
       SubscriptionAgent agent, SubscriptionEntry subscription, Optional<Secret> secret, Run run)
       throws InterruptedException {
     if (subscription.spec().messages() == null) {
-      agent.writeTables(() -> subscriber(subscription, secret.orElseThrow(), run));
+      agent.writeTables(
+          () -> secret.orElseThrow().database(run).subscriber(subscription.meta().uid()));
     } else {
       agent.sendMessages(outlet(subscription, secret, run));
     }
-  }
-
-  private static Subscriber subscriber(SubscriptionEntry subscription, Secret secret, Run run) {
-    return secret.database(run).subscriber(subscription.meta().uid());
   }
 
   /** Only one that sends to a topic has no Secret. */

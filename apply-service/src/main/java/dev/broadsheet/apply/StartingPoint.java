@@ -17,13 +17,15 @@ import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.kafka.StoredFrames;
 import dev.broadsheet.runtime.kafka.TopicReader;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
 /** Decides where a one-way subscription starts among the commands. */
-record StartingPoint(PublicationTopics source, SubscriptionEntry subscription, Reporter reporter) {
+record StartingPoint(
+    PublicationTopics source, SubscriptionEntry subscription, Reporter reporter, Clock clock) {
   /**
    * The stored bookmark, unless nothing has come of it. The start is then the one that the spec now
    * asks for.
@@ -49,7 +51,7 @@ record StartingPoint(PublicationTopics source, SubscriptionEntry subscription, R
           0,
           start.get(),
           source.topics().start(source.commands()),
-          Instant.now(),
+          clock.instant(),
           null);
     }
     lifecycle.update(

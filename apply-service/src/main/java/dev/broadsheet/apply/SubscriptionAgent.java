@@ -53,7 +53,8 @@ final class SubscriptionAgent {
     this.subscription = context.subscription();
     this.publication = context.source().publication();
     this.articles = Articles.of(publication.spec());
-    this.start = new StartingPoint(context.source(), subscription, context.reporter());
+    this.start =
+        new StartingPoint(context.source(), subscription, context.reporter(), context.clock());
     this.run = run;
   }
 
@@ -101,7 +102,8 @@ final class SubscriptionAgent {
         records,
         lifecycle,
         start.place(lifecycle, stored, hasTables),
-        context.crashPoint());
+        context.crashPoint(),
+        context.clock());
   }
 
   /** Takes what gives up the place among the commands, if a repair allows that. */

@@ -90,7 +90,8 @@ final class CapturePlanner implements Planner {
           run -> {
             Source source = secret.database(run).source(publication.plan());
             return source instanceof TableSource tables
-                ? new DiffPublisher(tables, topics, filters.apply(run), publication, budget, run)
+                ? new DiffPublisher(
+                    tables, topics, filters.apply(run), publication, budget, run, clock)
                 : (Publisher) source;
           };
       PublicationSpec spec = publication.spec();
@@ -152,7 +153,7 @@ final class CapturePlanner implements Planner {
       Run run)
       throws InterruptedException {
     try {
-      new SnapshotAgent(topics, budget, publication, order, filters, run).copy(connect);
+      new SnapshotAgent(topics, budget, publication, order, filters, run, clock).copy(connect);
     } catch (UnknownTopicOrPartitionException e) {
       // If the snapshot was withdrawn, this job is about to be stopped, and there is no fault.
       Thread.sleep(1000);

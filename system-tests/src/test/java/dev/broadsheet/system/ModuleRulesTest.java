@@ -8,6 +8,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.model.fault.Fault;
+import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -148,6 +150,21 @@ class ModuleRulesTest {
       })
   void onlyEnginesTalkToDatabases(String module) {
     forbid(module, "java.sql..", "javax.sql..", "org.postgresql..", "com.microsoft..");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"capture", "distribution", "apply"})
+  void servicesTakeTheTimeFromTheirClock(String service) {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.broadsheet." + service + "..")
+        .should()
+        .callMethod(Instant.class, "now")
+        .orShould()
+        .callMethod(Clock.class, "systemUTC")
+        .orShould()
+        .callMethod(System.class, "currentTimeMillis")
+        .check(CLASSES);
   }
 
   private static void forbid(String module, String... packages) {

@@ -65,7 +65,8 @@ final class Hub {
                 records,
                 new LifecycleStore(records, 0),
                 bookmark,
-                parts.context().crashPoint()),
+                parts.context().crashPoint(),
+                parts.context().clock()),
             subscription,
             Articles.PLAIN,
             (recorded, notices) -> {
@@ -91,6 +92,7 @@ final class Hub {
   /** Its publication may be only just starting. */
   private Optional<Node> await(NodeRole.Parts parts) {
     return NodeRole.await(
+        sink.session().clock(),
         afresh,
         () -> {
           sink.session().rollback();

@@ -73,7 +73,8 @@ public final class NodeAgent implements LifecycleRunner.Work {
             records,
             new LifecycleStore(records, 0),
             stored.orElseGet(() -> Bookmark.unplaced(publication, subscription.commandsOffset())),
-            context.crashPoint());
+            context.crashPoint(),
+            context.clock());
     this.wanted = context.wanted(stored.isEmpty());
     this.lease = run.own(context.budget().lease());
     this.parts =
@@ -182,7 +183,7 @@ public final class NodeAgent implements LifecycleRunner.Work {
             parts.progress().merged(),
             layout -> role.notice(VersionedRow.unwrap(layout)),
             lease,
-            new WriteRetries()));
+            new WriteRetries(context.clock())));
   }
 
   @Override

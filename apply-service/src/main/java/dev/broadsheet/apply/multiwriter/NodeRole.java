@@ -13,6 +13,7 @@ import dev.broadsheet.multiwriter.NodeDatabase;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.runtime.work.Run;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -25,9 +26,9 @@ interface NodeRole {
   Duration START_TIME = Duration.ofSeconds(20);
 
   /** Looks for a node until it is there, or that time is up. */
-  static <T> Optional<T> await(Supplier<Optional<T>> search, Runnable meanwhile) {
-    for (Instant end = Instant.now().plus(START_TIME);
-        Instant.now().isBefore(end);
+  static <T> Optional<T> await(Clock clock, Supplier<Optional<T>> search, Runnable meanwhile) {
+    for (Instant end = clock.instant().plus(START_TIME);
+        clock.instant().isBefore(end);
         Pause.of(Duration.ofMillis(250))) {
       Optional<T> found = search.get();
       if (found.isPresent()) {

@@ -207,6 +207,7 @@ final class Peer implements NodeRole {
    */
   private UUID await(List<Table> layouts) {
     return NodeRole.await(
+            parts.context().clock(),
             () -> find(layouts),
             () -> parts.run().initializing("Waiting for the subscriber's own Publication."))
         .orElseThrow(

@@ -85,7 +85,8 @@ final class Site implements NodeRole {
                     hub,
                     link != null,
                     parts.run().own(parts.context().budget().lease()),
-                    parts.run()));
+                    parts.run(),
+                    parts.context().clock()));
   }
 
   /** What a site's node is removed by. */

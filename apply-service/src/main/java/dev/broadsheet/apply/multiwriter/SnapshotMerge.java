@@ -18,7 +18,6 @@ import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.multiwriter.Node;
 import dev.broadsheet.multiwriter.VersionedRow;
-import dev.broadsheet.protocol.frame.FirstAnnouncements;
 import dev.broadsheet.protocol.progress.Pass;
 import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
@@ -37,13 +36,14 @@ final class SnapshotMerge {
   private final NodeRole role;
   private final TableSink sink;
   private final ByteBudget.Lease lease;
-  private final WriteRetries retries = new WriteRetries();
+  private final WriteRetries retries;
 
   SnapshotMerge(NodeRole.Parts parts, NodeRole role, ByteBudget.Lease lease) {
     this.parts = parts;
     this.role = role;
     this.lease = lease;
     this.sink = parts.sink();
+    this.retries = new WriteRetries(parts.context().clock());
   }
 
   /** Ends with a committed bookmark from which commands are to be read. */
@@ -132,9 +132,7 @@ final class SnapshotMerge {
             reporter.loaded(arrivals.size(), 0);
           } else if (message instanceof SnapshotMessage.Finished finished) {
             finished.require(counts.getOrDefault(finished.table().name(), -1L));
-            if (FirstAnnouncements.in(finished.table()).isEmpty()) {
-              passCounter.count(finished.table().name(), finished.rows(), true);
-            }
+            passCounter.count(finished.table().name(), finished.rows(), true);
           }
           return true;
         },

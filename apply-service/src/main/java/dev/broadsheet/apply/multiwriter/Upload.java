@@ -15,6 +15,7 @@ import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Supplier;
@@ -33,6 +34,7 @@ final class Upload implements ChangeSink, AutoCloseable {
   private final Hub hub;
   private final boolean forwarded;
   private final Run run;
+  private final Clock clock;
   private final MergeCommands intake;
   private @Nullable Publisher publisher;
   private @Nullable ChangeStream stream;
@@ -47,13 +49,21 @@ final class Upload implements ChangeSink, AutoCloseable {
    * Takes whether the site's triggers have made the writes at the hub already, which leaves only
    * its rounds to tell.
    */
-  Upload(Supplier<Publisher> site, Hub hub, boolean forwarded, ByteBudget.Lease lease, Run run) {
+  Upload(
+      Supplier<Publisher> site,
+      Hub hub,
+      boolean forwarded,
+      ByteBudget.Lease lease,
+      Run run,
+      Clock clock) {
+    this.clock = clock;
     this.site = site;
     this.hub = hub;
     this.forwarded = forwarded;
     this.run = run;
     this.intake =
-        new MergeCommands(hub.merger(), Position.START, layout -> {}, lease, new WriteRetries());
+        new MergeCommands(
+            hub.merger(), Position.START, layout -> {}, lease, new WriteRetries(clock));
   }
 
   /** Gives the site its triggers, unless it has them. */
@@ -69,9 +79,9 @@ final class Upload implements ChangeSink, AutoCloseable {
   boolean step() {
     try {
       ChangeStream writes = stream();
-      if (audited.plus(AUDIT).isBefore(Instant.now())) {
+      if (audited.plus(AUDIT).isBefore(clock.instant())) {
         run.objectNotices(writes.audit());
-        audited = Instant.now();
+        audited = clock.instant();
       }
       announce(writes);
       ChangeSink sink =

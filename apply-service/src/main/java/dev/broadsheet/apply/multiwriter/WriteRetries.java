@@ -6,6 +6,7 @@ import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.ThreadLocalRandom;
@@ -18,8 +19,13 @@ import org.jspecify.annotations.Nullable;
 final class WriteRetries {
   private static final Duration LONGEST = Duration.ofSeconds(5);
 
+  private final Clock clock;
   private @Nullable Instant since;
   private int tries;
+
+  WriteRetries(Clock clock) {
+    this.clock = clock;
+  }
 
   /** Whether a fault is about the rows that were being written. */
   static boolean concerns(ReplicationException e) {
@@ -34,8 +40,8 @@ final class WriteRetries {
   void bear(ReplicationException e) {
     Fault fault = e.fault();
     boolean clash = fault.is(Reason.DuplicateKey, Reason.ForeignKeyClash);
-    since = requireNonNullElse(since, Instant.now());
-    if (concerns(e) && (clash || isLock(fault)) && since.plus(LONGEST).isAfter(Instant.now())) {
+    since = requireNonNullElse(since, clock.instant());
+    if (concerns(e) && (clash || isLock(fault)) && since.plus(LONGEST).isAfter(clock.instant())) {
       tries++;
       return;
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.model.object.SchemaObject;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -24,6 +25,7 @@ public final class ObjectRecords {
   private static final String ORDER = "objects";
 
   private final StateRecords records;
+  private final Clock clock;
 
   /**
    * One record.
@@ -38,7 +40,8 @@ public final class ObjectRecords {
   @RegisterForReflection
   public record Order(List<UUID> ids) {}
 
-  ObjectRecords(StateRecords records) {
+  ObjectRecords(StateRecords records, Clock clock) {
+    this.clock = clock;
     this.records = records;
   }
 
@@ -88,7 +91,7 @@ public final class ObjectRecords {
     return records
         .get(MADE + object.id(), Kept.class)
         .map(Kept::withheldUntil)
-        .filter(Instant.now()::isBefore)
+        .filter(clock.instant()::isBefore)
         .isPresent();
   }
 

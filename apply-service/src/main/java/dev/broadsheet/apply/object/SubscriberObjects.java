@@ -10,6 +10,7 @@ import dev.broadsheet.model.object.ObjectKind;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.table.TableName;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -33,13 +34,15 @@ public final class SubscriberObjects {
   private final ObjectRecords records;
   private final ObjectPlan plan;
   private final Mapping mapping;
+  private final Clock clock;
   private Instant due = Instant.MIN;
   private Duration rest = FIRST_RETRY;
 
   public SubscriberObjects(
-      Subscriber subscriber, StateRecords records, ObjectPlan plan, Mapping mapping) {
+      Subscriber subscriber, StateRecords records, ObjectPlan plan, Mapping mapping, Clock clock) {
+    this.clock = clock;
     this.subscriber = subscriber;
-    this.records = new ObjectRecords(records);
+    this.records = new ObjectRecords(records, clock);
     this.plan = plan;
     this.mapping = mapping;
   }
@@ -56,7 +59,7 @@ public final class SubscriberObjects {
   }
 
   public boolean isDue() {
-    return !plan.isEmpty() && !Instant.now().isBefore(due) && records.order().isPresent();
+    return !plan.isEmpty() && !clock.instant().isBefore(due) && records.order().isPresent();
   }
 
   /**
@@ -69,7 +72,7 @@ public final class SubscriberObjects {
     Reconciliation round =
         new Reconciliation(subscriber, transactions, records, plan, mapping, replaces);
     List<String> notices = round.run();
-    due = round.isComplete() ? Instant.MAX : Instant.now().plus(rest);
+    due = round.isComplete() ? Instant.MAX : clock.instant().plus(rest);
     rest = Collections.min(List.of(rest.multipliedBy(2), LAST_RETRY));
     return notices;
   }
@@ -110,7 +113,7 @@ public final class SubscriberObjects {
                     && fault
                         .cause()
                         .contains("'" + it.name().schema() + "." + it.name().name() + "'")),
-        Instant.now().plus(WITHHOLDING));
+        clock.instant().plus(WITHHOLDING));
   }
 
   private boolean drop(Predicate<SchemaObject> inTheWay, @Nullable Instant withheldUntil) {

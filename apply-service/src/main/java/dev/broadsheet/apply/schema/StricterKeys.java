@@ -7,6 +7,7 @@ import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.apply.state.StateRecords;
+import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.compare.RowHashes;
 import dev.broadsheet.engine.Engine;
 import dev.broadsheet.engine.subscriber.RowSet;
@@ -20,6 +21,7 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.runtime.secret.Engines;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -56,6 +58,7 @@ public final class StricterKeys {
   private final Schemas schemas;
   private final KnownTables tables;
   private final LifecycleStore lifecycle;
+  private final Clock clock;
   private final String record;
   private final IdentityHashMap<Table, Optional<Keys>> known = new IdentityHashMap<>();
   private final IdentityHashMap<Keys, Map<Long, Long>> noted = new IdentityHashMap<>();
@@ -99,17 +102,17 @@ public final class StricterKeys {
 
   public StricterKeys(
       Subscriber subscriber,
-      StateRecords records,
+      ApplySession session,
       Mapping mapping,
       Shares shares,
       Schemas schemas,
-      KnownTables tables,
-      LifecycleStore lifecycle) {
+      KnownTables tables) {
     this.tables = tables;
-    this.lifecycle = lifecycle;
+    this.lifecycle = session.lifecycle();
+    this.clock = session.clock();
     this.record = StateRecords.ofSession(RECORD, lifecycle.session());
     this.subscriber = subscriber;
-    this.records = records;
+    this.records = session.records();
     this.mapping = mapping;
     this.shares = shares;
     this.schemas = schemas;
@@ -193,9 +196,9 @@ public final class StricterKeys {
         (keys, hashes) ->
             all.computeIfAbsent(keys.layout(), unused -> new HashMap<>()).putAll(hashes));
     if (!all.isEmpty()
-        && (Instant.now().isAfter(due)
+        && (clock.instant().isAfter(due)
             || all.values().stream().mapToInt(Map::size).sum() > MOST_STORED)) {
-      Instant began = Instant.now();
+      Instant began = clock.instant();
       all.forEach(
           (layout, hashes) -> {
             if (isInDoubt(
@@ -206,7 +209,9 @@ public final class StricterKeys {
           });
       all.clear();
       due =
-          Instant.now().plus(Duration.between(began, Instant.now()).multipliedBy(REST_PER_SEARCH));
+          clock
+              .instant()
+              .plus(Duration.between(began, clock.instant()).multipliedBy(REST_PER_SEARCH));
     }
     if (!all.isEmpty() || !before.isEmpty()) {
       records.put(

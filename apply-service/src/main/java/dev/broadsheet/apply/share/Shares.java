@@ -11,6 +11,7 @@ import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -42,6 +43,7 @@ public final class Shares {
   private final Mapping mapping;
   private final ConflictLog log;
   private final OtherSubscriptions others;
+  private final Clock clock;
   private final Map<TableName, List<Rival>> reliedOn = new HashMap<>();
   private List<Registration> reviewed = List.of();
   private List<String> notices = List.of();
@@ -57,7 +59,14 @@ public final class Shares {
     UNKNOWN_ROWS
   }
 
-  public Shares(Subscriber subscriber, UUID uid, Claims claims, Mapping mapping, ConflictLog log) {
+  public Shares(
+      Subscriber subscriber,
+      UUID uid,
+      Claims claims,
+      Mapping mapping,
+      ConflictLog log,
+      Clock clock) {
+    this.clock = clock;
     this.subscriber = subscriber;
     this.uid = uid;
     this.claims = claims;
@@ -231,12 +240,12 @@ public final class Shares {
    * @return the tables from which rows had to be left, and whose shares can now be told apart
    */
   public List<TableName> review(Predicate<TableName> handled) {
-    if (Instant.now().isBefore(due)) {
+    if (clock.instant().isBefore(due)) {
       return List.of();
     }
     List<Registration> all = claims.all();
     boolean changed = !all.isEmpty() && refresh();
-    due = Instant.now().plus(REVIEW);
+    due = clock.instant().plus(REVIEW);
     if (!changed && notices.isEmpty() && all.equals(reviewed)) {
       return List.of();
     }

@@ -4,6 +4,7 @@ import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.engine.subscriber.Recipient;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,6 +17,7 @@ public final class ApplySession {
   private final StateRecords records;
   private final LifecycleStore lifecycle;
   private final CrashPoint crashPoint;
+  private final Clock clock;
   private final List<Participant> participants = new ArrayList<>();
   private Bookmark durable;
 
@@ -39,12 +41,18 @@ public final class ApplySession {
       StateRecords records,
       LifecycleStore lifecycle,
       Bookmark durable,
-      CrashPoint crashPoint) {
+      CrashPoint crashPoint,
+      Clock clock) {
     this.recipient = recipient;
     this.records = records;
     this.lifecycle = lifecycle;
     this.durable = durable;
     this.crashPoint = crashPoint;
+    this.clock = clock;
+  }
+
+  public Clock clock() {
+    return clock;
   }
 
   public void enlist(Participant participant) {

@@ -158,7 +158,12 @@ final class SyncWorker implements AutoCloseable {
       LifecycleStore lifecycle = new LifecycleStore(records, number);
       ApplySession session =
           new ApplySession(
-              own, records, lifecycle, lifecycle.assignment().bookmark(), context.crashPoint());
+              own,
+              records,
+              lifecycle,
+              lifecycle.assignment().bookmark(),
+              context.crashPoint(),
+              context.clock());
       committed = lifecycle.assignment();
       TableSink sink =
           new TableSink(

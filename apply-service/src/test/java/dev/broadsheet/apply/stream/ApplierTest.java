@@ -27,6 +27,7 @@ import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.work.ByteBudget;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -255,7 +256,8 @@ class ApplierTest {
             records,
             new LifecycleStore(records, 0),
             durable,
-            (name, step) -> step.run());
+            (name, step) -> step.run(),
+            Clock.systemUTC());
     return new TableSink(subscriber, session, entry, Articles.PLAIN, (recorded, notices) -> {});
   }
 

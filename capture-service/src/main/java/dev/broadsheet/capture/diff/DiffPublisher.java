@@ -21,6 +21,7 @@ import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -42,6 +43,7 @@ public final class DiffPublisher implements Publisher {
   private final BaselineTopic topic;
   private final ByteBudget budget;
   private final Run run;
+  private final Clock clock;
 
   public DiffPublisher(
       TableSource source,
@@ -49,7 +51,9 @@ public final class DiffPublisher implements Publisher {
       Filters filters,
       PublicationEntry publication,
       ByteBudget budget,
-      Run run) {
+      Run run,
+      Clock clock) {
+    this.clock = clock;
     this.filters = filters;
     this.source = source;
     this.topics = topics;
@@ -83,6 +87,7 @@ public final class DiffPublisher implements Publisher {
             run.own(topic.openWriter()),
             new Throttle(spec.snapshot().maxRowsPerSecond()),
             run.own(budget.lease()),
+            clock,
             spec.type() == PublicationSpec.Type.Snapshot);
     DiffStream stream =
         new DiffStream(

@@ -85,7 +85,7 @@ final class DiffStream implements ChangeStream {
   public boolean read(ChangeSink sink, Duration wait) {
     if (reading == null
         && current.position().equals(stored.position())
-        && !Instant.now().isBefore(due)) {
+        && !tools.clock().instant().isBefore(due)) {
       begin(sink);
     }
     Reading open = reading;

@@ -26,6 +26,7 @@ import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.kafka.FencedWriter;
 import dev.broadsheet.runtime.work.ByteBudget;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,7 +52,7 @@ final class Reading implements AutoCloseable {
 
   private final Tools tools;
   private final Position position;
-  private final Instant asOf = Instant.now();
+  private final Instant asOf;
   private final Map<TableName, SnapshotMessage.BaselineTable> before = new HashMap<>();
   private final boolean compacts;
   private final List<SnapshotMessage.BaselineTable> tables = new ArrayList<>();
@@ -74,11 +75,13 @@ final class Reading implements AutoCloseable {
       FencedWriter writer,
       Throttle throttle,
       ByteBudget.Lease lease,
+      Clock clock,
       boolean whole) {}
 
   /** Positions are times, so that they go on rising even after Kafka has been lost. */
   Reading(Tools tools, SnapshotMessage.@Nullable Baseline last) {
     this.tools = tools;
+    this.asOf = tools.clock().instant();
     this.position =
         Position.of(Math.max(asOf.toEpochMilli(), last == null ? 0 : last.position().number() + 1));
     if (last != null) {

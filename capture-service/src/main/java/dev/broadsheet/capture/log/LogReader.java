@@ -122,7 +122,8 @@ public final class LogReader {
             });
     ChangeSink screened = new ScreeningSink(screen, encoder);
     this.selecting = new SelectingSink(plan, filters, screened);
-    this.sink = new MeteredSink(plan.selections().isEmpty() ? screened : selecting, lease);
+    this.sink =
+        new MeteredSink(plan.selections().isEmpty() ? screened : selecting, lease, clock.instant());
     this.announcer =
         new LayoutAnnouncer(
             stream,

@@ -13,9 +13,10 @@ final class MeteredSink implements ChangeSink {
   private final ByteBudget.Lease lease;
   private int changes;
   private boolean inTransaction;
-  private Instant lastCommitTime = Instant.now();
+  private Instant lastCommitTime;
 
-  MeteredSink(ChangeSink encoder, ByteBudget.Lease lease) {
+  MeteredSink(ChangeSink encoder, ByteBudget.Lease lease, Instant opened) {
+    this.lastCommitTime = opened;
     this.encoder = encoder;
     this.lease = lease;
   }

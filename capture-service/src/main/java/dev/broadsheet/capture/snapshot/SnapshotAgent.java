@@ -24,6 +24,7 @@ import dev.broadsheet.runtime.kafka.FencedWriter;
 import dev.broadsheet.runtime.kafka.Topics;
 import dev.broadsheet.runtime.work.ByteBudget;
 import dev.broadsheet.runtime.work.Run;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -62,6 +63,7 @@ public final class SnapshotAgent {
   private final Filters filters;
   private final String topic;
   private final Run run;
+  private final Clock clock;
 
   public SnapshotAgent(
       Topics topics,
@@ -69,7 +71,9 @@ public final class SnapshotAgent {
       PublicationEntry publication,
       SnapshotOrder order,
       Filters filters,
-      Run run) {
+      Run run,
+      Clock clock) {
+    this.clock = clock;
     this.filters = filters;
     this.topics = topics;
     this.budget = budget;
@@ -158,13 +162,15 @@ public final class SnapshotAgent {
     for (Duration timeout = TIMEOUT; ; timeout = timeout.multipliedBy(2)) {
       Snapshot snapshot = take.get();
       Position position = snapshot.checkpoint().position();
+      Instant deadline = clock.instant().plus(timeout);
       if (!snapshot.awaitsLog()
-          || LogTopic.awaitPosition(topics, publication, position, Instant.now().plus(timeout))) {
+          || LogTopic.awaitPosition(
+              topics, publication, position, () -> clock.instant().isBefore(deadline))) {
         return snapshot;
       }
       snapshot.close();
       run.initializing("Waiting for capture to catch up.");
-      LogTopic.awaitPosition(topics, publication, position, Instant.MAX);
+      LogTopic.awaitPosition(topics, publication, position, () -> true);
     }
   }
 
@@ -201,8 +207,8 @@ public final class SnapshotAgent {
   /** A snapshot from before the log's start would leave a hole between the two. */
   private Checkpoint awaitLog() throws InterruptedException {
     String log = topics.log(publication);
-    while (topics.end(log) == 0) {
-      Thread.sleep(250);
+    for (long pause = 10; topics.end(log) == 0; pause = Math.min(pause + 10, 1000)) {
+      Thread.sleep(pause);
     }
     return LogTopic.checkpoint(topics, publication)
         .orElseThrow(

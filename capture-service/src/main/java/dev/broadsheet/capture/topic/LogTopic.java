@@ -12,8 +12,8 @@ import dev.broadsheet.runtime.kafka.FencedWriter;
 import dev.broadsheet.runtime.kafka.StoredFrames;
 import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.kafka.Topics;
-import java.time.Instant;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.header.internals.RecordHeader;
 
@@ -36,10 +36,10 @@ public final class LogTopic {
    * Waits until it has every transaction up to a position, and returns false if time is up first.
    */
   public static boolean awaitPosition(
-      Topics topics, PublicationEntry publication, Position position, Instant deadline)
+      Topics topics, PublicationEntry publication, Position position, BooleanSupplier inTime)
       throws InterruptedException {
     long seen = -1;
-    for (long pause = 10; Instant.now().isBefore(deadline); pause = Math.min(pause + 10, 1000)) {
+    for (long pause = 10; inTime.getAsBoolean(); pause = Math.min(pause + 10, 1000)) {
       long end = topics.end(topics.log(publication));
       if (end != seen
           && checkpoint(topics, publication)

@@ -86,11 +86,7 @@ public abstract class FaultsContract extends Contract {
       Await.until(() -> assertThat(replica.status().message()).contains("2 of 3 tables"));
       Await.until(
           () -> assertThat(subscriber.number("SELECT count(*) FROM slow")).isBetween(1L, 29_999L));
-      String topic =
-          pipeline.kafka().topics(pipeline.name() + ".").stream()
-              .filter(it -> it.contains("snapshot"))
-              .findFirst()
-              .orElseThrow();
+      String topic = snapshotTopic();
 
       stack.kill(Service.CAPTURE);
       stack.kill(Service.APPLY);
@@ -143,11 +139,7 @@ public abstract class FaultsContract extends Contract {
             })) {
       pipeline.messages("copied." + pipeline.name()).save();
       awaitLoaded(2000);
-      String topic =
-          pipeline.kafka().topics(pipeline.name() + ".").stream()
-              .filter(it -> it.contains("snapshot"))
-              .findFirst()
-              .orElseThrow();
+      String topic = snapshotTopic();
       // No kill of capture waits for apply, since the copy could end meanwhile.
       for (int kills = 1; kills <= 2; kills++) {
         stack.kill(Service.CAPTURE);
@@ -177,11 +169,18 @@ public abstract class FaultsContract extends Contract {
                 .isTrue());
   }
 
-  private void awaitLoaded(long least) {
+  protected String snapshotTopic() {
+    return pipeline.kafka().topics(pipeline.name() + ".").stream()
+        .filter(it -> it.contains("snapshot"))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  protected void awaitLoaded(long least) {
     Await.until(() -> assertThat(subscriber.number("SELECT count(*) FROM t")).isGreaterThan(least));
   }
 
-  private void awaitResumed(String topic, int times) {
+  protected void awaitResumed(String topic, int times) {
     Await.until(
         () ->
             assertThat(

@@ -76,17 +76,19 @@ public final class TableSink implements Sink, ApplySession.Participant {
     this.known = new KnownTables(records, session.lifecycle(), subscription.spec());
     this.mapping = new Mapping(subscription.spec(), subscriber);
     this.procedures = new ProcedureCaller(mapping, articles.deliveries());
-    this.objects = new SubscriberObjects(subscriber, records, articles.objects(), mapping);
+    this.objects =
+        new SubscriberObjects(subscriber, records, articles.objects(), mapping, session.clock());
     this.conflicts = new ConflictLog(subscriber, subscription.meta().uid());
     this.claims =
         new Claims(
             subscriber, records, mapping, subscription.meta().qualifiedName(), articles::selection);
-    this.shares = new Shares(subscriber, subscription.meta().uid(), claims, mapping, conflicts);
+    this.shares =
+        new Shares(
+            subscriber, subscription.meta().uid(), claims, mapping, conflicts, session.clock());
     this.schemas =
         new Schemas(
             subscriber, known, session.lifecycle(), mapping, claims, shares, objects::makeWay);
-    this.keys =
-        new StricterKeys(subscriber, records, mapping, shares, schemas, known, session.lifecycle());
+    this.keys = new StricterKeys(subscriber, session, mapping, shares, schemas, known);
     session.enlist(this);
   }
 

@@ -3,6 +3,7 @@ package dev.broadsheet.model.change;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.broadsheet.model.binary.ByteSearch;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
@@ -102,11 +103,10 @@ public final class RowText {
   }
 
   private static boolean isWellFormed(byte[] bytes, int highestAfterEd) {
-    for (int at = 0; at < bytes.length; ) {
+    for (int at = ByteSearch.nonAscii(bytes, 0);
+        at < bytes.length;
+        at = ByteSearch.nonAscii(bytes, at)) {
       int first = bytes[at++] & 0xFF;
-      if (first < 0x80) {
-        continue;
-      }
       int more = first < 0xE0 ? 1 : first < 0xF0 ? 2 : 3;
       if (first < 0xC2 || first > 0xF4 || at + more > bytes.length) {
         return false;

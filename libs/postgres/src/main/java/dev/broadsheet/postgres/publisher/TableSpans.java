@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 record TableSpans(Table part, long oid, long file, long pages, long outOfLine, long rows) {
   private static final long FEWEST_PAGES = 16;
-  private static final long MOST_PAGES = 4096;
+  private static final long MOST_PAGES = 2048;
 
   private static final String SIZE =
       """

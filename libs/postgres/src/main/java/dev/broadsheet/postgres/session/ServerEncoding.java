@@ -22,6 +22,8 @@ public final class ServerEncoding {
   private static final Set<String> NO_EQUIVALENT = Set.of("22P05", "22021");
 
   private final String name;
+  private final boolean anyBytes;
+  private final boolean utf8;
   private final Supplier<Session> connect;
   private final Map<Integer, byte[]> characters = new ConcurrentHashMap<>();
   private final Map<Integer, Boolean> held = new ConcurrentHashMap<>();
@@ -29,6 +31,8 @@ public final class ServerEncoding {
 
   ServerEncoding(String name, Supplier<Session> connect) {
     this.name = name;
+    this.anyBytes = name.equals("SQL_ASCII");
+    this.utf8 = name.equals("UTF8");
     this.connect = connect;
   }
 
@@ -38,12 +42,12 @@ public final class ServerEncoding {
 
   /** Whether the database stores any bytes as text, without knowing what they mean. */
   public boolean holdsAnyBytes() {
-    return name.equals("SQL_ASCII");
+    return anyBytes;
   }
 
   /** Whether values travel as they are stored. */
   public boolean needsNoConversion() {
-    return name.equals("UTF8") || holdsAnyBytes();
+    return utf8 || anyBytes;
   }
 
   /** Returns {@link Row#NOT_TEXT} if a character has no equivalent. */

@@ -1,5 +1,6 @@
 package dev.broadsheet.postgres.value;
 
+import dev.broadsheet.model.binary.ByteSearch;
 import dev.broadsheet.model.table.Column;
 import java.util.Arrays;
 import java.util.List;
@@ -41,9 +42,11 @@ final class CopyReader {
     byte[][] values = new byte[binary.length][];
     int from = 0;
     for (int column = 0; column < values.length; column++) {
-      int to = from;
+      int to = ByteSearch.controlOrBackslash(line, from);
       boolean escaped = false;
-      for (; line[to] != '\t' && line[to] != '\n'; to++) {
+      for (;
+          line[to] != '\t' && line[to] != '\n';
+          to = ByteSearch.controlOrBackslash(line, to + 1)) {
         escaped |= line[to] == '\\';
       }
       if (!escaped) {

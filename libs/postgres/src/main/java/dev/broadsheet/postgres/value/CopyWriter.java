@@ -2,6 +2,7 @@ package dev.broadsheet.postgres.value;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.broadsheet.model.binary.ByteSearch;
 import dev.broadsheet.model.change.Row;
 import java.sql.SQLException;
 import org.postgresql.copy.CopyIn;
@@ -49,7 +50,8 @@ public final class CopyWriter {
   }
 
   private void putText(byte[] value) throws SQLException {
-    if (value.length <= buffer.length - size && isPlain(value)) {
+    if (value.length <= buffer.length - size
+        && ByteSearch.controlOrBackslash(value, 0) == value.length) {
       System.arraycopy(value, 0, buffer, size, value.length);
       size += value.length;
       return;
@@ -63,15 +65,6 @@ public final class CopyWriter {
         default -> put(next);
       }
     }
-  }
-
-  private static boolean isPlain(byte[] value) {
-    for (byte next : value) {
-      if (next == '\\' || (next >= '\t' && next <= '\r')) {
-        return false;
-      }
-    }
-    return true;
   }
 
   private void put(int first, int second) throws SQLException {

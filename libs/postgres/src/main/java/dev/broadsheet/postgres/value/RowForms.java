@@ -83,7 +83,6 @@ public final class RowForms {
 
   /** Throws if the database would refuse a value's bytes, or change an amount. */
   public Row toServer(Table layout, Row row) {
-
     for (int i = 0; !encoding.holdsAnyBytes() && i < binary.length; i++) {
       byte[] value = row.get(i);
       if (!binary[i] && value != null && !RowText.isUtf8(value)) {
@@ -99,6 +98,10 @@ public final class RowForms {
             .exception();
       }
     }
+    return hasMoney() ? withSessionsMoney(layout, row) : row;
+  }
+
+  private Row withSessionsMoney(Table layout, Row row) {
     Row stored = row;
     for (int column : money.keySet()) {
       try {

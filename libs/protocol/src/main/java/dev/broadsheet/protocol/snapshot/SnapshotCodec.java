@@ -77,7 +77,11 @@ public final class SnapshotCodec {
     }
     SnapshotMessage message = message(new ByteReader(partial.array(), 0, length));
     partial.clear();
-    return Optional.of(message);
+    // The first release starts and finishes a node's announcement as if it were a table.
+    return message instanceof SnapshotMessage.OfTable part
+            && FirstAnnouncements.in(part.table()).isPresent()
+        ? Optional.empty()
+        : Optional.of(message);
   }
 
   private static ByteWriter body(SnapshotMessage message) {
