@@ -3,7 +3,6 @@ package dev.broadsheet.model.change;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.model.binary.ByteSearch;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;

@@ -1,6 +1,6 @@
 package dev.broadsheet.postgres.value;
 
-import dev.broadsheet.model.binary.ByteSearch;
+import dev.broadsheet.model.change.ByteSearch;
 import dev.broadsheet.model.table.Column;
 import java.util.Arrays;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.broadsheet.postgres.value;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.broadsheet.model.binary.ByteSearch;
+import dev.broadsheet.model.change.ByteSearch;
 import dev.broadsheet.model.change.Row;
 import java.sql.SQLException;
 import org.postgresql.copy.CopyIn;

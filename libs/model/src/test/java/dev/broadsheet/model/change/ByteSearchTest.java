@@ -1,4 +1,4 @@
-package dev.broadsheet.model.binary;
+package dev.broadsheet.model.change;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

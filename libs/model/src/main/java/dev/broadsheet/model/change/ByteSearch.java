@@ -1,4 +1,4 @@
-package dev.broadsheet.model.binary;
+package dev.broadsheet.model.change;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
