@@ -2,6 +2,7 @@ package dev.broadsheet.system;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -165,6 +166,18 @@ class ModuleRulesTest {
         .orShould()
         .callMethod(System.class, "currentTimeMillis")
         .check(CLASSES);
+  }
+
+  /** A native build runs static initializers on the builder's machine. */
+  @Test
+  void noConstantDependsOnTheHeap() {
+    assertThat(
+            CLASSES.stream()
+                .flatMap(it -> it.getStaticInitializer().stream())
+                .flatMap(it -> it.getMethodCallsFromSelf().stream())
+                .map(it -> it.getTarget().getFullName()))
+        .isNotEmpty()
+        .noneMatch(it -> it.startsWith("java.lang.Runtime.") || it.endsWith("RowLimit.bytes()"));
   }
 
   private static void forbid(String module, String... packages) {

@@ -10,7 +10,7 @@ import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.runtime.work.ByteBudget;
@@ -88,7 +88,7 @@ final class Upload implements ChangeSink, AutoCloseable {
           forwarded
               ? this
               : new ScreeningSink(
-                  new RowScreen(SkippedRows.NONE, false, Row.MAX_BYTES, run::warn), this);
+                  new RowScreen(SkippedRows.NONE, false, RowLimit.bytes(), run::warn), this);
       boolean any = writes.read(sink, Duration.ZERO);
       while (open) {
         writes.read(sink, Duration.ZERO);

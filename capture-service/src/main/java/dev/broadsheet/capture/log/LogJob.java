@@ -10,7 +10,7 @@ import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.engine.publisher.Publisher;
 import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.Checkpoint;
-import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.plan.ObjectPlan;
@@ -113,7 +113,7 @@ public record LogJob(
 
   private UUID attempt() {
     return StoredFault.attempt(
-        publication.meta().generation(), publication.requests(), Row.MAX_BYTES);
+        publication.meta().generation(), publication.requests(), RowLimit.bytes());
   }
 
   private void rehearse(Checkpoint from, Run run) throws InterruptedException {

@@ -1,7 +1,7 @@
 package dev.broadsheet.capture.screen;
 
 import dev.broadsheet.engine.skip.RowScreen;
-import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import java.util.function.Consumer;
@@ -14,14 +14,14 @@ public final class RowScreens {
     return new RowScreen(
         publication.requests().skippedRows(),
         !publication.spec().type().hasVersions(),
-        Row.MAX_BYTES,
+        RowLimit.bytes(),
         log);
   }
 
   /** For what is still to be judged. A baseline has no skipped rows. */
   public static RowScreen remaining(PublicationEntry publication, Consumer<String> log) {
     return publication.keepsBaseline()
-        ? new RowScreen(SkippedRows.NONE, true, Row.MAX_BYTES, log)
+        ? new RowScreen(SkippedRows.NONE, true, RowLimit.bytes(), log)
         : of(publication, log);
   }
 }

@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
  * update did not touch is. Arrays are shared, never copied, so nobody may write to them.
  */
 public final class Row {
-  /** The most that the values of one change may take, its old and new rows together. */
-  public static final int MAX_BYTES = RowLimit.forHeap(Runtime.getRuntime().maxMemory());
 
   /** Recognised by identity: it is not the empty value. */
   @SuppressWarnings("MutablePublicArray")

@@ -26,7 +26,20 @@ public final class RowLimit {
           + MOST_MIB
           + " MiB";
 
+  private static int own;
+
   private RowLimit() {}
+
+  /**
+   * The most that the values of one change may take, its old and new rows together. It is no
+   * constant, since a native build would fix that by the builder's heap.
+   */
+  public static int bytes() {
+    if (own == 0) {
+      own = forHeap(Runtime.getRuntime().maxMemory());
+    }
+    return own;
+  }
 
   /** Rounded up to 8 MiB, since the JVM reports a little less heap than it was given. */
   public static int forHeap(long heapBytes) {
@@ -35,12 +48,12 @@ public final class RowLimit {
   }
 
   /** For a row that a service with more memory has stored in Kafka. */
-  public static Fault stored(long bytes) {
+  public static Fault stored(long size) {
     return Reason.RowTooLarge.fault(
         "Kafka holds a row of "
-            + bytes / MIB
+            + size / MIB
             + " MiB, and this service's memory allows rows of "
-            + Row.MAX_BYTES / MIB
+            + bytes() / MIB
             + " MiB.",
         "Give it as much memory as capture has, with --memory or the JVM's -Xmx. It then goes on.");
   }
@@ -55,7 +68,7 @@ public final class RowLimit {
             + " cannot be compared: its column "
             + table.columns().get(column).name()
             + (large
-                ? " is larger than the limit of " + Row.MAX_BYTES / MIB + " MiB."
+                ? " is larger than the limit of " + bytes() / MIB + " MiB."
                 : " has a character with no Unicode form.");
     return (large ? Reason.RowTooLarge : Reason.ValueNotCarried)
         .fault(
@@ -67,7 +80,7 @@ public final class RowLimit {
   /** For a row that cannot be stored or written, where its table is not known. */
   public static Fault exceeded() {
     return Reason.RowTooLarge.fault(
-        "A row is larger than this service's limit of " + Row.MAX_BYTES / MIB + " MiB.",
+        "A row is larger than this service's limit of " + bytes() / MIB + " MiB.",
         "Shrink or delete the row, or give the service " + MORE_MEMORY + ".");
   }
 

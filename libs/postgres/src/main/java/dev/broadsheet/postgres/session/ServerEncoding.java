@@ -3,6 +3,7 @@ package dev.broadsheet.postgres.session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.util.HexFormat;
 import java.util.Map;
@@ -56,7 +57,7 @@ public final class ServerEncoding {
       return stored;
     }
     long length = convert(stored, null);
-    if (length < 0 || length > Row.MAX_BYTES) {
+    if (length < 0 || length > RowLimit.bytes()) {
       return length < 0 ? Row.NOT_TEXT : Row.TOO_LARGE;
     }
     byte[] converted = new byte[(int) length];

@@ -1,6 +1,7 @@
 package dev.broadsheet.postgres.value;
 
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -8,7 +9,7 @@ import java.util.List;
 
 /**
  * Gathers a row's values from their text, a byte at a time. A value that is past {@link
- * Row#MAX_BYTES}, or would take the row far past it, is not kept, and comes out as {@link
+ * RowLimit#bytes}, or would take the row far past it, is not kept, and comes out as {@link
  * Row#TOO_LARGE}.
  */
 public final class RowBuffer {
@@ -29,7 +30,8 @@ public final class RowBuffer {
    * those out.
    */
   public static boolean keeps(long length, long others) {
-    return length <= SMALL || (length <= Row.MAX_BYTES && length + others <= 2L * Row.MAX_BYTES);
+    return length <= SMALL
+        || (length <= RowLimit.bytes() && length + others <= 2L * RowLimit.bytes());
   }
 
   void startRow() {

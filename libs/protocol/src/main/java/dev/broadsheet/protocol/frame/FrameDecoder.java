@@ -6,7 +6,6 @@ import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.FormatFaults;
@@ -22,8 +21,8 @@ import java.util.UUID;
  * by identity.
  */
 public final class FrameDecoder {
-  /** Room for a row's values, the lengths between them, and the largest table definition. */
-  private static final int MAX_ENTRY = Row.MAX_BYTES + (1 << 20);
+  /** Room for the lengths between a row's values, or for the largest table definition. */
+  private static final int OTHER_BYTES = 1 << 20;
 
   private final Map<Table, Table> known = new HashMap<>();
   private final Map<Integer, Table> tables = new HashMap<>();
@@ -121,7 +120,7 @@ public final class FrameDecoder {
     if (length <= 0) {
       throw FormatFaults.damaged("an entry has an impossible length");
     }
-    if (length > MAX_ENTRY) {
+    if (length > RowLimit.bytes() + OTHER_BYTES) {
       throw RowLimit.stored(length).exception();
     }
     return Integer.BYTES + length;

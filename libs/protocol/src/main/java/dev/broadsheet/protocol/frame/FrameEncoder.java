@@ -101,7 +101,7 @@ public final class FrameEncoder implements ChangeSink {
   @Override
   public void change(Change change) {
     long weight = change.weight();
-    if (weight > Row.MAX_BYTES) {
+    if (weight > RowLimit.bytes()) {
       throw RowLimit.exceeded().exception();
     }
     held.reserve((int) weight);

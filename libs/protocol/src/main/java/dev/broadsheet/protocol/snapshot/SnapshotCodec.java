@@ -67,7 +67,7 @@ public final class SnapshotCodec {
     }
     int length = header.getCount();
     byte[] body = envelope.body();
-    if (partial.size() == 0 && body[0] == ROWS && length > Row.MAX_BYTES + OTHER_BYTES) {
+    if (partial.size() == 0 && body[0] == ROWS && length > RowLimit.bytes() + OTHER_BYTES) {
       throw RowLimit.stored(length).exception();
     }
     partial.reserve(length - partial.size());

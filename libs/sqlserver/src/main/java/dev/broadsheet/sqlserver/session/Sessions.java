@@ -4,7 +4,7 @@ import com.microsoft.sqlserver.jdbc.SQLServerDriver;
 import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.jdbc.LockWatch;
-import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -26,8 +26,7 @@ public final class Sessions implements AutoCloseable {
       SET ANSI_NULLS ON; SET ANSI_PADDING ON; SET ANSI_WARNINGS ON; SET ARITHABORT ON;
       SET CONCAT_NULL_YIELDS_NULL ON; SET QUOTED_IDENTIFIER ON; SET NUMERIC_ROUNDABORT OFF;
       SET NOCOUNT ON; SET XACT_ABORT OFF; SET LANGUAGE us_english; SET LOCK_TIMEOUT %d; SET TEXTSIZE %d
-      """
-          .formatted(LOCK_TIMEOUT_MILLIS, 2 * Row.MAX_BYTES + 2);
+      """;
 
   private static final String BLOCKERS =
       """
@@ -71,7 +70,7 @@ public final class Sessions implements AutoCloseable {
         cut(connection);
       }
       try (Statement statement = connection.createStatement()) {
-        statement.execute(SETTINGS);
+        statement.execute(SETTINGS.formatted(LOCK_TIMEOUT_MILLIS, 2 * RowLimit.bytes() + 2));
         try (ResultSet id = statement.executeQuery("SELECT @@SPID")) {
           id.next();
           return new Session(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.session.Sql;
@@ -96,12 +97,12 @@ public final class ValueReader {
             ? "DATALENGTH("
                 + column
                 + ") > "
-                + Row.MAX_BYTES / 8
+                + RowLimit.bytes() / 8
                 + " AND LEN("
                 + value
                 + ") > "
-                + Row.MAX_BYTES
-            : "DATALENGTH(" + value + ") > " + Row.MAX_BYTES;
+                + RowLimit.bytes()
+            : "DATALENGTH(" + value + ") > " + RowLimit.bytes();
     String standIn =
         text
             ? "CAST(N'" + STAND_IN + "' AS nvarchar(max))"
@@ -135,7 +136,7 @@ public final class ValueReader {
             ? null
             : Arrays.equals(units, STAND_IN_BYTES)
                 ? Row.TOO_LARGE
-                : Utf16.toUtf8(units, Row.MAX_BYTES);
+                : Utf16.toUtf8(units, RowLimit.bytes());
       }
       case NATIVE -> Variants.read(row, at);
       case BOOLEAN -> text(row.getObject(at, Boolean.class), it -> it ? "t" : "f");

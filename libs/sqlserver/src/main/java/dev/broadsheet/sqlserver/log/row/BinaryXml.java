@@ -2,7 +2,7 @@ package dev.broadsheet.sqlserver.log.row;
 
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
-import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.sqlserver.log.record.Undecodable;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -53,7 +53,7 @@ final class BinaryXml {
       throw new Undecodable("an xml value does not start as binary XML does");
     }
     BinaryXml xml = new BinaryXml(in);
-    while (in.hasRemaining() && xml.out.length() <= Row.MAX_BYTES) {
+    while (in.hasRemaining() && xml.out.length() <= RowLimit.bytes()) {
       xml.token(in.get() & 0xFF);
     }
     if (in.hasRemaining() || !xml.elements.isEmpty()) {

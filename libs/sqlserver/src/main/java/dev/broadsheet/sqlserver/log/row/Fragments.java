@@ -1,6 +1,6 @@
 package dev.broadsheet.sqlserver.log.row;
 
-import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.sqlserver.log.record.LogRecord;
 import dev.broadsheet.sqlserver.log.record.Patch;
 import java.nio.ByteBuffer;
@@ -31,7 +31,7 @@ final class Fragments {
   private static final int DEEPEST = 4;
 
   /** A value at the row limit takes twice that as UTF-16. */
-  private static final int MOST_BYTES = 2 * Row.MAX_BYTES;
+  private final int mostBytes = 2 * RowLimit.bytes();
 
   private final Map<Long, Fragment> pieces = new LinkedHashMap<>();
   private long heldBytes;
@@ -64,7 +64,7 @@ final class Fragments {
       pieces.put(record.address(), next);
       heldBytes += next.bytes().length + 100;
     }
-    while (heldBytes > MOST_BYTES + (MOST_BYTES >> 5)) {
+    while (heldBytes > mostBytes + (mostBytes >> 5)) {
       remove(pieces.keySet().iterator().next());
     }
   }
@@ -143,7 +143,7 @@ final class Fragments {
       Fragment piece = remove(in.getLong(at + width));
       if (piece == null
           || end < reached
-          || end > MOST_BYTES
+          || end > mostBytes
           || !follow(piece, (int) (end - reached), depth, parts)) {
         return false;
       }
