@@ -156,6 +156,7 @@ public final class SnapshotCopy {
       PassCounter passCounter) {
     Map<TableName, Boolean> wanted = new HashMap<>();
     offset = from.offset();
+    long[] stored = {offset};
     feed.read(
         offset,
         lease,
@@ -173,7 +174,8 @@ public final class SnapshotCopy {
         },
         bytes -> {
           reporter.loaded(0, bytes);
-          if (bytes > 0 && System.nanoTime() - lastCommit > COMMIT_NANOS) {
+          if (offset > stored[0] && System.nanoTime() - lastCommit > COMMIT_NANOS) {
+            stored[0] = offset;
             commit(from.at(offset, loads.parts()), "loaded");
           }
           Pass pass = passCounter.show();

@@ -231,7 +231,7 @@ public final class LogReader {
     return true;
   }
 
-  /** A snapshot may have been loaded and withdrawn before the log has passed it. */
+  /** Whether a snapshot, or a subscription that has just come or changed, waits for the log. */
   private boolean isAwaited() {
     return goal != null
         || !addressed.orders().isEmpty()

@@ -50,6 +50,9 @@ import java.util.function.Supplier;
  *
  * <p>After a fault it goes on from the topic's last copy state: finished tables and ranges stay, at
  * their old position, and the others are read at a new one.
+ *
+ * <p>A snapshot is complete only once the log topic has reached its position. Until then it stands,
+ * and so is the proof that a publisher has not lost changes which only the snapshot holds.
  */
 public final class SnapshotAgent {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
@@ -117,8 +120,12 @@ public final class SnapshotAgent {
         done = copyTables(snapshot, writer, readers, throttle);
         copyState = Optional.of(writer.copyState(done, null));
         finished.addAll(copyState.get().finished());
-        writer.commit(done);
         snapshot.close();
+        if (done && !snapshot.awaitsLog()) {
+          writer.commit();
+          awaitPassed(snapshot.checkpoint().position());
+        }
+        writer.commit(done);
       }
     }
     run.running();
@@ -169,9 +176,13 @@ public final class SnapshotAgent {
         return snapshot;
       }
       snapshot.close();
-      run.initializing("Waiting for capture to catch up.");
-      LogTopic.awaitPosition(topics, publication, position, () -> true);
+      awaitPassed(position);
     }
+  }
+
+  private void awaitPassed(Position position) throws InterruptedException {
+    run.initializing("Waiting for capture to catch up.");
+    LogTopic.awaitPosition(topics, publication, position, () -> true);
   }
 
   /**

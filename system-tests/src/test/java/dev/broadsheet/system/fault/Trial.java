@@ -43,6 +43,7 @@ final class Trial implements Victim, AutoCloseable {
     subscriber = ground.subscribers.newDatabase();
     Bank.createTables(publisher);
     publisher.run(
+        "CREATE INDEX ON ledger (n)",
         "CREATE TABLE fixed (id int PRIMARY KEY)",
         "INSERT INTO fixed VALUES (1)",
         "CREATE TABLE wide (id int PRIMARY KEY, n int, pad text)",

@@ -36,12 +36,22 @@ class SqlServerPublisherIT {
   void endedSessionsAreReplacedUnaidedAsInAPlannedFailover(SqlServer engine) {
     start(engine);
 
-    SqlServer.sessions(publisher, "broadsheet capture").forEach(id -> publisher.run("KILL " + id));
-    SqlServer.sessions(replica.database(), "broadsheet apply")
-        .forEach(id -> replica.database().run("KILL " + id));
+    endSessions(publisher, "broadsheet capture");
+    endSessions(replica.database(), "broadsheet apply");
     publisher.run("INSERT INTO t VALUES ('b', 2)");
 
     replica.awaitSame().awaitReady();
+  }
+
+  /** One may end by itself once another has been ended. */
+  private static void endSessions(Database database, String application) {
+    for (var id : SqlServer.sessions(database, application)) {
+      try {
+        database.run("KILL " + id);
+      } catch (IllegalStateException e) {
+        assertThat(e).hasMessageContaining("is not an active process ID");
+      }
+    }
   }
 
   /** The registry's row is put back by hand, as a lossy failover would put it back. */

@@ -144,6 +144,8 @@ final class NodeStream implements ChangeStream {
           .exception();
     }
     if (written.isEmpty()) {
+      // A batch that never reached its reader may have been of a table that has gone since.
+      read = Math.max(read, state.get(NodeState.SEALED));
       commit();
       caughtUp();
       return false;
@@ -191,7 +193,6 @@ final class NodeStream implements ChangeStream {
 
   private void caughtUp() {
     asOf = began;
-
     closed.ifPresent(trimmer::sent);
     closed = OptionalLong.empty();
   }
