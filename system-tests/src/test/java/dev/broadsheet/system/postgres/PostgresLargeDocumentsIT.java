@@ -28,6 +28,7 @@ class PostgresLargeDocumentsIT {
   private static final Memory LARGE = Memory.parse("2g");
   private static final String TABLE =
       "CREATE TABLE docs (id int PRIMARY KEY, body text, scan bytea)";
+  private static final String SIZES = "SELECT id, octet_length(body), octet_length(scan) FROM docs";
   private static final String CONTENT = "SELECT id, md5(body), md5(scan) FROM docs";
 
   /** 200 MB, of which no compression makes much less. */
@@ -99,7 +100,9 @@ class PostgresLargeDocumentsIT {
     }
   }
 
+  /** Polling the digests would take a whole core from the services. */
   private static void awaitSame(Database publisher, Replica replica) {
-    replica.awaitRows(CONTENT, publisher.rows(CONTENT).toArray(String[]::new)).awaitReady();
+    replica.awaitRows(SIZES, publisher.rows(SIZES).toArray(String[]::new)).awaitReady();
+    assertThat(replica.database().rows(CONTENT)).isEqualTo(publisher.rows(CONTENT));
   }
 }
