@@ -180,12 +180,14 @@ public final class SnapshotCopy {
           }
           Pass pass = passCounter.show();
           say(
-              String.format(
-                  Locale.ROOT,
-                  "Loading the snapshot: %d of %d tables, %,d rows.",
-                  pass.finishedTables(),
-                  pass.tables(),
-                  pass.rows()));
+              pass.finishedTables() == pass.tables()
+                  ? "Waiting for capture to catch up."
+                  : String.format(
+                      Locale.ROOT,
+                      "Loading the snapshot: %d of %d tables, %,d rows.",
+                      pass.finishedTables(),
+                      pass.tables(),
+                      pass.rows()));
         });
     CopyProgress done = from.at(offset, loads.parts());
     commit(done, "loaded");

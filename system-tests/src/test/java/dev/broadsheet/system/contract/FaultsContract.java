@@ -271,7 +271,7 @@ public abstract class FaultsContract extends Contract {
       Await.until(
           () ->
               assertThat(replica.status().message())
-                  .matches("(Applying the changes|Waiting for a snapshot).*"));
+                  .matches("Waiting for (capture to catch up|a snapshot).*"));
       IntStream.rangeClosed(22, 40).forEach(n -> publisher.transaction(Bank.transfer(n)));
       assertThat(replica.status().isReady())
           .as("ready before the log has reached the seam")
