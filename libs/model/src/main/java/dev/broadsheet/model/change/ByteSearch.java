@@ -12,7 +12,7 @@ public final class ByteSearch {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long EACH = 0x0101010101010101L;
-  private static final long TOP_BITS = 0x80 * EACH;
+  private static final long TOP_BITS = 0x8080808080808080L;
 
   private ByteSearch() {}
 
@@ -34,9 +34,8 @@ public final class ByteSearch {
     for (; at + Long.BYTES <= bytes.length; at += Long.BYTES) {
       long word = (long) WORDS.get(bytes, at);
       long zeroIfBackslash = word ^ ('\\' * EACH);
-      // A subtraction sets the top bit of a byte that is too small. Its borrow may also set those
-      // of
-      // later bytes, but never of earlier ones.
+      // A subtraction sets the top bit of a byte that is too small. Its borrow may also set
+      // those of later bytes, but never of earlier ones.
       long found =
           (((word - ' ' * EACH) & ~word) | ((zeroIfBackslash - EACH) & ~zeroIfBackslash))
               & TOP_BITS;

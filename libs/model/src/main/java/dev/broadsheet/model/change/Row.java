@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * update did not touch is. Arrays are shared, never copied, so nobody may write to them.
  */
 public final class Row {
-
   /** Recognised by identity: it is not the empty value. */
   @SuppressWarnings("MutablePublicArray")
   public static final byte[] UNCHANGED = new byte[0];
