@@ -4,8 +4,10 @@ import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * Adds a mapping's constants to each row, so that it finds and changes only rows that have them.
@@ -20,8 +22,8 @@ record ConstantsWriter(Table layout, Constants constants, TableWriter writer)
   }
 
   @Override
-  public void load(List<Row> rows) {
-    writer.load(extended(rows));
+  public void load(List<Row> rows, UnaryOperator<ReplicationException> late) {
+    writer.load(extended(rows), late);
   }
 
   @Override

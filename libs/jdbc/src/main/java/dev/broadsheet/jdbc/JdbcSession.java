@@ -18,6 +18,7 @@ public abstract class JdbcSession implements AutoCloseable {
   protected final Connection connection;
   private final LockWatch watch;
   private final int id;
+  private @Nullable OpenStatement open;
 
   /** Work that may fail in the driver. */
   @FunctionalInterface
@@ -29,6 +30,12 @@ public abstract class JdbcSession implements AutoCloseable {
   @FunctionalInterface
   public interface Step {
     void run(Connection connection) throws SQLException;
+  }
+
+  /** A statement that is still being sent its input. */
+  public interface OpenStatement {
+    /** Waits for the server to finish it, and throws if it has failed. */
+    void end();
   }
 
   /** Makes a value of a result's current row. */
@@ -112,8 +119,25 @@ public abstract class JdbcSession implements AutoCloseable {
         });
   }
 
+  /** Has a statement ended just before the connection is next used. */
+  public void leaveOpen(OpenStatement statement) {
+    open = statement;
+  }
+
+  /** Takes a statement back to go on with it. Returns false if it has been ended. */
+  public boolean resume(OpenStatement statement) {
+    boolean same = statement.equals(open);
+    open = same ? null : open;
+    return same;
+  }
+
   /** Runs driver calls that may wait for a lock, so that the blocker can be named. */
   public <T> T call(Call<T> call) {
+    OpenStatement earlier = open;
+    open = null;
+    if (earlier != null) {
+      earlier.end();
+    }
     watch.started(id);
     try {
       return call.run();

@@ -140,19 +140,21 @@ final class TableLoader implements SnapshotLoader {
   @Override
   public void write(Table part, List<Row> rows, Position position) {
     try {
-      writer(part).load(rows);
+      writer(part).load(rows, late -> refusal(part.name(), late));
     } catch (ReplicationException e) {
-      Fault fault = e.fault();
-      if (fault.severity() != Fault.Severity.ROW) {
-        throw e;
-      }
-      throw shares
-          .keyTaken(part.name())
-          .filter(any -> fault.is(Reason.DuplicateKey))
-          .orElseGet(
-              () -> RowFaults.ofSnapshot(part.name(), fault, "Change the subscriber's table."))
-          .exception(e);
+      throw refusal(part.name(), e);
     }
+  }
+
+  private ReplicationException refusal(TableName table, ReplicationException e) {
+    Fault fault = e.fault();
+    return fault.severity() != Fault.Severity.ROW
+        ? e
+        : shares
+            .keyTaken(table)
+            .filter(any -> fault.is(Reason.DuplicateKey))
+            .orElseGet(() -> RowFaults.ofSnapshot(table, fault, "Change the subscriber's table."))
+            .exception(e);
   }
 
   /** In a table that it shares, a row with such a key may be another subscription's. */

@@ -2,7 +2,9 @@ package dev.broadsheet.engine.subscriber;
 
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.fault.ReplicationException;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * Writes sets of rows to one table. A row that the database refuses is reported with severity
@@ -21,8 +23,14 @@ public interface TableWriter {
 
   Order order();
 
-  /** Inserts a snapshot's rows, which come in no order that foreign keys could rely on. */
-  default void load(List<Row> rows) {
+  /**
+   * Inserts a snapshot's rows, which come in no order that foreign keys could rely on. It may
+   * return while the database is still taking them. A refusal is then thrown by the subscriber's
+   * next statement, at the latest by its commit.
+   *
+   * @param late gives what to throw for such a refusal
+   */
+  default void load(List<Row> rows, UnaryOperator<ReplicationException> late) {
     insert(rows);
   }
 

@@ -5,10 +5,12 @@ import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowText;
+import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.postgres.value.RowForms;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * Gives values the form that the subscriber has for them, on their way to a table's writer. Another
@@ -28,6 +30,11 @@ final class ConvertingWriter implements TableWriter {
   @Override
   public Order order() {
     return writer.order();
+  }
+
+  @Override
+  public void load(List<Row> rows, UnaryOperator<ReplicationException> late) {
+    writer.load(rows.stream().map(this::fit).toList(), late);
   }
 
   @Override

@@ -7,7 +7,9 @@ import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.session.Session;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.LongStream;
 
@@ -32,6 +34,7 @@ final class Counters {
 
   private final Session session;
   private final List<Counter> counters = new ArrayList<>();
+  private final Map<Counter, Long> furthest = new HashMap<>();
 
   private record Counter(int column, long sequence, boolean ascending) {}
 
@@ -61,6 +64,18 @@ final class Counters {
   }
 
   void pass(List<Row> rows) {
+    note(rows);
+    advance();
+  }
+
+  /** Moves the counters past the rows that have been noted. */
+  void advance() {
+    Map<Counter, Long> due = Map.copyOf(furthest);
+    furthest.clear();
+    due.forEach((counter, value) -> session.texts(ADVANCE, value, counter.sequence()));
+  }
+
+  void note(List<Row> rows) {
     for (Counter counter : counters) {
       LongStream values =
           rows.stream()
@@ -69,7 +84,8 @@ final class Counters {
               .filter(Objects::nonNull)
               .mapToLong(value -> Long.parseLong(new String(value, US_ASCII)));
       (counter.ascending() ? values.max() : values.min())
-          .ifPresent(furthest -> session.texts(ADVANCE, furthest, counter.sequence()));
+          .ifPresent(
+              value -> furthest.merge(counter, value, counter.ascending() ? Long::max : Long::min));
     }
   }
 }

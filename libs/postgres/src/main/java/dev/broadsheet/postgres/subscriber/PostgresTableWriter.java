@@ -2,9 +2,11 @@ package dev.broadsheet.postgres.subscriber;
 
 import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.engine.subscriber.TableWriter;
+import dev.broadsheet.jdbc.JdbcSession;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.postgres.session.Session;
@@ -15,6 +17,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Writes inserts with COPY, and updates and deletes with one statement over arrays. */
 final class PostgresTableWriter implements TableWriter {
@@ -27,6 +31,27 @@ final class PostgresTableWriter implements TableWriter {
   private final boolean[] binary;
   private final String copy;
   private final boolean updatesMayBeRefused;
+  private @Nullable Load load;
+
+  /** A COPY that has been left open. */
+  private final class Load implements JdbcSession.OpenStatement {
+    private final CopyWriter lines;
+    private final UnaryOperator<ReplicationException> late;
+
+    Load(CopyWriter lines, UnaryOperator<ReplicationException> late) {
+      this.lines = lines;
+      this.late = late;
+    }
+
+    @Override
+    public void end() {
+      try {
+        finish(lines);
+      } catch (ReplicationException e) {
+        throw late.apply(e);
+      }
+    }
+  }
 
   PostgresTableWriter(Session session, Target target) {
     this.session = session;
@@ -49,17 +74,46 @@ final class PostgresTableWriter implements TableWriter {
     return target.live() ? Order.EVERY_CHANGE : Order.ANY;
   }
 
+  /**
+   * One COPY goes on from call to call, so that the server works while more rows are decoded. Not
+   * where triggers fire: nothing would read their notices, and the server would stop for that.
+   */
+  @Override
+  public void load(List<Row> rows, UnaryOperator<ReplicationException> late) {
+    if (target.live()) {
+      insert(rows);
+      return;
+    }
+    Load going = load != null && session.resume(load) ? load : new Load(begin(), late);
+    load = going;
+    send(going.lines, rows);
+    session.leaveOpen(going);
+  }
+
   @Override
   public void insert(List<Row> rows) {
+    CopyWriter lines = begin();
+    send(lines, rows);
+    finish(lines);
+  }
+
+  private CopyWriter begin() {
+    return session.call(() -> new CopyWriter(session.copy().copyIn(copy)));
+  }
+
+  private void send(CopyWriter lines, List<Row> rows) {
     session.run(
         unused -> {
-          CopyWriter writer = new CopyWriter(session.copy().copyIn(copy));
           for (Row row : rows) {
-            writer.write(row, written, binary);
+            lines.write(row, written, binary);
           }
-          writer.finish();
         });
-    counters.pass(rows);
+    counters.note(rows);
+  }
+
+  private void finish(CopyWriter lines) {
+    session.call(lines::finish);
+    counters.advance();
   }
 
   @Override

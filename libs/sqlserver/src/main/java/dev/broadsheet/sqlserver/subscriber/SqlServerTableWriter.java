@@ -5,9 +5,11 @@ import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.session.Session;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Writes sets of rows to one table. */
 final class SqlServerTableWriter implements TableWriter {
@@ -31,7 +33,7 @@ final class SqlServerTableWriter implements TableWriter {
   }
 
   @Override
-  public void load(List<Row> rows) {
+  public void load(List<Row> rows, UnaryOperator<ReplicationException> late) {
     rows.forEach(padding::check);
     inserter.insert(
         rows,
