@@ -1,5 +1,7 @@
 package dev.broadsheet.apply;
 
+import java.util.function.Predicate;
+import dev.broadsheet.model.table.TableName;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -71,12 +73,12 @@ final class SubscriptionAgent {
             articles,
             (recorded, notices) -> {
               context.reporter().recorded(recorded);
-              run.shareNotices(notices);
+              run.standingNotices(notices);
             });
     sink.registerShares();
     StreamWork work =
         run.own(new StreamWork(context, sink, context.wanted(first), connect, run::objectNotices));
-    run(session, sink, work, work::rebase);
+    run(session, sink, it -> sink.selection(it).isPresent(), work, work::rebase);
   }
 
   void sendMessages(Outlet outlet) throws InterruptedException {
@@ -85,6 +87,7 @@ final class SubscriptionAgent {
     run(
         session,
         sink,
+        it -> articles.selection(it).isPresent(),
         run.own(new SinkWork(context, session, sink, context.wanted(first))),
         () -> false);
   }
@@ -95,8 +98,9 @@ final class SubscriptionAgent {
     StateRecords records = new StateRecords(recipient);
     SubscriptionForm.requireOneWay(records, messages, first);
     LifecycleStore lifecycle = new LifecycleStore(records, 0);
-    stored.ifPresent(it -> FirstFormat.migrate(records, lifecycle, it));
-    boolean hasTables = !new KnownTables(records, lifecycle, subscription.spec()).all().isEmpty();
+    KnownTables known = new KnownTables(records, lifecycle, subscription.spec());
+    stored.ifPresent(it -> FirstFormat.migrate(records, lifecycle, it, known::articleOf));
+    boolean hasTables = !known.all().isEmpty();
     return new ApplySession(
         recipient,
         records,
@@ -107,7 +111,7 @@ final class SubscriptionAgent {
   }
 
   /** Takes what gives up the place among the commands, if a repair allows that. */
-  private void run(ApplySession session, Sink sink, SinkWork work, BooleanSupplier rebase)
+  private void run(ApplySession session, Sink sink, Predicate<TableName> published, SinkWork work, BooleanSupplier rebase)
       throws InterruptedException {
     FinalFaults halt =
         new FinalFaults(
@@ -124,7 +128,7 @@ final class SubscriptionAgent {
                             KnownTable::name,
                             it ->
                                 !it.version().lacksChanges()
-                                    && articles.selection(it.name()).isPresent())));
+                                    && published.test(it.name()))));
     Instant began = context.clock().instant();
     LifecycleRunner runner =
         new LifecycleRunner(

@@ -69,7 +69,7 @@ public final class Scene implements Reports {
               null,
               null,
               null,
-              null),
+              null, null),
           PUBLICATION.meta().uid(),
           0,
           null,

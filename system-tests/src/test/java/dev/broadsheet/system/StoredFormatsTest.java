@@ -1,5 +1,7 @@
 package dev.broadsheet.system;
 
+import dev.broadsheet.model.table.Element;
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -34,7 +36,6 @@ import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
-import dev.broadsheet.model.table.Ddl;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.model.table.Span;
@@ -100,7 +101,7 @@ class StoredFormatsTest {
               new Column("v", new ColumnType(TypeKind.TEXT, "nvarchar(9)", 9, 0))),
           List.of(0),
           List.of("c"),
-          List.of(new Partition(new TableName("dbo", "p"), "LIST (id)", "DEFAULT", "true")));
+          List.of(new Partition(new TableName("dbo", "p"), "LIST (id)", "DEFAULT", "true", "")));
   static final Row ROW = new Row(new byte[][] {{'1'}, {'a'}});
   static final Row KEY = new Row(new byte[][] {{'1'}, null});
   static final Transaction TRANSACTION =
@@ -121,14 +122,13 @@ class StoredFormatsTest {
                   new TableDefinition(
                       NAME,
                       List.of(TABLE),
-                      List.of(new Ddl(Ddl.Kind.TABLE, "dbo", "t", "CREATE", false)),
-                      List.of(),
+                      List.of(new Element(Element.Kind.STATEMENT, "TABLE", "", "dbo", "t", "CREATE", List.of(), false)),
                       new Outline(
                           List.of("id"),
-                          List.of(new Outline.Counter("id", 1, 2)),
-                          List.of(new Outline.Index("pk", Outline.Kind.PRIMARY, List.of("id"))),
-                          List.of()),
-                      List.of("a trigger"))),
+                          List.of(new Outline.Counter("counter id", "id", 1, 2)),
+                          List.of(new Outline.Index("index pk", "pk", Outline.Kind.PRIMARY, List.of("id"))),
+                          List.of(), List.of()),
+                      List.of("a trigger"), "")),
               Map.of(),
               null),
           new SnapshotMessage.Started(TABLE, END.position()),
@@ -141,7 +141,7 @@ class StoredFormatsTest {
           TIME,
           List.of(
               new SnapshotMessage.BaselineTable(
-                  ((SnapshotMessage.Definitions) SNAPSHOT.get(0)).articles().get(0), 1, 3, 2, -7)));
+                  ((SnapshotMessage.Definitions) SNAPSHOT.get(0)).articles().get(0), 1, 3, 2, -7)), Set.of());
   static final Meta META = new Meta(UID, "default", "sales", 3, true, true);
   static final Fault FAULT =
       Reason.RowNotFound.fault("Cause.", "Remedy.").as(Fault.Severity.PERMANENT);
@@ -192,7 +192,7 @@ class StoredFormatsTest {
               List.of(CLAIM)),
           new FirstFormat.Frozen(List.of(NAME), List.of()),
           new Check(true, List.of(NAME), Validation.started("1"), null, 0),
-          new FirstFormat.Wanted(new SnapshotOrder("s2", 0, List.of(NAME), 3, false, false)),
+          new FirstFormat.Wanted(new SnapshotOrder("s2", 0, List.of(NAME), 3, false, false, List.of())),
           new LifecycleStore.Handled(List.of("2", "1")),
           new NodeProgress(
               "Queued",
@@ -222,7 +222,7 @@ class StoredFormatsTest {
                   null,
                   null,
                   null),
-              new SnapshotOrder("s1", 7, null, 0, false, false),
+              new SnapshotOrder("s1", 7, null, 0, false, false, List.of()),
               Map.of(),
               Requests.NONE,
               null),
@@ -245,7 +245,7 @@ class StoredFormatsTest {
                   null,
                   null,
                   null,
-                  null),
+                  null, null),
               UID,
               7,
               null,
@@ -276,7 +276,7 @@ class StoredFormatsTest {
               null,
               null,
               null));
-  static final SnapshotOrder ORDER = new SnapshotOrder("s2", 0, List.of(NAME), 3, false, false);
+  static final SnapshotOrder ORDER = new SnapshotOrder("s2", 0, List.of(NAME), 3, false, false, List.of());
   static final TableStates TABLES =
       new TableStates(
           List.of(new TableStates.Pending(NAME, TableStates.Need.RELOAD)),
@@ -296,7 +296,7 @@ class StoredFormatsTest {
                   END.position(),
                   List.of(new StartPositions.Part(NAME, new Position("03"))),
                   true)),
-          List.of(new TableName("copy", "t")));
+          List.of(new TableName("copy", "t")), List.of());
   static final List<Object> LIFECYCLE =
       List.of(
           TABLES,

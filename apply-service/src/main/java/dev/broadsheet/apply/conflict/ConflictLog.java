@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.conflict;
 
+import dev.broadsheet.apply.definition.SchemaPass;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -237,16 +238,7 @@ public final class ConflictLog {
   /** Creates the table if need be. Until that commits, no other session can record anything. */
   public void createTable() {
     if (!exists && !subscriber.schema().exists(LAYOUT.name())) {
-      subscriber
-          .schema()
-          .create(
-              new TableDefinition(
-                  LAYOUT.name(),
-                  List.of(LAYOUT),
-                  List.of(),
-                  List.of(),
-                  new Outline(List.of(), List.of(), List.of(), List.of()),
-                  List.of()));
+      SchemaPass.create(subscriber.schema().editor(), TableDefinition.bare(LAYOUT));
     }
     exists = true;
   }

@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.lifecycle;
 
+import java.util.function.UnaryOperator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -50,11 +51,14 @@ public final class FirstFormat {
   /**
    * The next commit stores the result. A comparison that was under way starts again, with a new
    * snapshot.
+   *
+   * @param article gives the publisher's name for one of the subscriber's tables
    */
-  public static void migrate(StateRecords records, LifecycleStore store, Bookmark bookmark) {
+  public static void migrate(StateRecords records, LifecycleStore store, Bookmark bookmark, UnaryOperator<TableName> article) {
     String text = bookmark.initialization();
     if (text != null && !text.equals(LifecycleStore.MARK)) {
-      store.update(any -> states(Json.read(text.getBytes(UTF_8), Initialization.class)));
+      TableStates states = states(Json.read(text.getBytes(UTF_8), Initialization.class));
+      store.update(any -> states.withUnindexed(states.unindexed().stream().map(article).toList()));
     }
     records
         .get(FROZEN, Frozen.class)

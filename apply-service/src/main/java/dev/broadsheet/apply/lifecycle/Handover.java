@@ -28,7 +28,7 @@ final class Handover {
                 .filter(it -> state.workerOf(it).isEmpty())
                 .toList();
     List<TableName> waiting =
-        Stream.concat(tables.needing(any -> true).stream(), toRepair.stream()).distinct().toList();
+        Stream.concat(tables.withWork().stream(), toRepair.stream()).distinct().toList();
     OptionalInt free =
         IntStream.rangeClosed(1, Lifecycle.MOST_WORKERS)
             .filter(n -> state.workers().stream().noneMatch(it -> it.worker() == n))
@@ -62,7 +62,7 @@ final class Handover {
     List<StartPositions> starts = new ArrayList<>(worker.states().catchingUp());
     starts.add(StartPositions.of(worker.tables(), worker.bookmark().position(), List.of()));
     TableStates tables =
-        state.tables().startingAt(starts).withUnindexed(worker.states().unindexed());
+        state.tables().startingAt(starts);
     Bookmark stream = situation.bookmark();
     // If the two are level, no further frame may come to say so.
     State joined =

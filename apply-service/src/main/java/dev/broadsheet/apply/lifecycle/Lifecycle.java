@@ -1,5 +1,7 @@
 package dev.broadsheet.apply.lifecycle;
 
+import java.util.Map;
+import java.util.LinkedHashMap;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.protocol.catalog.SnapshotOrder;
@@ -100,20 +102,27 @@ public final class Lifecycle {
     if (sync == null || order == null) {
       return state;
     }
-    if (sync.kind() == Sync.Kind.VALIDATION && !tables.pending().isEmpty()) {
+    if (sync.kind() == Sync.Kind.VALIDATION && !tables.withWork().isEmpty()) {
       return state.with(tables.doing(null));
     }
     return order.generation() == situation.generation() || sync.progress() != null
         ? state
         : state.with(
-            tables.doing(new Sync(sync.kind(), situation.newOrder().apply(order.tables()), null)));
+            tables.doing(new Sync(sync.kind(), situation.newOrder().apply(order.tables()).confinedTo(order.partitions()), null)));
   }
 
   /** Copies come first, then repairs, and then a validation. */
   private static State startSync(State state, Situation situation) {
     TableStates tables = state.tables();
     Check check = state.running().orElse(null);
-    if (tables.pending().isEmpty() && check == null) {
+    if (tables.pending().isEmpty() && !tables.attached().isEmpty()) {
+      Map<TableName, String> first = new LinkedHashMap<>();
+      tables.attached().forEach(it -> first.putIfAbsent(it.table(), it.partition()));
+      SnapshotOrder order = situation.newOrder().apply(List.copyOf(first.keySet())).confinedTo(List.copyOf(first.values()));
+      return state.with(tables.doing(new Sync(Sync.Kind.REPAIR, order, null)));
+    }
+    // A validation would give way to what is left to build.
+    if (tables.pending().isEmpty() && (check == null || (!check.repair() && !tables.unindexed().isEmpty()))) {
       return state;
     }
     if (!tables.pending().isEmpty()) {
@@ -145,6 +154,10 @@ public final class Lifecycle {
     Sync sync = state.tables().sync();
     if (sync != null && sync.kind() != Sync.Kind.VALIDATION) {
       return sync.kind() == Sync.Kind.COPY ? new Step.Copy(sync) : new Step.Repair(sync);
+    }
+    boolean builds = !situation.sink().workers() || situation.wanted().timetable() != null;
+    if (sync == null && (situation.definitionsAreDue() || (builds && !state.tables().unindexed().isEmpty()))) {
+      return new Step.UpdateDefinitions(builds);
     }
     // Constraints need the tables to be in a state that the publisher was in.
     if (situation.objectsAreDue() && state.allAreStreaming() && sync == null) {

@@ -30,6 +30,7 @@ public record Situation(
     long generation,
     Function<@Nullable List<TableName>, SnapshotOrder> newOrder,
     UnaryOperator<List<TableName>> tiedTo,
+    boolean definitionsAreDue,
     boolean objectsAreDue,
     List<Assignment> finished) {
 

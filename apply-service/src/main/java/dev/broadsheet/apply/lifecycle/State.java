@@ -45,6 +45,7 @@ public record State(
   public boolean allAreStreaming() {
     return tables.needsNoSnapshot()
         && tables.catchingUp().isEmpty()
+        && tables.unindexed().isEmpty()
         && workers.isEmpty()
         && running().filter(Check::repair).isEmpty();
   }

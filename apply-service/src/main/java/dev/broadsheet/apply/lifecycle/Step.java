@@ -10,6 +10,13 @@ public sealed interface Step {
   /** Compares tables with a snapshot, and corrects them. */
   record Repair(Sync sync) implements Step {}
 
+  /**
+   * Carries the definitions that the tables have reached.
+   *
+   * @param builds whether to take the steps that take long too, or to leave them for a sync worker
+   */
+  record UpdateDefinitions(boolean builds) implements Step {}
+
   /** Brings views, routines, constraints and triggers up to date. */
   record UpdateObjects() implements Step {}
 

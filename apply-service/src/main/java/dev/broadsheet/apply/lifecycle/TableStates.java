@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.lifecycle;
 
+import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.table.TableName;
@@ -22,16 +23,25 @@ import org.jspecify.annotations.Nullable;
  * @param pending those whose commands are passed over, until a snapshot has made up for them
  * @param sync the snapshot that the session is working with
  * @param catchingUp where tables are that are ahead of the session's place among the commands
- * @param unindexed the subscriber's tables that were created for a copy, and still lack their
- *     indexes
+ * @param unindexed those that still lack indexes, or something else that takes long to make
+ * @param attached partitions whose commands are passed over until their rows have been copied,
+ *     while their tables' others are not
  */
 @RegisterForReflection(registerFullHierarchy = true)
 public record TableStates(
     List<Pending> pending,
     @Nullable Sync sync,
     List<StartPositions> catchingUp,
-    List<TableName> unindexed) {
-  public static final TableStates NONE = new TableStates(List.of(), null, List.of(), List.of());
+    List<TableName> unindexed,
+    List<Attached> attached) {
+  public static final TableStates NONE = new TableStates(List.of(), null, List.of(), List.of(), List.of());
+
+  public TableStates {
+    attached = requireNonNullElse(attached, List.of());
+  }
+
+  /** A table, and the id of one of its partitions. */
+  public record Attached(TableName table, String partition) {}
 
   /** What a table needs before it can take commands. Each makes those before it unnecessary. */
   public enum Need {
@@ -69,7 +79,7 @@ public record TableStates(
 
   /** Whether no table is waiting for a snapshot, or being written from one. */
   public boolean needsNoSnapshot() {
-    return pending.isEmpty() && (sync == null || isDoing(Sync.Kind.VALIDATION));
+    return pending.isEmpty() && attached.isEmpty() && (sync == null || isDoing(Sync.Kind.VALIDATION));
   }
 
   public TableState of(TableName table) {
@@ -82,7 +92,7 @@ public record TableStates(
         return TableState.Repairing;
       }
     }
-    return need.isPresent()
+    return need.isPresent() || attached.stream().anyMatch(it -> it.table().equals(table))
         ? TableState.Pending
         : catchingUp.stream().anyMatch(it -> it.covers(table))
             ? TableState.CatchingUp
@@ -97,7 +107,7 @@ public record TableStates(
         all.entrySet().stream().map(it -> new Pending(it.getKey(), it.getValue())).toList(),
         sync,
         catchingUp,
-        unindexed);
+        unindexed, attached);
   }
 
   /** The same, where some tables no longer wait. */
@@ -106,15 +116,33 @@ public record TableStates(
         pending.stream().filter(it -> !tables.test(it.table())).toList(),
         sync,
         catchingUp,
-        unindexed);
+        unindexed, attached.stream().filter(it -> !tables.test(it.table())).toList());
+  }
+
+  public boolean awaits(TableName table, String partition) {
+    return attached.contains(new Attached(table, partition));
+  }
+
+  public TableStates awaiting(TableName table, String partition) {
+    return withAttached(Stream.concat(attached.stream(), Stream.of(new Attached(table, partition))).distinct().toList());
+  }
+
+  public TableStates withAttached(List<Attached> next) {
+    return new TableStates(pending, sync, catchingUp, unindexed, next);
+  }
+
+  /** The tables that a session of their own would be kept busy with. */
+  List<TableName> withWork() {
+    return Stream.of(pending.stream().map(Pending::table), attached.stream().map(Attached::table), unindexed.stream())
+        .flatMap(it -> it).distinct().toList();
   }
 
   public TableStates doing(@Nullable Sync next) {
-    return new TableStates(pending, next, catchingUp, unindexed);
+    return new TableStates(pending, next, catchingUp, unindexed, attached);
   }
 
   public TableStates withUnindexed(Collection<TableName> targets) {
-    return new TableStates(pending, sync, catchingUp, targets.stream().distinct().toList());
+    return new TableStates(pending, sync, catchingUp, targets.stream().distinct().toList(), attached);
   }
 
   public TableStates startingAt(List<StartPositions> more) {
@@ -122,11 +150,11 @@ public record TableStates(
         pending,
         sync,
         Stream.concat(catchingUp.stream(), more.stream()).distinct().toList(),
-        unindexed);
+        unindexed, attached);
   }
 
   TableStates withoutStarts() {
-    return new TableStates(pending, sync, List.of(), unindexed);
+    return new TableStates(pending, sync, List.of(), unindexed, attached);
   }
 
   /** The same, once the session has applied all up to a position. */
@@ -135,6 +163,6 @@ public record TableStates(
         pending,
         sync,
         catchingUp.stream().filter(it -> it.highest().isAfter(position)).toList(),
-        unindexed);
+        unindexed, attached);
   }
 }

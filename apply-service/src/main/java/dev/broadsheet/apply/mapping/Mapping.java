@@ -54,11 +54,7 @@ public final class Mapping {
                 .map(
                     it ->
                         it.name().schema().equals(layout.name().schema())
-                            ? new Partition(
-                                new TableName(name.schema(), it.name().name()),
-                                it.parentKey(),
-                                it.bound(),
-                                it.predicate())
+                            ? it.named(new TableName(name.schema(), it.name().name()))
                             : it)
                 .toList());
   }

@@ -87,7 +87,7 @@ public final class NodeAgent implements LifecycleRunner.Work {
                 Articles.PLAIN,
                 (recorded, notices) -> {
                   context.reporter().recorded(recorded);
-                  run.shareNotices(notices);
+                  run.standingNotices(notices);
                 }),
             run);
     requests.take(parts, stored.isEmpty());
@@ -164,6 +164,7 @@ public final class NodeAgent implements LifecycleRunner.Work {
         context.source().generation(),
         this::newOrder,
         any -> List.of(),
+        false,
         false,
         List.of());
   }

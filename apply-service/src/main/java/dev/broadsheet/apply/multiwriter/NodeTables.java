@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.multiwriter;
 
+import dev.broadsheet.apply.definition.SchemaPass;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.engine.subscriber.SubscriberSchema;
 import dev.broadsheet.model.fault.Reason;
@@ -20,8 +21,7 @@ record NodeTables(TableSink sink) {
     sink.claims().register(articles.stream().map(TableDefinition::name).toList());
     for (TableDefinition article : articles) {
       if (!schema.exists(article.name())) {
-        notices.addAll(schema.create(article));
-        notices.addAll(schema.index(article));
+        notices.addAll(SchemaPass.create(schema.editor(), article));
         sink.session().commit();
       }
     }

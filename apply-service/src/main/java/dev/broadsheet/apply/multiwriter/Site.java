@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.multiwriter;
 
+import dev.broadsheet.model.plan.ArticleNames;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.apply.sink.table.TableSink;
@@ -108,7 +109,7 @@ final class Site implements NodeRole {
                 toMap(
                     NodeProgress.Shared::name,
                     it -> new Selection(it.columns(), null, false, false))),
-        node);
+        node, ArticleNames.UNCHANGED);
   }
 
   private Publisher writes() {

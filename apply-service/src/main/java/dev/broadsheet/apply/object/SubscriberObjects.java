@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.object;
 
+import dev.broadsheet.apply.schema.Obstacles;
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.apply.stream.ApplySession;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * The objects that a subscription looks after. They follow the tables, and give way to them: no
  * object ever holds up a row.
  */
-public final class SubscriberObjects {
+public final class SubscriberObjects implements Obstacles {
   private static final Duration WITHHOLDING = Duration.ofMinutes(1);
   private static final Duration FIRST_RETRY = Duration.ofSeconds(5);
   private static final Duration LAST_RETRY = Duration.ofMinutes(15);
@@ -77,11 +78,18 @@ public final class SubscriberObjects {
     return notices;
   }
 
-  /**
-   * Drops what would keep a table's columns from changing, as the publisher's owner had to. It is
-   * made again afterwards.
-   */
-  public void makeWay(TableName table, Collection<String> altered, Collection<String> redeclared) {
+  @Override
+  public void removeForKey(TableName table, Collection<String> columns) {
+    drop(it -> it.kind() == ObjectKind.FOREIGN_KEY && it.uses().objects().contains(table) && it.uses().columns().containsAll(columns), null);
+  }
+
+  @Override
+  public void removeFrom(TableName table) {
+    drop(it -> it.kind().belongsToTable() && it.name().equals(table), null);
+  }
+
+  @Override
+  public void remove(TableName table, Collection<String> altered, Collection<String> redeclared) {
     drop(
         it ->
             it.uses().objects().contains(table)

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  */
 record Alteration(LayoutChange change, Table layout) {
   /** Takes whether rows that exist nowhere else need the columns that are no longer published. */
-  void run(SubscriberColumns columns, Schemas.Obstacles obstacles, boolean keepsRows) {
+  void run(SubscriberColumns columns, Obstacles obstacles, boolean keepsRows) {
     List<String> kept =
         change.dropped().stream()
             .filter(it -> keepsRows && !layout.columnNames().contains(it))
@@ -43,7 +43,7 @@ record Alteration(LayoutChange change, Table layout) {
    * without {@code NOT NULL}, until no other subscription writes it.
    */
   void runShared(
-      SubscriberColumns columns, Schemas.Obstacles obstacles, Predicate<String> othersWrite) {
+      SubscriberColumns columns, Obstacles obstacles, Predicate<String> othersWrite) {
     change
         .renamed()
         .forEach(

@@ -29,6 +29,11 @@ public record KnownTable(
     constants = requireNonNullElse(constants, Map.of());
   }
 
+  /** Whether it is the table that a layout is of, with the same columns. */
+  boolean isLike(Table layout) {
+    return hasColumnsOf(layout) && version.table().equals(layout.version().table());
+  }
+
   /** The columns of partitions may be in any order. */
   boolean hasColumnsOf(Table layout) {
     return Set.copyOf(columns).equals(Set.copyOf(layout.columns()));

@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.schema;
 
+import java.util.function.Consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
@@ -46,11 +47,17 @@ public final class KnownTables {
    * @param follow brings a table that is streaming to the layout, or returns false
    */
   public boolean admit(Table layout, Predicate<Table> follow) {
+    return admit(layout, any -> {}, follow);
+  }
+
+  /** Takes what gives it the table of an earlier name, too. */
+  boolean admit(Table layout, Consumer<Table> rename, Predicate<Table> follow) {
     if (admittedAt != records.version()) {
       admitted.clear();
     }
     Boolean verdict = admitted.get(layout);
     if (verdict == null) {
+      rename.accept(layout);
       admittedAt = records.version();
       verdict =
           lifecycle.tables().need(layout.name()).isEmpty()
@@ -110,6 +117,11 @@ public final class KnownTables {
     return records.all(TABLE, KnownTable.class);
   }
 
+  /** The publisher's name for one of the subscriber's tables. */
+  public TableName articleOf(TableName target) {
+    return all().stream().filter(it -> it.target().equals(target)).map(KnownTable::name).findAny().orElse(target);
+  }
+
   /** What went elsewhere under an earlier mapping does not count. */
   public Optional<KnownTable> find(TableName table) {
     return records
@@ -157,6 +169,16 @@ public final class KnownTables {
     records.put(
         key(table),
         new KnownTable(table, spec.target(table), spec.constants(table), columns, version));
+  }
+
+  void move(TableName from, TableName to) {
+    KnownTable table = find(from).orElseThrow();
+    forget(from);
+    remember(to, table.columns(), table.version());
+  }
+
+  void forget(TableName table) {
+    records.remove(key(table));
   }
 
   /** Throws if a table would go where another of the publisher's does. */

@@ -74,6 +74,11 @@ public record LayoutChange(
         .orElse(null);
   }
 
+  /** Only its drops and renames, for a table whose definition gives it the rest. */
+  LayoutChange withoutNewTypes() {
+    return new LayoutChange(dropped, renamed, List.of(), List.of(), List.of(), version, keepsValues);
+  }
+
   boolean isEmpty() {
     return dropped.isEmpty()
         && renamed.isEmpty()

@@ -1,5 +1,15 @@
 package dev.broadsheet.apply.schema;
 
+import static java.util.stream.Collectors.toSet;
+import dev.broadsheet.engine.subscriber.SchemaStep;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.apply.definition.Link;
+import dev.broadsheet.model.fault.ReplicationException;
+import java.util.function.Function;
+import java.util.Set;
+import dev.broadsheet.model.table.Element;
+import java.util.function.Predicate;
+import dev.broadsheet.apply.definition.Scope;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.mapping.Mapping;
@@ -31,14 +41,9 @@ public final class Schemas {
   private final Claims claims;
   private final Shares shares;
   private final Obstacles obstacles;
-
-  private Runnable onAlter = () -> {};
-
-  /** Clears away what depends on columns that are about to change. */
-  @FunctionalInterface
-  public interface Obstacles {
-    void remove(TableName table, Collection<String> altered, Collection<String> redeclared);
-  }
+  private final DefinedTables defined;
+  private final Carrier carrier;
+  private final Renames renames;
 
   public Schemas(
       Subscriber subscriber,
@@ -47,7 +52,10 @@ public final class Schemas {
       Mapping mapping,
       Claims claims,
       Shares shares,
-      Obstacles obstacles) {
+      Obstacles obstacles,
+      DefinedTables defined,
+      Carrier carrier,
+      Renames renames) {
     this.claims = claims;
     this.shares = shares;
     this.obstacles = obstacles;
@@ -55,11 +63,9 @@ public final class Schemas {
     this.known = known;
     this.lifecycle = lifecycle;
     this.mapping = mapping;
-  }
-
-  /** Sets what has to let go of the tables before one is altered. */
-  public void onAlter(Runnable release) {
-    onAlter = release;
+    this.defined = defined;
+    this.carrier = carrier;
+    this.renames = renames;
   }
 
   /**
@@ -68,11 +74,15 @@ public final class Schemas {
    * @param flush writes the rows that came before it
    */
   public boolean admit(Table layout, Runnable flush) {
-    return known.admit(layout, it -> follow(it, flush));
+    return known.admit(layout, it -> renames.follow(it, flush), it -> follow(it, flush));
   }
 
-  /** Brings a table to a snapshot's layout, for rows that are about to be replaced or corrected. */
-  public void align(Table layout) {
+  /**
+   * Brings a table to a snapshot's layout, for rows that are about to be replaced or corrected.
+   *
+   * @param definition null if only its columns follow
+   */
+  public void align(Table layout, @Nullable TableDefinition definition) {
     known
         .find(layout.name())
         .filter(it -> !it.columns().isEmpty())
@@ -80,7 +90,12 @@ public final class Schemas {
             was -> {
               SubscriberColumns columns = subscriber.schema().columns(mapping.of(layout));
               LayoutChange change = LayoutChange.toSnapshot(was, layout);
-              alter(columns, change, layout);
+              if (definition == null || !carrier.mirrors(layout.name())) {
+                alter(columns, change, layout);
+              } else {
+                alter(columns, change.withoutNewTypes(), layout);
+                convert(definition, columns, change, layout);
+              }
               for (int i = 0; i < layout.columns().size(); i++) {
                 if (!columns.has(layout.columns().get(i).name())) {
                   columns.add(i, null);
@@ -88,6 +103,34 @@ public final class Schemas {
               }
             });
     adopt(layout);
+  }
+
+  /** Adds columns in the definition's order, generated ones among them, and changes any type. */
+  private void convert(TableDefinition definition, SubscriberColumns columns, LayoutChange change, Table layout) {
+    Predicate<SchemaStep> add =
+        step -> {
+          int index = layout.columnNames().indexOf(step.element().name());
+          boolean plain = step.action() == SchemaStep.Action.CREATE && step.kind() == Element.Kind.COLUMN && index >= 0;
+          if (plain && !columns.has(step.element().name())) {
+            columns.add(index, change.added().contains(index) ? change.fill(layout.columns().get(index)) : null);
+          }
+          return plain;
+        };
+    carrier.pass(definition, true, pass -> pass.run(Scope.COLUMNS, carrier.steps(layout.name(), true, any -> true, add)));
+  }
+
+  /** Whether another table has taken a table's place, and is partitioned in another way. */
+  static boolean isDividedOtherwise(DefinedTable table, TableDefinition now) {
+    return table.carried().links().stream()
+        .map(Link::source)
+        .filter(it -> it.kind() == Element.Kind.TABLE)
+        .anyMatch(was -> now.all(Element.Kind.TABLE).stream().anyMatch(it -> !it.id().equals(was.id()) && !(it.body().isEmpty() && was.body().isEmpty()) && !isSameDivision(table, now, was, it)));
+  }
+
+  private static boolean isSameDivision(DefinedTable table, TableDefinition now, Element was, Element it) {
+    Function<Stream<Element>, Set<String>> partitions =
+        all -> all.filter(one -> one.kind() == Element.Kind.PARTITION).map(one -> one.place() + " " + one.body()).collect(toSet());
+    return was.body().equals(it.body()) && partitions.apply(table.carried().links().stream().map(Link::source)).equals(partitions.apply(now.elements().stream()));
   }
 
   /** Notes that a table has a snapshot's layout. */
@@ -101,7 +144,9 @@ public final class Schemas {
     TableVersion version = layout.version();
     KnownTable was = known.find(name).orElse(null);
     if (version.wasDropped()) {
-      return was == null || was.columns().isEmpty() || was.hasColumnsOf(layout) || refuse(name);
+      return was == null || was.columns().isEmpty()
+          ? !known.knowsAllArticles() || canHold(layout)
+          : was.hasColumnsOf(layout) || refuse(name);
     }
     claims.register(layout);
     if (version.lacksChanges()) {
@@ -110,6 +155,19 @@ public final class Schemas {
     return (was == null || was.columns().isEmpty())
         ? meet(was, layout)
         : change(was, layout, flush);
+  }
+
+  /** A table that has been dropped stops no other, whatever had become of it. */
+  private boolean canHold(Table layout) {
+    try {
+      mapping.writer(layout);
+      return true;
+    } catch (ReplicationException e) {
+      if (e.getCause() != null) {
+        throw e;
+      }
+      return false;
+    }
   }
 
   /** Takes the first layout of a table that came with its own rows. */
@@ -142,6 +200,9 @@ public final class Schemas {
     if (touchesEveryRow(change, layout) && shares.othersColumns(name).isPresent()) {
       return refuse(name);
     }
+    if (!change.isEmpty() && (defined.family(name).size() > 1 || (!change.added().isEmpty() && lacksGenerated(layout)))) {
+      return refuse(name);
+    }
     if (!change.isEmpty()) {
       flush.run();
       SubscriberColumns columns = subscriber.schema().columns(mapping.of(layout));
@@ -162,6 +223,15 @@ public final class Schemas {
       known.remember(name, layout.columns(), change.version());
     }
     return true;
+  }
+
+  /** One that brings no values has to be added in its turn among those that do. */
+  private boolean lacksGenerated(Table layout) {
+    DefinedTable table = defined.of(layout.name());
+    return !layout.computed().isEmpty()
+        && table.latest().filter(it -> !mapping.of(it).hasOnlyOutline() && subscriber.schema().speaks(layout.engine())).isPresent()
+        && carrier.follows(layout.name())
+        && !table.carried().links().stream().map(Link::source).filter(it -> it.kind().isColumn()).map(Element::name).toList().containsAll(layout.computed());
   }
 
   /**
@@ -191,28 +261,33 @@ public final class Schemas {
   }
 
   /**
-   * The tables that a checked foreign key may tie to any of some. None, if no such key touches
-   * those.
+   * The tables that have to be worked on together with any of some: those that a checked foreign
+   * key may tie to them, their parents and children, and their earlier names. None if there are no
+   * such.
    */
   public List<TableName> tiedTo(List<TableName> tables) {
     SubscriberSchema schema = subscriber.schema();
-    return tables.stream().noneMatch(it -> schema.isConstrained(mapping.of(it)))
-        ? List.of()
-        : known.all().stream()
-            .filter(it -> !it.version().lacksChanges() && schema.isConstrained(it.target()))
-            .map(KnownTable::name)
-            .toList();
+    Stream<TableName> byKeys =
+        tables.stream().noneMatch(it -> schema.isConstrained(mapping.of(it)))
+            ? Stream.empty()
+            : known.all().stream()
+                .filter(it -> !it.version().lacksChanges() && schema.isConstrained(it.target()))
+                .map(KnownTable::name);
+    Stream<TableName> byInheritance =
+        tables.stream().map(defined::family).filter(it -> it.size() > 1).flatMap(Set::stream)
+            .filter(it -> known.find(it).filter(table -> !table.version().lacksChanges()).isPresent());
+    return Stream.of(byKeys, byInheritance, renames.tiedTo(tables).stream()).flatMap(it -> it).distinct().toList();
   }
 
   private void alter(SubscriberColumns columns, LayoutChange change, Table layout) {
     if (!change.isEmpty()) {
-      onAlter.run();
+      carrier.beforeAlter();
       Alteration alteration = new Alteration(change, layout);
-      shares
+      carrier.alterColumns(layout.name(), () -> shares
           .othersColumns(layout.name())
           .ifPresentOrElse(
               theirs -> alteration.runShared(columns, obstacles, theirs),
-              () -> alteration.run(columns, obstacles, shares.keepsRows(layout.name())));
+              () -> alteration.run(columns, obstacles, shares.keepsRows(layout.name()))));
     }
   }
 }

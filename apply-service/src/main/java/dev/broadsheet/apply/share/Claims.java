@@ -61,6 +61,18 @@ public final class Claims {
     store(of(table).keeping(true));
   }
 
+  /** For a table that has been renamed here too. */
+  public void move(TableName from, TableName to) {
+    boolean kept = of(from).keptRows();
+    forget(from);
+    forget(to);
+    store(current(to).keeping(kept || ignoresDeletes(to)));
+  }
+
+  public void forget(TableName table) {
+    records.remove(Registration.key(table));
+  }
+
   List<Registration> all() {
     return records.all(Registration.PREFIX, Registration.class);
   }

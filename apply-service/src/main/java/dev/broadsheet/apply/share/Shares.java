@@ -192,6 +192,11 @@ public final class Shares {
             : others.columnsOf(mapping.of(table)));
   }
 
+  /** Whether no other subscription has written to a table. */
+  public boolean isAlone(TableName table) {
+    return rivals(table).isEmpty();
+  }
+
   /** Whether a table may have rows that {@code ignoreDeletes} kept. */
   public boolean keepsRows(TableName table) {
     return claims.of(table).keptRows();

@@ -16,6 +16,5 @@ public interface Sink {
 
   CommandWriter commands(ByteBudget.Lease lease);
 
-  /** Takes a snapshot's articles, and what to tell of things that are left out. */
-  SnapshotLoader loader(List<TableDefinition> articles, Consumer<String> notices);
+  SnapshotLoader loader(List<TableDefinition> articles);
 }

@@ -57,6 +57,7 @@ public final class ChangeWindow implements AutoCloseable {
   private final RowFile entries = new RowFile();
   private final RowFile results = new RowFile();
   private final boolean exact;
+  private boolean confined;
   private long bytes;
 
   /** A table or partition. */
@@ -92,6 +93,12 @@ public final class ChangeWindow implements AutoCloseable {
       byStorage.put(layout.storage(), part);
       articles.put(layout.name(), layout);
     }
+  }
+
+  /** Says that the partitions which it was not given are of no concern. */
+  public ChangeWindow confined(boolean only) {
+    confined = only;
+    return this;
   }
 
   /** Whether a table's rows can be brought forward. The replay may still find that they cannot. */
@@ -192,7 +199,7 @@ public final class ChangeWindow implements AutoCloseable {
     describe(layout);
     Part part = byStorage.get(layout.storage());
     if (part == null
-        ? exact && articles.containsKey(layout.name())
+        ? exact && !confined && articles.containsKey(layout.name())
         : !part.layout.keyNames().equals(layout.keyNames())) {
       incomplete.add(layout.name());
     }

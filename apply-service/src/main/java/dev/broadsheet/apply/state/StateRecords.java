@@ -1,5 +1,7 @@
 package dev.broadsheet.apply.state;
 
+import java.util.Set;
+import java.util.HashSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.engine.subscriber.Recipient;
@@ -20,6 +22,7 @@ public final class StateRecords {
   private final Map<String, String> stored = new HashMap<>();
   private final Map<String, Object> committed = new HashMap<>();
   private final Map<String, Object> pending = new LinkedHashMap<>();
+  private final Set<String> removed = new HashSet<>();
   private long version;
 
   public StateRecords(Recipient recipient) {
@@ -30,11 +33,15 @@ public final class StateRecords {
   /** Reads the records again, with what the subscription's other sessions have committed. */
   public void reload() {
     committed.clear();
+    stored.clear();
     stored.putAll(recipient.records());
     version++;
   }
 
   public <T> Optional<T> get(String name, Class<T> type) {
+    if (!removed.isEmpty() && removed.contains(name)) {
+      return Optional.empty();
+    }
     String text = stored.remove(name);
     if (text != null) {
       committed.put(name, Json.read(text.getBytes(UTF_8), type));
@@ -57,6 +64,14 @@ public final class StateRecords {
   public void put(String name, Object value) {
     if (!get(name, value.getClass()).equals(Optional.of(value))) {
       pending.put(name, value);
+      removed.remove(name);
+      version++;
+    }
+  }
+
+  public void remove(String name) {
+    if (Stream.of(stored, committed, pending).anyMatch(it -> it.containsKey(name)) && removed.add(name)) {
+      pending.remove(name);
       version++;
     }
   }
@@ -68,17 +83,22 @@ public final class StateRecords {
 
   /** Writes the changes into the open transaction. */
   public void flush() {
+    removed.forEach(recipient::erase);
     pending.forEach((name, value) -> recipient.record(name, new String(Json.write(value), UTF_8)));
   }
 
   /** Called once that has committed. */
   public void committed() {
+    stored.keySet().removeAll(removed);
+    committed.keySet().removeAll(removed);
+    removed.clear();
     committed.putAll(pending);
     pending.clear();
   }
 
   public void revert() {
-    version += pending.size();
+    version += pending.size() + removed.size();
+    removed.clear();
     pending.clear();
   }
 

@@ -1,5 +1,8 @@
 package dev.broadsheet.apply.stream;
 
+import dev.broadsheet.model.table.TableDefinition;
+import java.math.BigInteger;
+import java.util.Map;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.StartPositions;
 import dev.broadsheet.engine.subscriber.Bookmark;
@@ -95,6 +98,7 @@ public final class Applier {
 
   private void take(long offset, Numbering numbers, Frame frame) {
     FrameHeader header = frame.header();
+    writer.at(offset);
     if (header.startsWhole()) {
       if (run != null) {
         session.rollback();
@@ -255,6 +259,20 @@ public final class Applier {
     @Override
     public void announce(Announcement announcement) {
       writer.announce(announcement);
+    }
+
+    /** One from before a table's copy has been overtaken by the copy's own. */
+    @Override
+    public void define(TableDefinition table, boolean reached) {
+      if (lifecycle.handles(table.name())
+          && (!reached || table.parts().stream().noneMatch(it -> filter.start(it).isAfter(previous)))) {
+        writer.define(table, reached ? previous : null);
+      }
+    }
+
+    @Override
+    public void sequences(Map<String, BigInteger> values) {
+      writer.sequences(values);
     }
 
     @Override

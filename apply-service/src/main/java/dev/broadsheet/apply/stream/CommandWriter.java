@@ -1,5 +1,10 @@
 package dev.broadsheet.apply.stream;
 
+import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.table.TableDefinition;
+import java.math.BigInteger;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Transaction;
@@ -40,6 +45,14 @@ public interface CommandWriter {
 
   /** Takes what a node says of how far it has come. */
   default void announce(Announcement announcement) {}
+
+  /** Takes the offset of the frame whose commands come next. */
+  default void at(long offset) {}
+
+  /** Takes the position that the table had it at; null if it may be from later. */
+  default void define(TableDefinition table, @Nullable Position reached) {}
+
+  default void sequences(Map<String, BigInteger> values) {}
 
   default void define(SchemaObject object) {}
 

@@ -51,6 +51,9 @@ public final class LifecycleRunner {
     /** Asked only when the situation says that they are due. */
     default void updateObjects() {}
 
+    /** Never asked of a sink that has no tables. */
+    default void updateDefinitions(boolean builds) {}
+
     Applier applier();
 
     /**
@@ -105,6 +108,8 @@ public final class LifecycleRunner {
         work.copy(copy.sync());
       } else if (step instanceof Step.Repair repair) {
         work.repair(repair.sync(), done -> follow(feed -> done.getAsBoolean(), () -> ALERT));
+      } else if (step instanceof Step.UpdateDefinitions update) {
+        work.updateDefinitions(update.builds());
       } else if (step instanceof Step.UpdateObjects) {
         work.updateObjects();
       } else if (step instanceof Step.CatchUp) {

@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.sync;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.apply.lifecycle.CopyProgress;
@@ -128,6 +129,20 @@ final class PartLoads implements AutoCloseable {
       put(
           part.finishedAt(
               part.resumedAt() == null ? part.position() : bridge(layout, part, offset, lease)));
+    }
+  }
+
+  /**
+   * Takes the definitions as of a later position, from which capture goes on after a fault. A table
+   * that has been altered meanwhile, and has rows to come, needs another snapshot.
+   */
+  void redefine(List<TableDefinition> later) {
+    Map<TableName, TableDefinition> now = later.stream().collect(toMap(TableDefinition::name, it -> it));
+    for (TableDefinition article : loader.articles()) {
+      TableDefinition next = now.get(article.name());
+      if (next != null && !article.stamp().isEmpty() && !next.isOfSameTimeAs(article) && !isWhole(article)) {
+        lifecycle.require(List.of(article.name()), TableStates.Need.COPY);
+      }
     }
   }
 

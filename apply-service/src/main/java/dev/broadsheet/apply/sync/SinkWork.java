@@ -42,6 +42,10 @@ public class SinkWork implements LifecycleRunner.Work, AutoCloseable {
     return situation(sink.abilities(), any -> List.of(), false, List.of());
   }
 
+  protected boolean definitionsAreDue() {
+    return false;
+  }
+
   protected final Situation situation(
       Situation.Abilities abilities,
       UnaryOperator<List<TableName>> tiedTo,
@@ -55,6 +59,7 @@ public class SinkWork implements LifecycleRunner.Work, AutoCloseable {
         context.source().generation(),
         context::newOrder,
         tiedTo,
+        definitionsAreDue(),
         objectsAreDue,
         finished);
   }

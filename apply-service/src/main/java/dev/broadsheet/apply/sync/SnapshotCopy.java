@@ -87,7 +87,7 @@ public final class SnapshotCopy {
       SnapshotFeed.Opening opening = feed.open(() -> say("Waiting for a snapshot."));
       // Another worker may have added tables meanwhile.
       session.records().reload();
-      SnapshotLoader loader = sink.loader(opening.articles(), notices::add);
+      SnapshotLoader loader = sink.loader(opening.articles());
       CopyProgress progress = sync.progress();
       if (progress == null || !progress.snapshot().equals(opening.id()) || !loader.isPrepared()) {
         progress = prepare(sync, opening, loader, cameWithRows && sync.tables() == null);
@@ -168,6 +168,8 @@ public final class SnapshotCopy {
             reporter.loaded(message.rowCount(), 0);
           } else if (message instanceof SnapshotMessage.Rows rows) {
             loads.await(rows);
+          } else if (message instanceof SnapshotMessage.Definitions again) {
+            loads.redefine(again.articles());
           }
           offset = next;
           return true;

@@ -65,7 +65,8 @@ public final class StreamWork extends TableWork {
     stopped.forEach(it -> requireNonNull(workers.remove(it)).close());
     session.records().reload();
     stopped.forEach(sink.keys()::adopt);
-    sink.objects().soon();
+    sink.afterNewTables();
+    sink.definitions().retrySoon();
     sink.shares().reviewSoon();
     return session.lifecycle().state().workers().stream()
         .filter(it -> stopped.contains(it.worker()))
@@ -111,6 +112,7 @@ public final class StreamWork extends TableWork {
                 session,
                 spec.existingTables() == SubscriptionSpec.ExistingTables.Replace
                     || spec.initialize() == SubscriptionSpec.Initialize.None));
+    sink.definitions().retrySoon();
   }
 
   @Override

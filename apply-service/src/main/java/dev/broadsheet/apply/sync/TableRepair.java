@@ -1,5 +1,13 @@
 package dev.broadsheet.apply.sync;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toMap;
+import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.table.TableDefinition;
+import java.util.function.Function;
+import java.util.Set;
+import java.util.Map;
 import dev.broadsheet.apply.lifecycle.Check;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.Sync;
@@ -58,11 +66,12 @@ public final class TableRepair {
   }
 
   public void run(Sync sync, LifecycleRunner.Commands commands) throws InterruptedException {
-    Optional<Check> check = lifecycle.state().running().filter(Check::repair);
+    List<String> partitions = requireNonNull(sync.order()).partitions();
+    Optional<Check> check = lifecycle.state().running().filter(it -> it.repair() && partitions.isEmpty());
     List<TableName> stale = lifecycle.tables().needing(it -> it == TableStates.Need.RESYNC);
     reporter.doing(
         lifecycle.session(),
-        check.isPresent() || stale.isEmpty()
+        !partitions.isEmpty() ? "Copying a partition that has been attached." : check.isPresent() || stale.isEmpty()
             ? "Repairing."
             : "Resynchronising "
                 + stale.get(0)
@@ -83,21 +92,18 @@ public final class TableRepair {
               .filter(it -> !it.parts().isEmpty())
               .map(
                   it ->
-                      ComparedTable.of(
+                      !partitions.isEmpty() ? ComparedTable.ofPartition(it, sink.mapping()) : ComparedTable.of(
                           it,
                           sink.mapping(),
                           check.filter(asked -> asked.covers(it.name())).isPresent()))
               .toList();
       try (ChangeWindow window =
-          new ChangeWindow(wanted.stream().flatMap(it -> it.parts().stream()).toList(), true)) {
+          new ChangeWindow(wanted.stream().flatMap(it -> it.parts().stream()).toList(), true).confined(!partitions.isEmpty())) {
         Bookmark at = session.durable();
         new WindowReader(window, snapshot.position(), at.position())
             .read(source, feed.order(), at.offset());
         List<ComparedTable> tables =
-            wanted.stream()
-                .filter(it -> window.isComplete(it.name()))
-                .flatMap(it -> prepare(it).stream())
-                .toList();
+            prepare(wanted.stream().filter(it -> window.isComplete(it.name())).toList(), snapshot, !partitions.isEmpty());
         session.commit(at, "prepared");
         try (Findings findings = new Findings(tables, true)) {
           List<Share> shares;
@@ -114,8 +120,31 @@ public final class TableRepair {
     }
   }
 
+  private List<ComparedTable> prepare(List<ComparedTable> tables, SnapshotFeed.Opening snapshot, boolean confined) {
+    Map<TableName, TableDefinition> articles = snapshot.articles().stream().collect(toMap(TableDefinition::name, it -> it));
+    Function<ComparedTable, TableDefinition> article = it -> requireNonNull(articles.get(it.name()));
+    if (confined) {
+      return tables.stream().filter(it -> preparePartition(it, article.apply(it))).toList();
+    }
+    sink.snapshots().name(tables.stream().map(article).toList());
+    return tables.stream().flatMap(it -> prepare(it, article.apply(it), snapshot.position()).stream()).toList();
+  }
+
+  /** A table that has been altered meanwhile has to be compared whole. */
+  private boolean preparePartition(ComparedTable table, TableDefinition article) {
+    if (!sink.known().hasColumnsOf(table.layout()) || !sink.snapshots().isAt(article)) {
+      sink.schemas().resynchronize(table.name());
+    }
+    if (lifecycle.tables().need(table.name()).isPresent()) {
+      return false;
+    }
+    // Making a writer creates the partition.
+    sink.mapping().writer(table.layout());
+    return true;
+  }
+
   /** Brings a table to the snapshot's layout, unless it needs a copy. */
-  private Optional<ComparedTable> prepare(ComparedTable table) {
+  private Optional<ComparedTable> prepare(ComparedTable table, TableDefinition article, Position position) {
     TableName name = table.name();
     if (!sink.subscriber().schema().exists(table.target().name())
         || (sink.known().knowsAllArticles() && !sink.known().owns(name))) {
@@ -126,19 +155,17 @@ public final class TableRepair {
     if (!lifecycle.tables().need(name).equals(Optional.of(TableStates.Need.RESYNC))) {
       return Optional.empty();
     }
-    List<String> before = storedColumns(table);
-    sink.schemas().align(table.layout());
+    List<Column> before = storedColumns(table);
+    sink.snapshots().align(article, position);
     if (table.counted()) {
       sink.shares().takeOver(name);
     }
     return Optional.of(
-        table.withAdded(storedColumns(table).stream().filter(it -> !before.contains(it)).toList()));
+        table.withAdded(storedColumns(table).stream().filter(it -> before.stream().noneMatch(old -> old.name().equals(it.name()) && it.type().holds(old.type()))).map(Column::name).toList()));
   }
 
-  private List<String> storedColumns(ComparedTable table) {
-    return sink.subscriber().schema().describe(table.target().name()).stream()
-        .map(Column::name)
-        .toList();
+  private List<Column> storedColumns(ComparedTable table) {
+    return sink.subscriber().schema().describe(table.target().name());
   }
 
   private List<Share> shares(List<ComparedTable> tables) {
@@ -177,10 +204,27 @@ public final class TableRepair {
     }
   }
 
+  /** One that the snapshot lacks is gone again. */
+  private void concludePartitions(List<String> asked, SnapshotFeed.Opening snapshot, Findings findings) {
+    Set<TableName> unserved =
+        snapshot.articles().stream().filter(it -> !it.parts().isEmpty() && !findings.finished().contains(it.name())).map(TableDefinition::name).collect(toSet());
+    lifecycle.update(
+        it ->
+            it.withAttached(it.attached().stream().filter(one -> !asked.contains(one.partition()) || unserved.contains(one.table())).toList())
+                .doing(null));
+    session.commit(session.durable(), "repaired");
+  }
+
   /** The corrected rows, the tables' states and the result all commit together. */
   private void conclude(
       Sync sync, SnapshotFeed.Opening snapshot, Optional<Check> check, Findings findings) {
+    List<String> partitions = requireNonNull(sync.order()).partitions();
+    if (!partitions.isEmpty()) {
+      concludePartitions(partitions, snapshot, findings);
+      return;
+    }
     findings.tell(sink.shares());
+    findings.finished().forEach(sink.snapshots()::complete);
     List<TableName> gone =
         lifecycle.tables().needing(it -> it == TableStates.Need.RESYNC).stream()
             .filter(

@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.sync;
 
+import dev.broadsheet.apply.schema.Refusals;
 import dev.broadsheet.apply.lifecycle.Check;
 import dev.broadsheet.apply.lifecycle.Lifecycle;
 import dev.broadsheet.apply.lifecycle.Situation;
@@ -35,12 +36,25 @@ public abstract class TableWork extends SinkWork {
     while (true) {
       try {
         return runner.run();
+      } catch (Refusals.DefinitionNeeded e) {
+        sink.refusals().answer(e, new ReadAhead(context.source(), context.clock())::from);
       } catch (ReplicationException e) {
         if (LOST.stream().noneMatch(e.fault()::is) || !rebase()) {
           throw sink.givingWay(e);
         }
       }
     }
+  }
+
+  @Override
+  protected final boolean definitionsAreDue() {
+    return sink.definitions().areDue();
+  }
+
+  @Override
+  public final void updateDefinitions(boolean builds) {
+    sink.definitions().carry(builds);
+    sink.afterNewTables();
   }
 
   @Override

@@ -19,6 +19,15 @@ import java.util.stream.IntStream;
 public record ComparedTable(
     Table layout, Table target, List<Table> parts, boolean counted, List<String> added) {
   public static ComparedTable of(TableDefinition article, Mapping mapping, boolean counted) {
+    return of(article, mapping, counted, false);
+  }
+
+  /** For an article of which a snapshot has one partition. */
+  public static ComparedTable ofPartition(TableDefinition article, Mapping mapping) {
+    return of(article, mapping, false, true);
+  }
+
+  private static ComparedTable of(TableDefinition article, Mapping mapping, boolean counted, boolean confined) {
     Table first = article.parts().get(0);
     boolean oneKey = article.parts().stream().map(Table::keyNames).distinct().count() == 1;
     Table layout =
@@ -28,7 +37,7 @@ public record ComparedTable(
             first.columns(),
             oneKey ? first.key() : List.of(),
             first.computed(),
-            List.of(),
+            confined ? first.partitions() : List.of(),
             first.version());
     return new ComparedTable(layout, mapping.renamed(layout), article.parts(), counted, List.of());
   }

@@ -166,7 +166,7 @@ public final class ValidationJob implements AutoCloseable {
                   return findings;
                 }));
     // The view's locks would hold up the stream's ALTER TABLE.
-    sink.schemas()
+    sink.carrier()
         .onAlter(
             () -> {
               cancelled = true;
@@ -183,7 +183,7 @@ public final class ValidationJob implements AutoCloseable {
 
   @Override
   public void close() {
-    sink.schemas().onAlter(() -> {});
+    sink.carrier().onAlter(() -> {});
     opening.close();
     if (reading != null) {
       reading.view().close();

@@ -86,8 +86,9 @@ class LifecycleTest {
         new Situation.Abilities(true, null),
         Simulation.bookmark(7, 5),
         1,
-        tables -> new SnapshotOrder("o", 0, tables, 1, false, false),
+        tables -> new SnapshotOrder("o", 0, tables, 1, false, false, List.of()),
         any -> tied,
+        false,
         false,
         finished);
   }

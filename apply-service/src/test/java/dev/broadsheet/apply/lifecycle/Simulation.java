@@ -70,6 +70,7 @@ final class Simulation {
             && !(i > 50
                 && stream.allAreStreaming()
                 && stream.running().isEmpty()
+ && annotations.entrySet().stream().noneMatch(it -> stream.isNew(it.getKey(), it.getValue()))
                 && bookmark.position().number() == log);
         i++) {
       turn(true);
@@ -163,7 +164,7 @@ final class Simulation {
           .as("the stream never stops for some of the tables")
           .isTrue();
     }
-    Session session = new Session(stream, bookmark, it -> stream.workerOf(it).isEmpty());
+    Session session = new Session(stream, bookmark, it -> stream.workerOf(it).isEmpty(), false);
     session.step();
     stream = session.state;
     bookmark = session.at;
@@ -178,7 +179,7 @@ final class Simulation {
                 worker.bookmark(),
                 List.of()),
             worker.bookmark(),
-            worker.tables()::contains);
+            worker.tables()::contains, true);
     session.step();
     Assignment next =
         new Assignment(
@@ -214,7 +215,7 @@ final class Simulation {
             new Situation.Abilities(workers && session <= 0, null),
             at,
             generation,
-            tables -> new SnapshotOrder("o" + ++names, 0, tables, generation, false, false),
+            tables -> new SnapshotOrder("o" + ++names, 0, tables, generation, false, false, List.of()),
             tables ->
                 Collections.disjoint(tables, TIED)
                     ? List.of()
@@ -222,6 +223,7 @@ final class Simulation {
                         .filter(it -> session == 0 || own.test(it))
                         .filter(has::containsKey)
                         .toList(),
+            false,
             false,
             finished);
     State next = Lifecycle.next(state, situation).state();
@@ -255,7 +257,10 @@ final class Simulation {
     Bookmark at;
     final Predicate<TableName> own;
 
-    Session(State state, Bookmark at, Predicate<TableName> own) {
+    final boolean isWorker;
+
+    Session(State state, Bookmark at, Predicate<TableName> own, boolean isWorker) {
+      this.isWorker = isWorker;
       this.state = state;
       this.at = at;
       this.own = own;
@@ -263,6 +268,11 @@ final class Simulation {
 
     void step() {
       Sync sync = state.tables().sync();
+      if (sync == null && !state.tables().unindexed().isEmpty() && (isWorker || !workers)) {
+        count("index");
+        state = state.with(state.tables().withUnindexed(List.of()));
+        return;
+      }
       if (sync == null) {
         apply();
         return;
@@ -306,6 +316,13 @@ final class Simulation {
     }
 
     private void compare(Sync sync, Set<TableName> tables) {
+      List<String> partitions = sync.order().partitions();
+      if (!partitions.isEmpty()) {
+        count("partition");
+        TableStates next = state.tables().doing(null);
+        state = state.with(next.withAttached(next.attached().stream().filter(it -> !partitions.contains(it.partition())).toList()));
+        return;
+      }
       boolean repairs = sync.kind() == Sync.Kind.REPAIR;
       count(repairs ? "repair" : "validation");
       Set<TableName> served =
@@ -360,6 +377,10 @@ final class Simulation {
           assertThat(has.put(table, command))
               .as("the command before %d of %s", command, table)
               .isEqualTo(command - ALL.size());
+          if (command < 60 && random.nextInt(25) == 0) {
+            // Neither passes over the table's commands.
+            tables = random.nextBoolean() ? tables.withUnindexed(List.of(table)) : tables.awaiting(table, "p" + command);
+          }
         }
       }
       at = bookmark(command, command);

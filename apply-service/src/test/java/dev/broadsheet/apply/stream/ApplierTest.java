@@ -297,7 +297,7 @@ class ApplierTest {
             null,
             null,
             null,
-            null),
+            null, null),
         FIRST.publication(),
         0,
         null,

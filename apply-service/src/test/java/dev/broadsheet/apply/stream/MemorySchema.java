@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.stream;
 
+import dev.broadsheet.engine.subscriber.SchemaEditor;
 import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.engine.subscriber.SubscriberColumns;
 import dev.broadsheet.engine.subscriber.SubscriberSchema;
@@ -44,22 +45,12 @@ final class MemorySchema implements SubscriberSchema {
   }
 
   @Override
-  public void checkTypes(TableDefinition definition) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
   public long clear(TableName table, RowSet rows) {
     throw new UnsupportedOperationException();
   }
 
   @Override
-  public List<String> create(TableDefinition definition) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public List<String> index(TableDefinition definition) {
+  public SchemaEditor editor() {
     throw new UnsupportedOperationException();
   }
 

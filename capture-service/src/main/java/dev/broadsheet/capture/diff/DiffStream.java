@@ -1,5 +1,10 @@
 package dev.broadsheet.capture.diff;
 
+import dev.broadsheet.model.table.TableDefinition;
+import java.util.stream.Stream;
+import java.math.BigInteger;
+import dev.broadsheet.engine.publisher.DefinitionSource;
+import java.util.Map;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.engine.publisher.ChangeStream;
@@ -30,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A baseline is stored before its difference, and counts only once the log topic has reached its
  * position.
  */
-final class DiffStream implements ChangeStream {
+final class DiffStream implements ChangeStream, DefinitionSource {
   private static final int CHANGES_PER_READ = 256;
 
   private final TableSource source;
@@ -43,6 +48,7 @@ final class DiffStream implements ChangeStream {
   private Instant due = Instant.EPOCH;
   private @Nullable Reading reading;
   private Iterator<Change> changes = Collections.emptyIterator();
+  private Snapshot.Sequences sequences = new Snapshot.Sequences(List.of(), Map.of());
   private boolean probed;
 
   DiffStream(
@@ -56,7 +62,8 @@ final class DiffStream implements ChangeStream {
     if (from == null) {
       try (Reading first = new Reading(tools, null);
           Snapshot snapshot = source.snapshot()) {
-        first.take(snapshot);
+        first.take(snapshot, source.names());
+        this.sequences = snapshot.sequences();
         this.current = first.baseline();
         this.start = snapshot.checkpoint().at(current.position());
       }
@@ -106,6 +113,7 @@ final class DiffStream implements ChangeStream {
   }
 
   private void begin(ChangeSink sink) {
+    source.recall(current.lastSeen());
     Finding.enforce(source.check());
     Reading next = new Reading(tools, current);
     reading = next;
@@ -116,7 +124,8 @@ final class DiffStream implements ChangeStream {
                 "Point the Secret back. Otherwise: " + Remedies.START_AGAIN)
             .exception();
       }
-      next.take(snapshot);
+      next.take(snapshot, source.names());
+      sequences = snapshot.sequences();
     }
     SnapshotMessage.Baseline baseline = next.baseline();
     due = dueAfter.apply(baseline.asOf());
@@ -160,12 +169,33 @@ final class DiffStream implements ChangeStream {
 
   @Override
   public List<String> audit() {
-    return List.of();
+    return source.names().notices();
   }
 
   @Override
   public List<Table> layouts() {
     return current.tables().stream().map(SnapshotMessage.BaselineTable::layout).toList();
+  }
+
+  @Override
+  public DefinitionSource definitions() {
+    return this;
+  }
+
+  @Override
+  public Optional<List<TableDefinition>> read() {
+    return Optional.of(
+        Stream.concat(current.tables().stream().map(SnapshotMessage.BaselineTable::definition), sequences.alone().stream()).toList());
+  }
+
+  @Override
+  public Map<String, BigInteger> sequences() {
+    return sequences.values();
+  }
+
+  @Override
+  public boolean followsStream() {
+    return true;
   }
 
   @Override

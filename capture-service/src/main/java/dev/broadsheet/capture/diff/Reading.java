@@ -1,5 +1,6 @@
 package dev.broadsheet.capture.diff;
 
+import dev.broadsheet.model.plan.ArticleNames;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.capture.snapshot.Throttle;
@@ -61,6 +62,7 @@ final class Reading implements AutoCloseable {
   private final RowFile deleted = new RowFile();
   private final RowFile updated = new RowFile();
   private final RowFile inserted = new RowFile();
+  private ArticleNames names = ArticleNames.UNCHANGED;
 
   /**
    * What every reading of one stream uses.
@@ -96,11 +98,13 @@ final class Reading implements AutoCloseable {
    * Nothing is stored until all is read, or a table that keeps failing would fill Kafka with those
    * before it.
    */
-  void take(Snapshot snapshot) {
+  void take(Snapshot snapshot, ArticleNames now) {
+    names = now;
+    PublicationPlan plan = tools.plan().withChildren(now);
     try (RowFile unstored = new RowFile()) {
       for (TableDefinition definition : snapshot.definitions()) {
         try (RowFile rows = new RowFile()) {
-          take(definition, snapshot.ranges(definition.parts().get(0)).get(0), rows, unstored);
+          take(plan, definition, snapshot.ranges(definition.parts().get(0)).get(0), rows, unstored);
         }
       }
       tools.filters().disconnect();
@@ -116,7 +120,7 @@ final class Reading implements AutoCloseable {
   }
 
   SnapshotMessage.Baseline baseline() {
-    return new SnapshotMessage.Baseline(position, asOf, tables);
+    return new SnapshotMessage.Baseline(position, asOf, tables, names.dropped());
   }
 
   /** Whether the last baseline still stands. */
@@ -125,8 +129,7 @@ final class Reading implements AutoCloseable {
   }
 
   /**
-   * Those of tables that are new, or whose columns have changed. Subscribers copy or resynchronise
-   * them from the baseline.
+   * Those of tables that are new or renamed, or whose columns have changed.
    */
   List<Table> newLayouts() {
     return newLayouts;
@@ -155,14 +158,18 @@ final class Reading implements AutoCloseable {
         .map(entry -> change.apply(tables.get(entry.subject()).layout(), entry.row()));
   }
 
-  private void take(TableDefinition whole, Snapshot.Range source, RowFile rows, RowFile unstored) {
-    Selection selection = tools.plan().selection(whole.name());
+  private void take(PublicationPlan plan, TableDefinition whole, Snapshot.Range source, RowFile rows, RowFile unstored) {
+    Selection selection = plan.selection(whole.name());
     Selected selected = tools.filters().select(selection, whole.parts().get(0));
+    // Format 1 gave each table an id of its own.
     SnapshotMessage.BaselineTable old =
-        Optional.ofNullable(before.get(whole.name()))
+        before.values().stream()
+            .filter(it -> it.layout().version().table().equals(selected.layout().version().table()))
+            .findAny()
+            .or(() -> Optional.ofNullable(before.get(whole.name())).filter(it -> it.layout().version().table().contains(" since ")))
             .filter(it -> continues(it.layout(), selected.layout()))
             .orElse(null);
-    Table layout = old == null ? beginning(selected.layout()) : old.layout();
+    Table layout = old == null ? beginning(selected.layout()) : old.layout().at(whole.name(), List.of());
     TableDefinition definition =
         tools.filters().select(selection, whole).withParts(List.of(layout));
     RowHashes prints = new RowHashes(layout);
@@ -191,15 +198,16 @@ final class Reading implements AutoCloseable {
         });
     queue.flush();
     boolean changed = old == null || old.checksum() != checksum[0] || old.rows() != rows.count();
-    if (old == null) {
+    if (old == null || !old.layout().equals(layout)) {
       newLayouts.add(layout);
-    } else if (tools.whole()) {
+    }
+    if (old != null && tools.whole()) {
       emptied.add(new Change.Truncate(layout));
       rows.forEach(entry -> keep(RowDifference.Missing, entry));
-    } else if (changed) {
+    } else if (old != null && changed) {
       compare(old, rows, prints);
     }
-    if (old != null && !changed && !compacts) {
+    if (old != null && !changed && !compacts && old.layout().equals(layout)) {
       tables.add(
           new SnapshotMessage.BaselineTable(
               definition, old.from(), old.to(), old.rows(), old.checksum()));
@@ -253,8 +261,7 @@ final class Reading implements AutoCloseable {
   }
 
   /**
-   * A difference shows whatever else has happened to a table: a rewrite, a new filter, or another
-   * in its place.
+   * A difference shows whatever else has happened to a table: a rewrite, or a new filter.
    */
   private static boolean continues(Table old, Table now) {
     return old.columns().equals(now.columns())
@@ -271,13 +278,12 @@ final class Reading implements AutoCloseable {
                     .toList());
   }
 
-  /** With an identity of its own, so that subscribers match its columns by their names. */
+  /** With a capture period of its own, so that subscribers resynchronise it. */
   private Table beginning(Table layout) {
     TableVersion version = layout.version();
-    String identity = layout.name() + " since " + position;
     return layout.withVersion(
         new TableVersion(
-            identity,
+            version.table(),
             position.text(),
             "",
             "",

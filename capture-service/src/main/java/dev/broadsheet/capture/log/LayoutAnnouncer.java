@@ -1,5 +1,6 @@
 package dev.broadsheet.capture.log;
 
+import dev.broadsheet.protocol.frame.CatalogEntries;
 import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.object.SchemaObject;
@@ -107,12 +108,13 @@ final class LayoutAnnouncer {
     if (!isReady()) {
       return false;
     }
-    encoder.sendLayouts(waiting.stream().map(published).toList(), all, asOf);
-    tellObjects(asOf);
+    CatalogEntries entries = new CatalogEntries().layouts(waiting.stream().map(published).toList(), all);
+    tellObjects(entries);
     if (!waitingAnnouncement.equals(toldAnnouncement)) {
-      encoder.sendAnnouncement(waitingAnnouncement.orElseThrow(), asOf);
+      entries.announcement(waitingAnnouncement.orElseThrow());
       toldAnnouncement = waitingAnnouncement;
     }
+    encoder.send(entries, asOf);
     early = false;
     if (passed) {
       waiting.forEach(layout -> told.put(layout.name(), layout));
@@ -122,14 +124,13 @@ final class LayoutAnnouncer {
     return true;
   }
 
-  private void tellObjects(Instant asOf) {
+  private void tellObjects(CatalogEntries entries) {
     if (!waitingObjects.equals(toldObjects)) {
       Set<SchemaObject> known = Set.copyOf(toldObjects.orElse(List.of()));
       List<SchemaObject> objects = waitingObjects.orElseThrow();
-      encoder.sendObjects(
+      entries.objects(
           objects.stream().filter(it -> !known.contains(it)).toList(),
-          objects.stream().map(SchemaObject::id).toList(),
-          asOf);
+          objects.stream().map(SchemaObject::id).toList());
       toldObjects = waitingObjects;
     }
   }

@@ -122,7 +122,7 @@ public record LogJob(
       stream.readBy(audience().readers());
       DryRun.run(
           stream,
-          publication.plan().remaining(),
+          publication.plan().withChildren(publisher.names()).remaining(),
           filters.apply(run),
           RowScreens.remaining(publication, unused -> {}));
     }
@@ -147,9 +147,10 @@ public record LogJob(
         // It has just been withdrawn, so nobody will load it.
       }
     }
+    ChangeStream stream = run.own(publisher.stream(last.map(FrameHeader::checkpoint).orElse(null)));
     return new LogReader(
-        run.own(publisher.stream(last.map(FrameHeader::checkpoint).orElse(null))),
-        publication.plan().remaining(),
+        stream,
+        publication.plan().withChildren(publisher.names()).remaining(),
         filters.apply(run),
         RowScreens.remaining(publication, run::warn),
         last.map(FrameHeader::asOf).orElse(null),
@@ -158,6 +159,7 @@ public record LogJob(
         run,
         audience,
         objects,
+        plan,
         clock);
   }
 

@@ -1,5 +1,6 @@
 package dev.broadsheet.capture.log;
 
+import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.engine.filter.Filters;
 import dev.broadsheet.engine.filter.SelectingSink;
 import dev.broadsheet.engine.publisher.ChangeStream;
@@ -58,6 +59,7 @@ public final class LogReader {
   private final Run run;
   private final Supplier<Audience> audience;
   private final LayoutAnnouncer announcer;
+  private final Optional<DefinitionAnnouncer> definitions;
   private final ObjectWatch objects;
   private final FrameEncoder encoder;
   private final SelectingSink selecting;
@@ -99,6 +101,7 @@ public final class LogReader {
       Run run,
       Supplier<Audience> audience,
       ObjectWatch objects,
+      ObjectPlan copied,
       Clock clock) {
     this.clock = clock;
     this.objects = objects;
@@ -134,6 +137,9 @@ public final class LogReader {
             encoder,
             objects,
             clock);
+    this.definitions =
+        Optional.ofNullable(stream.definitions())
+            .map(source -> new DefinitionAnnouncer(source, it -> it.definesSequence() ? it : copied.completing(filters.select(plan.selection(it.name()), it)), clock));
     if (first) {
       heartbeat(start.position(), clock.instant());
     }
@@ -198,22 +204,57 @@ public final class LogReader {
         goal = goal == null ? null : clock.instant();
         lastNews = now;
         announcer.repeat();
+        definitions.ifPresent(DefinitionAnnouncer::repeat);
         announcer.audited();
       }
     }
     if (now - lastAudit > AUDIT_NANOS) {
-      objects.look(lastAsOf);
-      run.notices(Stream.concat(stream.audit().stream(), objects.notices().stream()).toList());
-      announcer.audited();
-      lastAudit = System.nanoTime();
+      audit();
     }
     if (!sink.inTransaction() && announcer.isReady()) {
       selecting.flush();
-      Instant asOf = sink.changes() > 0 ? sink.lastCommitTime() : lastAsOf;
+      Instant asOf = asOf();
       if (announcer.tell(asOf)) {
+        definitions.ifPresent(DefinitionAnnouncer::sent);
         commit(asOf);
       }
     }
+    definitions.filter(it -> !sink.inTransaction() && it.isDue()).ifPresent(this::tellDefinitions);
+  }
+
+  private void audit() {
+    objects.look(lastAsOf);
+    run.notices(
+        Stream.of(stream.audit(), objects.notices(), definitions.map(DefinitionAnnouncer::notices).orElse(List.of())).flatMap(List::stream).toList());
+    announcer.audited();
+    lastAudit = System.nanoTime();
+  }
+
+  /** The transactions that are still held back go first, since the look accounts for them. */
+  private void tellDefinitions(DefinitionAnnouncer source) {
+    if (sink.changes() > 0) {
+      source.sent();
+    }
+    DefinitionAnnouncer.News news = source.look();
+    if (news.altered()) {
+      // It may have the stream start afresh, and must then leave nothing half said.
+      audit();
+    }
+    if (!news.entries().isEmpty()) {
+      Instant asOf = asOf();
+      selecting.flush();
+      sink.resetChanges();
+      encoder.send(news.entries(), asOf);
+      commit(asOf);
+    }
+  }
+
+  private Instant asOf() {
+    return sink.changes() > 0 ? sink.lastCommitTime() : lastAsOf;
+  }
+
+  private boolean awaitsProbe() {
+    return announcer.awaitsProbe() || definitions.filter(DefinitionAnnouncer::awaitsProbe).isPresent();
   }
 
   /** The last frame says when it was caught up, by this service's clock. */
@@ -222,7 +263,7 @@ public final class LogReader {
         || !lastPassed.asOf().isAfter(goal)
         || sink.inTransaction()
         || !addressed.orders().isEmpty()
-        || announcer.awaitsProbe()) {
+        || awaitsProbe()) {
       return false;
     }
     commit(lastPassed.asOf());
@@ -236,12 +277,13 @@ public final class LogReader {
     return goal != null
         || !addressed.orders().isEmpty()
         || lastLook - lastNews < AFTERMATH_NANOS
-        || announcer.awaitsProbe();
+        || awaitsProbe();
   }
 
   private Optional<ChangeStream.Passed> passed() {
     Optional<ChangeStream.Passed> passed = stream.passed();
     passed.ifPresent(announcer::passed);
+    passed.ifPresent(it -> definitions.ifPresent(source -> source.passed(it)));
     lastPassed = passed.orElse(lastPassed);
     return passed;
   }
@@ -272,6 +314,9 @@ public final class LogReader {
   private void commit(Instant asOf) {
     selecting.flush();
     encoder.flush();
+    if (sink.changes() > 0) {
+      definitions.ifPresent(DefinitionAnnouncer::sent);
+    }
     sink.resetChanges();
     if (writer.uncommitted() > 0) {
       run.commit(writer::commit);

@@ -1,5 +1,6 @@
 package dev.broadsheet.capture.log;
 
+import dev.broadsheet.protocol.frame.CatalogEntries;
 import dev.broadsheet.engine.publisher.ObjectSource;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
@@ -80,7 +81,7 @@ public final class ObjectWatch {
   }
 
   private SchemaObject fitted(SchemaObject object) {
-    if (FrameEncoder.fits(object)) {
+    if (new CatalogEntries().objects(List.of(object), List.of()).fit()) {
       return object;
     }
     notices.add(

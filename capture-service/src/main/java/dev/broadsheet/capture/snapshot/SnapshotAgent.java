@@ -60,7 +60,7 @@ public final class SnapshotAgent {
   private final Topics topics;
   private final ByteBudget budget;
   private final PublicationEntry publication;
-  private final PublicationPlan plan;
+  private PublicationPlan plan;
   private final RowScreen screen;
   private final SnapshotOrder order;
   private final Filters filters;
@@ -112,10 +112,9 @@ public final class SnapshotAgent {
         Snapshot snapshot = takeBehindLog(() -> take(publisher, readers, wanted));
         SnapshotWriter writer =
             new SnapshotWriter(fenced, copyState.orElse(null), snapshot.checkpoint(), run);
-        if (copyState.isEmpty()) {
-          writer.write(definitions(snapshot));
-          writer.commit();
-        }
+        // After a fault, they tell apply which tables have been altered meanwhile.
+        writer.write(definitions(snapshot));
+        writer.commit();
         run.initializing("Copying the publisher's tables.");
         done = copyTables(snapshot, writer, readers, throttle);
         copyState = Optional.of(writer.copyState(done, null));
@@ -154,11 +153,13 @@ public final class SnapshotAgent {
   }
 
   private Snapshot take(Publisher publisher, int readers, Predicate<TableName> wanted) {
-    return order.versions()
+    Snapshot snapshot = order.versions()
         ? publisher.versions(wanted)
         : order.withdrawals()
             ? publisher.withWithdrawals(wanted)
             : publisher.snapshot(readers, wanted);
+    plan = publication.plan().withChildren(publisher.names()).remaining();
+    return snapshot;
   }
 
   /**
@@ -281,7 +282,7 @@ public final class SnapshotAgent {
   }
 
   private List<TableDefinition> ordered(Snapshot snapshot) {
-    return snapshot.definitions().stream().filter(it -> order.covers(it.name())).toList();
+    return snapshot.definitions().stream().filter(it -> order.covers(it.name())).map(order::confine).toList();
   }
 
   private static void rethrow(Future<Boolean> done) throws InterruptedException {

@@ -171,7 +171,7 @@ class CatalogRulesTest {
             null,
             null,
             null,
-            null);
+            null, null);
     Declarations declared =
         new Declarations(
             List.of(new Declared<>("default", "p", nightly, null)),
@@ -219,7 +219,7 @@ class CatalogRulesTest {
                 null,
                 null,
                 null,
-                null));
+                null, null));
 
     assertThat(
             retention
@@ -259,7 +259,7 @@ class CatalogRulesTest {
             null,
             null,
             null,
-            null);
+            null, null);
     Declarations withoutIt = new Declarations(DECLARED.publications(), List.of(), List.of());
     CatalogView standing =
         new CatalogView(
@@ -268,7 +268,7 @@ class CatalogRulesTest {
                 new PublicationEntry(
                     PUBLICATION.meta(),
                     PUBLICATION.spec(),
-                    new SnapshotOrder("s", 0, null, 0, false, false),
+                    new SnapshotOrder("s", 0, null, 0, false, false, List.of()),
                     Map.of(),
                     Requests.NONE,
                     null)),
@@ -306,7 +306,7 @@ class CatalogRulesTest {
             SubscriptionSpec.WriteBack.Queued,
             null,
             null,
-            null);
+            null, null);
     Declarations withoutIt = new Declarations(DECLARED.publications(), List.of(), List.of());
     for (boolean abandoned : List.of(false, true)) {
       Meta meta = Scene.SUBSCRIPTION.meta().deleted(abandoned);

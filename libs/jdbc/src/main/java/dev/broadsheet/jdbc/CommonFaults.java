@@ -117,21 +117,6 @@ public final class CommonFaults {
         .exception(e);
   }
 
-  /** What a failed statement of a table's definition comes out as. */
-  public static ReplicationException cannotCreate(
-      TableName table, String sql, ReplicationException e) {
-    if (e.fault().severity() == Fault.Severity.TRANSIENT) {
-      return e;
-    }
-    String what = "Cannot create " + table + " on the subscriber, at: " + sql + ". ";
-    return e.fault()
-        .within(
-            Reason.CannotCreateTable,
-            what,
-            "Give the subscriber the object or the right that it lacks, or create the table there yourself.")
-        .exception(e);
-  }
-
   /** A server's or a driver's words, of bounded length and with a full stop. */
   public static String sentence(String text) {
     String bounded =

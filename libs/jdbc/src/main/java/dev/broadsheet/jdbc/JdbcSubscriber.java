@@ -90,6 +90,11 @@ public abstract class JdbcSubscriber<S extends JdbcSession> implements Subscribe
   }
 
   @Override
+  public void erase(String name) {
+    claimed().positions().erase(name);
+  }
+
+  @Override
   public void commit(Bookmark bookmark) {
     if (claimed().joined()) {
       claimed().positions().confirm(epoch());

@@ -1,5 +1,13 @@
 package dev.broadsheet.resources;
 
+import dev.broadsheet.engine.subscriber.Procedure;
+import dev.broadsheet.engine.publisher.Snapshot;
+import org.openjdk.jmh.annotations.Setup;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.change.Row;
+import java.util.function.Function;
+import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.model.table.Column;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
@@ -173,7 +181,7 @@ public record PublicationSpec(
         tables()
             .filter(it -> !it.selection().equals(Selection.ALL))
             .collect(Collectors.toMap(Article::table, Article::selection)),
-        new NodeSpec(this).plan());
+        new NodeSpec(this).plan(), ArticleNames.UNCHANGED);
   }
 
   /** What it publishes besides rows. */

@@ -1,5 +1,6 @@
 package dev.broadsheet.resources;
 
+import dev.broadsheet.engine.publisher.Snapshot;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -90,7 +91,17 @@ public record SubscriptionSpec(
         @Nullable Integer priority,
     @JsonPropertyDescription("For a merge publication, what HOST_NAME() is in its filters.")
         @Size(min = 1, max = 128)
-        @Nullable String hostName) {
+        @Nullable String hostName,
+    @JsonPropertyDescription(
+            "With Columns, only the columns of the publisher's tables are followed, and not their defaults, keys, indexes, names or sequences.")
+        @Default("Follow")
+        Schema schema) {
+  /** How much of a change to the publisher's schema is made in the tables that it has created. */
+  public enum Schema {
+    Follow,
+    Columns
+  }
+
   /** How a subscriber's writes reach the publisher. */
   public enum WriteBack {
     Queued,
@@ -136,6 +147,7 @@ public record SubscriptionSpec(
     Fields.within(priority, 0, 99, "priority");
     initialize = requireNonNullElse(initialize, Initialize.Snapshot);
     existingTables = requireNonNullElse(existingTables, ExistingTables.Fail);
+    schema = requireNonNullElse(schema, Schema.Follow);
     onConflict = requireNonNullElse(onConflict, OnConflict.Stop);
     if (initialize == Initialize.None && existingTables == ExistingTables.Replace) {
       throw new IllegalArgumentException("existingTables: Replace needs initialize: Snapshot");

@@ -1,5 +1,6 @@
 package dev.broadsheet.runtime;
 
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.protocol.catalog.Absence;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
@@ -25,6 +26,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
       TableReport.class,
       StoredFault.class,
       SnapshotMessage.Definitions.class,
+      TableDefinition.Statement.class,
       SnapshotMessage.CopyState.class,
       SnapshotMessage.Baseline.class
     },

@@ -57,6 +57,14 @@ public abstract class Contract {
         pipeline.subscribe(engine.newSubscriber()).awaitSame(ignoredColumns).database());
   }
 
+  /** Waits until the engine gives the same account of both schemas. */
+  protected Replica awaitSameSchema(Replica replica) {
+    List<String> expected = engine.schemaOf(publisher);
+    replica.await(
+        () -> assertThat(engine.schemaOf(replica.database())).as(() -> replica.status().json().path("status").toString()).containsExactlyInAnyOrderElementsOf(expected));
+    return replica;
+  }
+
   /** Waits until a query on the publisher gives exactly these rows. */
   protected void awaitAtPublisher(String query, String... rows) {
     Await.until(() -> assertThat(publisher.rows(query)).containsExactlyInAnyOrder(rows));

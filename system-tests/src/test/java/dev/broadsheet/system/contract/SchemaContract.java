@@ -82,17 +82,17 @@ public abstract class SchemaContract extends Contract {
   }
 
   @Test
-  void typeThatCannotBeCarriedStopsWithTheStatementToRun() {
+  void typeThatTheUsersOwnTableCannotHoldStopsWithAStatementThatRuns() {
     engine.require(Capability.ALTERED_COLUMNS);
-    publisher.run("CREATE TABLE t (id int PRIMARY KEY, v int)", "INSERT INTO t VALUES (1, 1)");
-    Replica replica = pipeline.tables("t").subscribe(subscriber);
+    String table = "CREATE TABLE t (id int PRIMARY KEY, v int)";
+    publisher.run(table, "INSERT INTO t VALUES (1, 1)");
+    Replica replica = pipeline.tables("t").subscribe(subscriber.run(table));
 
     publisher.run(engine.retype("t", "v", "varchar(9)"), "INSERT INTO t VALUES (2, '007')");
 
     String message = replica.awaitReason("TypeMismatch").message();
     assertThat(subscriber.rows("SELECT * FROM t")).containsExactly("1,1");
-    assertThat(message).contains("ALTER TABLE");
-    subscriber.run(engine.retype("t", "v", "varchar(9)"));
+    subscriber.run(message.substring(message.indexOf("ALTER TABLE"), message.lastIndexOf(';')));
     replica.awaitSame().awaitReady();
   }
 

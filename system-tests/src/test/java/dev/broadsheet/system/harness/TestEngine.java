@@ -155,6 +155,22 @@ public interface TestEngine {
   /** A line for each thing that Broadsheet has created for its own use. */
   List<String> footprint(Database database);
 
+  /**
+   * A database's schema by the engine's own account, without Broadsheet's objects: a line or a
+   * statement for each thing.
+   */
+  List<String> schemaOf(Database database);
+
+  String renameTable(String from, String to);
+
+  String dropIndex(String table, String index);
+
+  /** A statement that makes an integer column refuse NULL. */
+  String requireValue(String table, String column);
+
+  /** An expression that takes a sequence's next value. */
+  String nextValue(String sequence);
+
   /** How many triggers of Broadsheet's there are. */
   int triggers(Database database);
 

@@ -174,6 +174,31 @@ public final class Postgres implements TestEngine {
   }
 
   @Override
+  public List<String> schemaOf(Database database) {
+    return SchemaDump.of(database);
+  }
+
+  @Override
+  public String renameTable(String from, String to) {
+    return "ALTER TABLE " + from + " RENAME TO " + to;
+  }
+
+  @Override
+  public String dropIndex(String table, String index) {
+    return "DROP INDEX " + index;
+  }
+
+  @Override
+  public String requireValue(String table, String column) {
+    return "ALTER TABLE " + table + " ALTER " + column + " SET NOT NULL";
+  }
+
+  @Override
+  public String nextValue(String sequence) {
+    return "nextval('" + sequence + "')";
+  }
+
+  @Override
   public String renameColumn(String table, String from, String to) {
     return "ALTER TABLE " + table + " RENAME " + from + " TO " + to;
   }

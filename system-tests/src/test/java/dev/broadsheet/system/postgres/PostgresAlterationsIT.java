@@ -108,16 +108,16 @@ class PostgresAlterationsIT extends Contract {
   }
 
   @Test
-  void tableWithoutAnIdentityWaitsForOneAndARecreatedTableIsMended() {
+  void unloggedTableWaitsUntilItIsLoggedAndARecreatedTableIsResynchronised() {
     publisher.run("CREATE TABLE a (id int PRIMARY KEY)", "INSERT INTO a VALUES (1)");
     Replica replica = pipeline.wholeSchema("a", "b").subscribe(subscriber);
 
-    publisher.run("CREATE TABLE b (id int)", "INSERT INTO b VALUES (1)");
+    publisher.run("CREATE UNLOGGED TABLE b (id int)", "INSERT INTO b VALUES (1)");
     Await.until(
         () ->
             assertThat(pipeline.status().notices())
                 .anyMatch(it -> it.contains("public.b matches a wildcard")));
-    publisher.run("UPDATE b SET id = 2", "ALTER TABLE b ADD PRIMARY KEY (id)");
+    publisher.run("UPDATE b SET id = 2", "ALTER TABLE b SET LOGGED");
     publisher.transaction(
         "DROP TABLE a",
         "CREATE TABLE a (name text, id int PRIMARY KEY)",

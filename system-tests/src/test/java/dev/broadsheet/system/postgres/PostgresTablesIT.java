@@ -94,7 +94,7 @@ class PostgresTablesIT extends Contract {
   }
 
   @Test
-  void whatTheLogCannotShowIsNoticed() {
+  void partitionUpkeepThatTheLogCannotShowIsFollowed() {
     publisher
         .run(PARTITIONED)
         .run(
@@ -103,7 +103,7 @@ class PostgresTablesIT extends Contract {
             "ALTER TABLE old REPLICA IDENTITY FULL",
             "CREATE SCHEMA attic",
             "ALTER TABLE old SET SCHEMA attic");
-    pipeline.wholeSchema("sale").subscribe(subscriber);
+    Replica replica = pipeline.wholeSchema("sale", "newer").subscribe(subscriber);
 
     publisher.transaction(
         "DROP TABLE sale_us",
@@ -117,16 +117,8 @@ class PostgresTablesIT extends Contract {
         "CREATE TABLE harmless PARTITION OF sale FOR VALUES IN ('new')",
         "INSERT INTO harmless VALUES (1, 'new', 1)");
 
-    Await.until(
-        () ->
-            assertThat(pipeline.status().notices())
-                .satisfiesExactlyInAnyOrder(
-                    it -> assertThat(it).startsWith("public.sale_us was dropped"),
-                    it -> assertThat(it).startsWith("attic.old was attached"),
-                    it -> assertThat(it).startsWith("public.loaded was attached"),
-                    it -> assertThat(it).startsWith("public.sale_eu_rest was dropped or detached"),
-                    it -> assertThat(it).startsWith("public.sale_eu_rest was attached"),
-                    it -> assertThat(it).startsWith("public.newer matches a wildcard")));
+    replica.awaitSame().awaitReady();
+    assertThat(pipeline.status().notices()).isEmpty();
   }
 
   @Test
@@ -198,7 +190,7 @@ class PostgresTablesIT extends Contract {
         "INSERT INTO parent VALUES (1)",
         "INSERT INTO child VALUES (2)");
     Replica replica = pipeline.tables("by_index", "made", "parent").subscribe(subscriber);
-    assertThat(subscriber.rows("SELECT id FROM parent")).containsExactly("1");
+    assertThat(subscriber.rows("SELECT id FROM parent")).containsExactly("1", "2");
 
     publisher.run("UPDATE by_index SET v = 2", "UPDATE made SET n = 5", "DELETE FROM child");
 

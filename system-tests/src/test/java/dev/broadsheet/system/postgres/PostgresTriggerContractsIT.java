@@ -1,5 +1,6 @@
 package dev.broadsheet.system.postgres;
 
+import dev.broadsheet.system.contract.DefinitionContract;
 import dev.broadsheet.system.contract.DeletionContract;
 import dev.broadsheet.system.contract.IndependenceContract;
 import dev.broadsheet.system.contract.LifecycleContract;
@@ -24,6 +25,13 @@ class PostgresTriggerContractsIT {
   @Nested
   class Lifecycle extends LifecycleContract {
     Lifecycle() {
+      super(Postgres.TRIGGER);
+    }
+  }
+
+  @Nested
+  class Definitions extends DefinitionContract {
+    Definitions() {
       super(Postgres.TRIGGER);
     }
   }

@@ -1,5 +1,6 @@
 package dev.broadsheet.system.sqlserver;
 
+import dev.broadsheet.system.contract.DefinitionContract;
 import dev.broadsheet.system.contract.DeletionContract;
 import dev.broadsheet.system.contract.IndependenceContract;
 import dev.broadsheet.system.contract.LifecycleContract;
@@ -21,6 +22,13 @@ class LogContractsIT {
   @Nested
   class Lifecycle extends LifecycleContract {
     Lifecycle() {
+      super(SqlServer.LOG);
+    }
+  }
+
+  @Nested
+  class Definitions extends DefinitionContract {
+    Definitions() {
       super(SqlServer.LOG);
     }
   }

@@ -168,6 +168,31 @@ public enum SqlServer implements TestEngine {
   }
 
   @Override
+  public List<String> schemaOf(Database database) {
+    return SysViews.of(database, has(Capability.INDEX_NAMES));
+  }
+
+  @Override
+  public String renameTable(String from, String to) {
+    return "EXEC sp_rename '" + from + "', '" + to + "', 'OBJECT'";
+  }
+
+  @Override
+  public String dropIndex(String table, String index) {
+    return "DROP INDEX " + index + " ON " + table;
+  }
+
+  @Override
+  public String requireValue(String table, String column) {
+    return "ALTER TABLE " + table + " ALTER COLUMN " + column + " int NOT NULL";
+  }
+
+  @Override
+  public String nextValue(String sequence) {
+    return "NEXT VALUE FOR " + sequence;
+  }
+
+  @Override
   public String renameColumn(String table, String from, String to) {
     return "EXEC sp_rename '" + table + "." + from + "', '" + to + "', 'COLUMN'";
   }

@@ -1,5 +1,6 @@
 package dev.broadsheet.system.sqlserver;
 
+import dev.broadsheet.model.plan.ArticleNames;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.engine.connection.Finding;
@@ -128,7 +129,7 @@ class SqlServerPreflightIT {
             PublicationPlan.Scan.Server,
             List.of(new TableName("dbo", "t")),
             Map.of(),
-            null);
+            null, ArticleNames.UNCHANGED);
     return secret.engine().publisher(secret.endpoint(), plan, blockers -> {});
   }
 }

@@ -57,7 +57,7 @@ public final class MessageSink implements Sink {
   }
 
   @Override
-  public SnapshotLoader loader(List<TableDefinition> articles, Consumer<String> notices) {
+  public SnapshotLoader loader(List<TableDefinition> articles) {
     return new MessageLoader(sender, known, lifecycle, articles);
   }
 }

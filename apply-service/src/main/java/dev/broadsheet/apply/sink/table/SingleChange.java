@@ -1,5 +1,9 @@
 package dev.broadsheet.apply.sink.table;
 
+import static java.util.Objects.requireNonNull;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.apply.sink.FailedCommands;
@@ -45,8 +49,10 @@ final class SingleChange {
     this.change = change;
     this.command = command;
     this.name = new CommandName(transaction.position(), command);
-    // A repair is about to correct whatever is skipped.
-    this.repairing = sink.session().lifecycle().state().isRepairing(change.table().name());
+    // A repair is about to correct whatever is skipped, and a dropped table stops no other.
+    this.repairing =
+        sink.session().lifecycle().state().isRepairing(change.table().name())
+            || (change.table().version().wasDropped() && sink.known().knowsAllArticles());
     this.policy =
         repairing ? SubscriptionSpec.OnConflict.Skip : sink.subscription().spec().onConflict();
   }
@@ -70,6 +76,7 @@ final class SingleChange {
         failures.absent(command);
         throw new Replay();
       }
+      awaitDefinition();
       if (repairing || (skips() && fault.is(Reason.DuplicateKey, Reason.RowNotFound))) {
         // The error has ended the transaction.
         failures.refused(command, fault.reason());
@@ -78,6 +85,9 @@ final class SingleChange {
       throw stop(fault.within(" was refused. ", fault.remedy() + OR_REPAIR)).exception(e);
     }
     if (!found) {
+      if (!change.table().partitions().isEmpty()) {
+        awaitDefinition();
+      }
       String what =
           " found no row, or more than one, on the subscriber (SQL Server's 20598)."
               + (policy == SubscriptionSpec.OnConflict.Overwrite
@@ -89,6 +99,37 @@ final class SingleChange {
                       + OR_REPAIR)
               .as(Fault.Severity.PERMANENT))
           .exception();
+    }
+  }
+
+  /** For a partition that is gone. The table of its rows need not have had them all. */
+  void applyAside(TableWriter writer) {
+    try {
+      if (change instanceof Change.Insert insert) {
+        writer.insert(List.of(insert.row()));
+      } else if (change instanceof Change.Update update) {
+        if (!writer.update(List.of(update)) && update.after().isWhole()) {
+          writer.insert(List.of(update.after()));
+        }
+      } else if (change instanceof Change.Truncate) {
+        writer.truncate(RowSet.ALL);
+      } else {
+        writer.delete(List.of(requireNonNull(change.subject())));
+      }
+    } catch (ReplicationException e) {
+      if (e.fault().severity() == Fault.Severity.TRANSIENT) {
+        throw e;
+      }
+      failures.refused(command, e.fault().reason());
+      throw new Replay();
+    }
+  }
+
+  private void awaitDefinition() {
+    TableName table = change.table().name();
+    if (!repairing && sink.refusals().mayPass(table)) {
+      failures.commitEarlier(command);
+      throw sink.refusals().refused(table);
     }
   }
 

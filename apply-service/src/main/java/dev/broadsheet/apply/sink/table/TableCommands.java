@@ -1,5 +1,10 @@
 package dev.broadsheet.apply.sink.table;
 
+import dev.broadsheet.model.table.TableDefinition;
+import java.math.BigInteger;
+import dev.broadsheet.apply.schema.PartitionRows;
+import java.util.Map;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.fold.Batch;
 import dev.broadsheet.apply.lifecycle.TableStates;
@@ -39,7 +44,8 @@ final class TableCommands implements CommandWriter {
   private final Runnable flush = this::flush;
   private final ByteBudget.Lease lease;
 
-  private final Set<Table> partitionsMet = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final IdentityHashMap<Table, PartitionRows.Route> routes = new IdentityHashMap<>();
+  private long routedAt;
 
   private FailedCommands failures = new FailedCommands();
   private Batch batch = new Batch();
@@ -68,7 +74,48 @@ final class TableCommands implements CommandWriter {
 
   @Override
   public void describe(Table layout) {
-    sink.schemas().admit(layout, flush);
+    admit(layout, 0);
+  }
+
+  @Override
+  public void at(long offset) {
+    sink.refusals().at(offset);
+  }
+
+  @Override
+  public void define(TableDefinition table, @Nullable Position reached) {
+    if (reached == null) {
+      sink.defined().expect(table);
+    } else {
+      sink.defined().reach(table, reached);
+    }
+  }
+
+  @Override
+  public void sequences(Map<String, BigInteger> values) {
+    if (sink.session().lifecycle().session() == 0) {
+      sink.sequences().advance(values);
+    }
+  }
+
+  private boolean admit(Table layout, long command) {
+    try {
+      return sink.schemas().admit(layout, flush);
+    } catch (ReplicationException e) {
+      throw refusal(layout.name(), command, e);
+    }
+  }
+
+  /** Takes 0 for a layout that comes without a command. */
+  private RuntimeException refusal(TableName table, long command, ReplicationException e) {
+    if (!e.fault().is(Reason.TypeMismatch, Reason.ColumnNotFound, Reason.CannotAlterTable, Reason.PartitionNotFound)
+        || !sink.refusals().mayPass(table)) {
+      return e;
+    }
+    if (command > 0) {
+      failures.commitEarlier(command);
+    }
+    return sink.refusals().refused(table);
   }
 
   @Override
@@ -116,7 +163,7 @@ final class TableCommands implements CommandWriter {
       skip(change, command, transaction, refusal);
       return;
     }
-    if (!sink.schemas().admit(change.table(), flush)) {
+    if (!admit(change.table(), command)) {
       if (change.table().version().keepsDeleted()
           && sink.session()
               .lifecycle()
@@ -129,6 +176,39 @@ final class TableCommands implements CommandWriter {
       }
       return;
     }
+    try {
+      if (change.table().partitions().isEmpty()) {
+        deliver(change, command, transaction);
+      } else {
+        route(change, command, transaction);
+      }
+    } catch (ReplicationException e) {
+      throw refusal(change.table().name(), command, e);
+    }
+  }
+
+  /** A partition may have to be created, which needs its rows to have left a default partition. */
+  private void route(Change change, long command, Transaction transaction) {
+    if (routedAt != sink.session().records().version()) {
+      routes.clear();
+    }
+    PartitionRows.Route route = routes.get(change.table());
+    if (route == null) {
+      flush();
+      route = sink.partitions().route(change.table(), sink.refusals());
+      routes.put(change.table(), route);
+      routedAt = sink.session().records().version();
+    }
+    if (route instanceof PartitionRows.Route.Whole whole) {
+      deliver(change.to(whole.layout()), command, transaction);
+    } else if (route instanceof PartitionRows.Route.Aside aside) {
+      new SingleChange(sink, failures, change, transaction, command).applyAside(aside.writer());
+    } else if (route instanceof PartitionRows.Route.Recorded || change.table().version().keepsDeleted()) {
+      skip(change, command, transaction, "TableMended");
+    }
+  }
+
+  private void deliver(Change change, long command, Transaction transaction) {
     List<Change> halves =
         change instanceof Change.Update update
                 && sink.procedures().styleOf(change.table()).splitsUpdates()
@@ -175,10 +255,6 @@ final class TableCommands implements CommandWriter {
     Position position = transaction.position();
     if (change instanceof Change.Discard && isNet(change, transaction)) {
       sink.keys().note(change);
-    }
-    if (!change.table().partitions().isEmpty() && partitionsMet.add(change.table())) {
-      // It may have to be created, which needs its rows to have left a default partition.
-      flush();
     }
     TableWriter.Order order =
         sink.procedures().styleOf(change.table()).hasCalls()
@@ -251,7 +327,7 @@ final class TableCommands implements CommandWriter {
   /** The rollback also undid the creation of partitions. */
   @Override
   public void abandon() {
-    partitionsMet.clear();
+    routes.clear();
     reset();
   }
 

@@ -41,11 +41,10 @@ final class TableLoader implements SnapshotLoader {
   private final Mapping mapping;
   private final Shares shares;
   private final List<TableDefinition> articles;
-  private final Consumer<String> notices;
   private final Map<Table, Table> layouts = new HashMap<>();
   private int uncommitted;
 
-  TableLoader(TableSink sink, List<TableDefinition> articles, Consumer<String> notices) {
+  TableLoader(TableSink sink, List<TableDefinition> articles) {
     this.sink = sink;
     this.lifecycle = sink.session().lifecycle();
     this.mapping = sink.mapping();
@@ -55,7 +54,6 @@ final class TableLoader implements SnapshotLoader {
         articles.stream()
             .filter(it -> !it.parts().isEmpty() || !mapping.of(it).hasOnlyOutline())
             .toList();
-    this.notices = notices;
   }
 
   @Override
@@ -74,20 +72,22 @@ final class TableLoader implements SnapshotLoader {
   /** Nothing is created until all tables have been accepted. */
   @Override
   public List<TableName> prepare(Position position, Predicate<TableName> reloaded) {
+    sink.snapshots().name(articles);
     schema().checkNames(articles.stream().map(mapping::of).toList());
     articles.stream().flatMap(it -> it.parts().stream().limit(1)).forEach(sink.claims()::register);
-    for (TableDefinition article : articles) {
-      if (schema().exists(target(article))) {
-        check(article, mayClear(article.name(), reloaded));
-        step(article);
-      }
+    List<TableDefinition> existing = articles.stream().filter(it -> schema().exists(target(it))).toList();
+    existing.forEach(it -> requireNoRows(it, mayClear(it.name(), reloaded)));
+    for (TableDefinition article : existing) {
+      sink.snapshots().align(article, position);
+      // Making a writer refuses a table that cannot hold the rows.
+      article.parts().forEach(mapping::writer);
     }
     List<TableName> replaced = new ArrayList<>();
     for (TableDefinition article : articles) {
       TableName name = article.name();
       boolean copies = true;
       if (!schema().exists(target(article))) {
-        create(article);
+        create(article, position);
         shares.copying(name);
       } else if (!mayClear(name, reloaded)) {
         shares.copying(name);
@@ -123,7 +123,7 @@ final class TableLoader implements SnapshotLoader {
   @Override
   public void start(Table part) {
     if (!sink.known().isAt(part)) {
-      sink.schemas().align(part);
+      sink.schemas().align(part, null);
       if (!part.partitions().isEmpty()) {
         lifecycle.require(List.of(part.name()), TableStates.Need.RESYNC);
       }
@@ -175,24 +175,21 @@ final class TableLoader implements SnapshotLoader {
       if (need.isEmpty()) {
         shares.copied(article.name());
       }
-      if (lifecycle.tables().unindexed().contains(target(article))
-          && need.orElse(TableStates.Need.RESYNC) == TableStates.Need.RESYNC) {
-        schema().index(mapping.of(article)).forEach(notices);
-        lifecycle.update(
-            it ->
-                it.withUnindexed(
-                    it.unindexed().stream()
-                        .filter(name -> !name.equals(target(article)))
-                        .toList()));
+      if (!lifecycle.tables().unindexed().contains(article.name())) {
+        sink.snapshots().complete(article.name());
+      } else if (need.orElse(TableStates.Need.RESYNC) == TableStates.Need.RESYNC) {
+        sink.snapshots().finish(article);
+        lifecycle.update(it -> it.withUnindexed(it.unindexed().stream().filter(name -> !name.equals(article.name())).toList()));
         step(article);
       }
     }
+    sink.afterNewTables();
   }
 
   /** Another subscription may be creating the same table. */
-  private void create(TableDefinition article) {
+  private void create(TableDefinition article, Position position) {
     try {
-      schema().create(mapping.of(article)).forEach(notices);
+      sink.snapshots().create(article, position);
     } catch (ReplicationException e) {
       sink.session().rollback();
       throw schema().exists(target(article))
@@ -204,7 +201,7 @@ final class TableLoader implements SnapshotLoader {
     lifecycle.update(
         it ->
             it.withUnindexed(
-                Stream.concat(it.unindexed().stream(), Stream.of(target(article))).toList()));
+                Stream.concat(it.unindexed().stream(), Stream.of(article.name())).toList()));
   }
 
   /** A first copy goes beside rows that may be others', and stops at a key that is taken. */
@@ -225,7 +222,7 @@ final class TableLoader implements SnapshotLoader {
     return sink.known().owns(table) || reloaded.test(table);
   }
 
-  private void check(TableDefinition article, boolean mayClear) {
+  private void requireNoRows(TableDefinition article, boolean mayClear) {
     if (!mayClear && shares.hasRows(article.name())) {
       throw Reason.TableNotEmpty.fault(
               "The subscriber's "
@@ -238,12 +235,6 @@ final class TableLoader implements SnapshotLoader {
                   + "@1.")
           .exception();
     }
-    schema().checkTypes(mapping.of(article));
-    if (sink.known().owns(article.name())) {
-      article.parts().stream().findFirst().ifPresent(sink.schemas()::align);
-    }
-    // Making a writer refuses a table that cannot hold the rows.
-    article.parts().forEach(mapping::writer);
   }
 
   private SubscriberSchema schema() {

@@ -1,5 +1,17 @@
 package dev.broadsheet.apply.sink.table;
 
+import dev.broadsheet.model.filter.Selection;
+import dev.broadsheet.model.table.TableName;
+import java.util.Optional;
+import dev.broadsheet.apply.schema.Refusals;
+import dev.broadsheet.apply.schema.DefinedTables;
+import dev.broadsheet.apply.schema.Carrier;
+import dev.broadsheet.apply.schema.PartitionRows;
+import dev.broadsheet.apply.lifecycle.LifecycleStore;
+import dev.broadsheet.apply.schema.Renames;
+import dev.broadsheet.apply.schema.Definitions;
+import dev.broadsheet.apply.schema.Sequences;
+import dev.broadsheet.apply.schema.SnapshotSchemas;
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.lifecycle.Situation;
 import dev.broadsheet.apply.mapping.Mapping;
@@ -44,7 +56,16 @@ public final class TableSink implements Sink, ApplySession.Participant {
   private final KnownTables known;
   private final Mapping mapping;
   private final Schemas schemas;
+  private final DefinedTables defined;
+  private final Carrier carrier;
+  private final PartitionRows partitions;
+  private final Definitions definitions;
+  private final Refusals refusals;
+  private final SnapshotSchemas snapshots;
+  private final Sequences sequences;
   private final ConflictLog conflicts;
+  private List<String> leftOut = List.of();
+  private long listedAt = -1;
   private final Claims claims;
   private final Shares shares;
   private final ProcedureCaller procedures;
@@ -56,9 +77,9 @@ public final class TableSink implements Sink, ApplySession.Participant {
   @FunctionalInterface
   public interface Listener {
     /**
-     * Takes what it has recorded, and a line for each table from which the session may not delete.
+     * Takes what it has recorded, and a line for each table from which the session may not delete, or that lacks something.
      */
-    void committed(ConflictLog.Recorded recorded, List<String> shareNotices);
+    void committed(ConflictLog.Recorded recorded, List<String> notices);
   }
 
   public TableSink(
@@ -73,6 +94,7 @@ public final class TableSink implements Sink, ApplySession.Participant {
     this.articles = articles;
     this.listener = listener;
     StateRecords records = session.records();
+    this.defined = new DefinedTables(records);
     this.known = new KnownTables(records, session.lifecycle(), subscription.spec());
     this.mapping = new Mapping(subscription.spec(), subscriber);
     this.procedures = new ProcedureCaller(mapping, articles.deliveries());
@@ -81,13 +103,19 @@ public final class TableSink implements Sink, ApplySession.Participant {
     this.conflicts = new ConflictLog(subscriber, subscription.meta().uid());
     this.claims =
         new Claims(
-            subscriber, records, mapping, subscription.meta().qualifiedName(), articles::selection);
+            subscriber, records, mapping, subscription.meta().qualifiedName(), this::selection);
     this.shares =
         new Shares(
             subscriber, subscription.meta().uid(), claims, mapping, conflicts, session.clock());
-    this.schemas =
-        new Schemas(
-            subscriber, known, session.lifecycle(), mapping, claims, shares, objects::makeWay);
+    LifecycleStore lifecycle = session.lifecycle();
+    this.carrier = new Carrier(subscriber, session, subscription.spec(), defined, known, mapping, shares, objects);
+    Renames renames = new Renames(subscriber, lifecycle, defined, known, mapping, claims, shares, carrier, objects);
+    this.schemas = new Schemas(subscriber, known, lifecycle, mapping, claims, shares, objects, defined, carrier, renames);
+    this.partitions = new PartitionRows(subscriber, lifecycle, defined, known, mapping, shares, renames, schemas::resynchronize);
+    this.definitions = new Definitions(subscriber, session, defined, known, mapping, carrier, partitions, schemas::resynchronize);
+    this.refusals = new Refusals(session, defined, known, carrier, partitions, schemas::resynchronize);
+    this.snapshots = new SnapshotSchemas(subscriber, lifecycle, defined, known, mapping, carrier, schemas, renames, partitions);
+    this.sequences = new Sequences(subscriber, records, defined, subscription.spec());
     this.keys = new StricterKeys(subscriber, session, mapping, shares, schemas, known);
     session.enlist(this);
   }
@@ -108,8 +136,13 @@ public final class TableSink implements Sink, ApplySession.Participant {
   }
 
   @Override
-  public SnapshotLoader loader(List<TableDefinition> snapshot, Consumer<String> notices) {
-    return new TableLoader(this, snapshot, notices);
+  public SnapshotLoader loader(List<TableDefinition> snapshot) {
+    return new TableLoader(this, snapshot);
+  }
+
+  /** What is published of a table, if it is. A child comes under its parent's article. */
+  public Optional<Selection> selection(TableName table) {
+    return articles.selection(table).or(() -> defined.parents(table).stream().flatMap(it -> selection(it).stream()).findFirst());
   }
 
   /** Others must know of its rows before it has met a command, since it may have come with them. */
@@ -145,6 +178,14 @@ public final class TableSink implements Sink, ApplySession.Participant {
         .exception(refusal);
   }
 
+  /** For the stream, once tables or sequences have been made that others may be waiting for. */
+  public void afterNewTables() {
+    objects.soon();
+    if (session.lifecycle().session() == 0) {
+      sequences.advance(Map.of());
+    }
+  }
+
   @Override
   public void beforeCommit() {
     keys.review();
@@ -166,7 +207,11 @@ public final class TableSink implements Sink, ApplySession.Participant {
 
   @Override
   public void committed() {
-    listener.committed(recorded, shares.notices());
+    if (listedAt != session.records().version() && session.lifecycle().session() == 0) {
+      listedAt = session.records().version();
+      leftOut = defined.notices(it -> known.find(it).map(table -> !table.version().lacksChanges()).orElse(true) && selection(it).isPresent());
+    }
+    listener.committed(recorded, Stream.concat(shares.notices().stream(), leftOut.stream()).toList());
   }
 
   @Override
@@ -194,6 +239,34 @@ public final class TableSink implements Sink, ApplySession.Participant {
 
   public Schemas schemas() {
     return schemas;
+  }
+
+  public DefinedTables defined() {
+    return defined;
+  }
+
+  public Carrier carrier() {
+    return carrier;
+  }
+
+  public PartitionRows partitions() {
+    return partitions;
+  }
+
+  public Definitions definitions() {
+    return definitions;
+  }
+
+  public Refusals refusals() {
+    return refusals;
+  }
+
+  public SnapshotSchemas snapshots() {
+    return snapshots;
+  }
+
+  public Sequences sequences() {
+    return sequences;
   }
 
   public ConflictLog conflicts() {

@@ -1,5 +1,6 @@
 package dev.broadsheet.engine.publisher;
 
+import org.jspecify.annotations.Nullable;
 import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
@@ -58,6 +59,11 @@ public interface ChangeStream extends AutoCloseable {
 
   /** Each article's layout, as the last audit found it. */
   List<Table> layouts();
+
+  /** Null for a node, whose tables are altered by hand. */
+  default @Nullable DefinitionSource definitions() {
+    return null;
+  }
 
   /** What a node has to tell its readers, after all that it has passed on so far. */
   default Optional<Announcement> announcement() {

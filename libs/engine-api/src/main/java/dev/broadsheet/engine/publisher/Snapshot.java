@@ -1,5 +1,7 @@
 package dev.broadsheet.engine.publisher;
 
+import java.math.BigInteger;
+import java.util.Map;
 import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Row;
@@ -32,6 +34,14 @@ public interface Snapshot extends AutoCloseable {
   default Optional<Announcement> announcement() {
     return Optional.empty();
   }
+
+  /** Only for a method that has no other way to the catalog. */
+  default Sequences sequences() {
+    return new Sequences(List.of(), Map.of());
+  }
+
+  /** The definitions of the sequences that no table has, and the last values of them all. */
+  record Sequences(List<TableDefinition> alone, Map<String, BigInteger> values) {}
 
   /** Of every article, whether the snapshot holds it or not. */
   List<TableDefinition> definitions();

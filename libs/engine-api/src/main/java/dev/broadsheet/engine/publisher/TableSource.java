@@ -1,5 +1,7 @@
 package dev.broadsheet.engine.publisher;
 
+import java.util.Map;
+import dev.broadsheet.model.table.TableName;
 /** A publication's tables and views, for a method that only ever reads them. */
 public non-sealed interface TableSource extends Source {
 
@@ -8,6 +10,9 @@ public non-sealed interface TableSource extends Source {
    * names the database, as {@link Subscriber#identity} does.
    */
   Snapshot snapshot();
+
+  /** Takes the id of the table that was last published under each name. */
+  default void recall(Map<TableName, String> lastSeen) {}
 
   /** It has created nothing. */
   @Override

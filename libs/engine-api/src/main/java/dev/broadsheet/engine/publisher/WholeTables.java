@@ -10,6 +10,7 @@ import java.util.function.Function;
 public record WholeTables(
     Checkpoint checkpoint,
     List<TableDefinition> definitions,
+    Snapshot.Sequences sequences,
     Function<Table, Snapshot.Range> rows,
     Runnable end)
     implements Snapshot {

@@ -28,6 +28,11 @@ public interface Recipient extends Installed {
   /** Stores one of those, under a name of at most 64 ASCII characters. */
   void record(String name, String value);
 
+  /** Deletes one of them. Only a subscriber with tables needs to. */
+  default void erase(String name) {
+    throw new UnsupportedOperationException("it keeps all its records");
+  }
+
   /** Commits the open work with its bookmark, unless a later owner has raised the epoch. */
   void commit(Bookmark bookmark);
 

@@ -8,7 +8,7 @@ import dev.broadsheet.model.table.TableName;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Creates and inspects a subscriber's tables, within the subscriber's open transaction. */
+/** Inspects and changes a subscriber's tables, within the subscriber's open transaction. */
 public interface SubscriberSchema {
   /** Throws if two of the articles, or two columns of one, would have the same name here. */
   void checkNames(List<TableDefinition> articles);
@@ -26,17 +26,10 @@ public interface SubscriberSchema {
 
   boolean hasRows(TableName table, RowSet rows);
 
-  /** Throws if a type that a table uses has the publisher's name, but another shape. */
-  void checkTypes(TableDefinition definition);
-
   /** Deletes rows, and returns how many they were. */
   long clear(TableName table, RowSet rows);
 
-  /** Creates a table and what it needs. Returns a line for each thing that had to be left out. */
-  List<String> create(TableDefinition definition);
-
-  /** Builds the indexes of a table made by {@link #create}, and returns what was left out. */
-  List<String> index(TableDefinition definition);
+  SchemaEditor editor();
 
   SubscriberColumns columns(Table layout);
 

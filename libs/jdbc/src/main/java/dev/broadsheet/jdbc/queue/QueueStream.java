@@ -1,5 +1,6 @@
 package dev.broadsheet.jdbc.queue;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.jdbc.ClockProbe;
@@ -138,6 +139,11 @@ public final class QueueStream implements ChangeStream {
   @Override
   public List<String> audit() {
     return queue.audit();
+  }
+
+  @Override
+  public DefinitionSource definitions() {
+    return queue.definitions();
   }
 
   @Override

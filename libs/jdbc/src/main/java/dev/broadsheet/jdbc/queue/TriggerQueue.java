@@ -1,5 +1,6 @@
 package dev.broadsheet.jdbc.queue;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.ChangeSink;
@@ -43,4 +44,6 @@ public interface TriggerQueue {
   List<String> audit();
 
   List<Table> layouts();
+
+  DefinitionSource definitions();
 }

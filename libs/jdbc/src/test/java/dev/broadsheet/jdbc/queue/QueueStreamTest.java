@@ -1,5 +1,6 @@
 package dev.broadsheet.jdbc.queue;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -112,6 +113,11 @@ class QueueStreamTest {
 
   /** Has each batch as the number of its changes. */
   private static final class Queue implements TriggerQueue {
+    @Override
+    public DefinitionSource definitions() {
+      return null;
+    }
+
     final List<Integer> batches = new ArrayList<>();
     int waiting;
     long trimmed;

@@ -1,5 +1,8 @@
 package dev.broadsheet.model.change;
 
+import java.util.Map;
+import java.math.BigInteger;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.Table;
 import java.util.List;
@@ -24,6 +27,23 @@ public interface ChangeSink {
 
   /** A node says how far it has come. It comes between transactions. */
   default void announce(Announcement announcement) {}
+
+  /**
+   * A table's definition, between transactions.
+   *
+   * @param reached whether the table had it at this point. If not, it may be from later
+   */
+  default void define(TableDefinition table, boolean reached) {}
+
+  /**
+   * The definitions so far were read after every earlier transaction had committed.
+   *
+   * @param all whether every article's has just been given
+   */
+  default void definitionsRead(boolean all) {}
+
+  /** The last values that some sequences have given out, by their elements' ids. */
+  default void sequences(Map<String, BigInteger> values) {}
 
   /** An object has this definition from here on. It comes between transactions. */
   default void define(SchemaObject object) {}

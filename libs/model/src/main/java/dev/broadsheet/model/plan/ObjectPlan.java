@@ -61,12 +61,7 @@ public record ObjectPlan(
 
   /** A definition that does not list as omitted what follows by itself. */
   public TableDefinition completing(TableDefinition table) {
-    return new TableDefinition(
-        table.name(),
-        table.parts(),
-        table.creation(),
-        table.indexes(),
-        table.outline(),
+    return table.omitting(
         table.omitted().stream()
             .filter(
                 phrase ->

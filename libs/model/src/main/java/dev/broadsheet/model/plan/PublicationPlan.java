@@ -1,5 +1,8 @@
 package dev.broadsheet.model.plan;
 
+import java.util.Set;
+import java.util.HashMap;
+import java.util.stream.Stream;
 import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.table.TableName;
@@ -16,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param method null for the engine's default
  * @param articles a name of {@link #WILDCARD} stands for every table of its schema
  * @param selections for the articles that do not publish everything
+ * @param names what its articles have been changed by, to fit the tables as they are now
  * @param node null unless the database is one of several writers
  */
 public record PublicationPlan(
@@ -26,7 +30,8 @@ public record PublicationPlan(
     Scan scan,
     List<TableName> articles,
     Map<TableName, Selection> selections,
-    @Nullable NodePlan node) {
+    @Nullable NodePlan node,
+    ArticleNames names) {
   public static final String WILDCARD = "*";
 
   /**
@@ -35,13 +40,37 @@ public record PublicationPlan(
    */
   public PublicationPlan remaining() {
     return method == CaptureMethod.SnapshotDiff || node != null
-        ? new PublicationPlan(uid, name, method, setup, scan, articles, Map.of(), null)
+        ? new PublicationPlan(uid, name, method, setup, scan, articles, Map.of(), null, names)
         : this;
+  }
+
+  /** The plan for tables by their present names, with an article for each child. */
+  public PublicationPlan following(ArticleNames now) {
+    Map<TableName, Selection> all = new HashMap<>();
+    selections.forEach((article, selection) -> all.put(now.present(article), selection));
+    now.children().forEach((child, parent) -> all.put(child, selection(now.published(parent))));
+    all.values().removeIf(Selection.ALL::equals);
+    return new PublicationPlan(
+        uid, name, method, setup, scan,
+        Stream.concat(articles.stream().map(now::present), now.children().keySet().stream()).toList(),
+        all, node, now);
+  }
+
+  /** The plan for tables by their published names, with an article for each child. */
+  public PublicationPlan withChildren(ArticleNames now) {
+    Map<TableName, TableName> children = new HashMap<>();
+    now.children().forEach((child, parent) -> children.put(child, now.published(parent)));
+    return following(new ArticleNames(Map.of(), Set.of(), children));
   }
 
   /** Whether an article stands for a table. */
   public boolean matches(TableName table) {
     return articles.contains(table) || articles.contains(new TableName(table.schema(), WILDCARD));
+  }
+
+  /** The schemas that have a wildcard. */
+  public List<String> wholeSchemas() {
+    return articles.stream().filter(it -> it.name().equals(WILDCARD)).map(TableName::schema).toList();
   }
 
   /** What is published of a table. An article that names it goes before a wildcard. */

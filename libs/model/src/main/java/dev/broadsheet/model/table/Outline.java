@@ -1,5 +1,6 @@
 package dev.broadsheet.model.table;
 
+import static java.util.Objects.requireNonNullElse;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -11,9 +12,15 @@ import java.util.stream.Stream;
  * @param counters the columns that the database numbers
  * @param indexes those over plain columns and all rows, the primary key first
  * @param dialectOnly a phrase for each thing that only the publisher's own engine can create
+ * @param leaves the partitions that hold its rows, if those have names of their own
  */
 public record Outline(
-    List<String> required, List<Counter> counters, List<Index> indexes, List<String> dialectOnly) {
+    List<String> required, List<Counter> counters, List<Index> indexes, List<String> dialectOnly, List<Leaf> leaves) {
+  public static final Outline NONE = new Outline(List.of(), List.of(), List.of(), List.of(), List.of());
+
+  public Outline {
+    leaves = requireNonNullElse(leaves, List.of());
+  }
 
   /** What is left of it with some of the columns. */
   Outline only(List<String> columns) {
@@ -21,7 +28,7 @@ public record Outline(
         required.stream().filter(columns::contains).toList(),
         counters.stream().filter(it -> columns.contains(it.column())).toList(),
         indexes.stream().filter(it -> columns.containsAll(it.columns())).toList(),
-        dialectOnly);
+        dialectOnly, leaves);
   }
 
   /** The same, where some more columns are required and lead every key. */
@@ -34,19 +41,37 @@ public record Outline(
                 it ->
                     it.kind() == Kind.PLAIN
                         ? it
-                        : new Index(
-                            it.name(),
+                        : new Index(it.id(), it.name(),
                             it.kind(),
                             Stream.concat(columns.stream(), it.columns().stream()).toList()))
             .toList(),
-        dialectOnly);
+        dialectOnly, leaves);
   }
 
-  /** How a column is numbered. */
-  public record Counter(String column, long start, long step) {}
+  /** How a column is numbered. Its id is that of its sequence, if it has one. */
+  public record Counter(String id, String column, long start, long step) {
+    public Counter {
+      id = requireNonNullElse(id, "counter " + column);
+    }
+  }
 
   /** A key or an index. */
-  public record Index(String name, Kind kind, List<String> columns) {}
+  public record Index(String id, String name, Kind kind, List<String> columns) {
+    public Index {
+      id = requireNonNullElse(id, "index " + name);
+    }
+  }
+
+  /**
+   * A partition that holds rows.
+   *
+   * @param bornEmpty whether it cannot have had rows before it was one
+   */
+  public record Leaf(List<Partition> path, boolean bornEmpty) {
+    public Partition partition() {
+      return path.get(path.size() - 1);
+    }
+  }
 
   /** What an index promises. */
   public enum Kind {

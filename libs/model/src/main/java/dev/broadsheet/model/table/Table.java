@@ -1,5 +1,6 @@
 package dev.broadsheet.model.table;
 
+import java.util.Optional;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -98,6 +99,11 @@ public record Table(
   /** The table that really holds the rows: the last partition, or the article itself. */
   public TableName storage() {
     return partitions.isEmpty() ? name : partitions.get(partitions.size() - 1).name();
+  }
+
+  /** The partition that holds the rows, if one does. */
+  public Optional<Partition> leaf() {
+    return partitions.stream().reduce((above, below) -> below);
   }
 
   /** The indexes of the columns that find a row: the key, or all of them without one. */

@@ -1,70 +1,160 @@
 package dev.broadsheet.model.table;
 
+import static java.util.Objects.requireNonNullElse;
+import java.util.stream.Stream;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 
 /**
- * What a subscriber needs to create an article.
+ * All that a subscriber needs to create an article, or to bring its table up to date. A sequence
+ * that no table uses has a definition of its own, with no parts.
  *
- * @param parts the layouts that its rows arrive in: one, or one for each partition
- * @param creation run before the load, in order, by a subscriber of the publisher's engine
- * @param indexes run by it after the load
+ * @param parts the layouts that its rows arrive in: one, or one for each partition. Among the
+ *     commands, only the table's own
+ * @param elements for a subscriber of the publisher's engine, each after those that it needs
  * @param outline what a subscriber of another engine goes by instead
  * @param omitted a phrase for each thing of the publisher's table that no subscriber gets
+ * @param stamp changes whenever the elements do, even if they are changed back
  */
 public record TableDefinition(
     TableName name,
     List<Table> parts,
-    List<Ddl> creation,
-    List<Ddl> indexes,
+    List<Element> elements,
     Outline outline,
-    List<String> omitted) {
+    List<String> omitted,
+    String stamp) {
+  private static final Set<String> FOR_TYPES = Set.of("SCHEMA", "EXTENSION", "COLLATION", "TYPE");
 
-  /** Whether the statements are in another engine's dialect than this one's. */
+  /** A statement of format 1. */
+  public record Statement(String kind, String schema, String name, String sql, boolean optional) {}
+
+  /** Format 1 has statements in the place of elements: those before the load, and those after. */
+  @JsonCreator
+  public static TableDefinition stored(
+      @JsonProperty("name") TableName name,
+      @JsonProperty("parts") List<Table> parts,
+      @JsonProperty("elements") @Nullable List<Element> elements,
+      @JsonProperty("outline") Outline outline,
+      @JsonProperty("omitted") List<String> omitted,
+      @JsonProperty("stamp") @Nullable String stamp,
+      @JsonProperty("creation") @Nullable List<Statement> creation,
+      @JsonProperty("indexes") @Nullable List<Statement> indexes) {
+    return new TableDefinition(
+        name,
+        parts,
+        elements != null
+            ? elements
+            : Stream.concat(statements(creation, ""), statements(indexes, "load")).toList(),
+        outline,
+        omitted,
+        requireNonNullElse(stamp, ""));
+  }
+
+  private static Stream<Element> statements(@Nullable List<Statement> all, String after) {
+    return requireNonNullElse(all, List.<Statement>of()).stream()
+        .map(
+            it ->
+                new Element(
+                    Element.Kind.STATEMENT,
+                    it.kind(),
+                    after,
+                    it.schema(),
+                    it.name(),
+                    it.sql(),
+                    List.of(),
+                    it.optional()));
+  }
+
+  /** One that has only some columns. */
+  public static TableDefinition bare(Table layout) {
+    return new TableDefinition(
+        layout.name(), List.of(layout), List.of(), Outline.NONE, List.of(), "");
+  }
+
+  public static TableDefinition ofSequence(Element sequence) {
+    return new TableDefinition(
+        sequence.qualifiedName(), List.of(), List.of(sequence), Outline.NONE, List.of(), "");
+  }
+
+  /** Whether it is a sequence's, and no table's. */
+  public boolean definesSequence() {
+    return parts.isEmpty()
+        && elements.size() == 1
+        && elements.get(0).kind() == Element.Kind.SEQUENCE;
+  }
+
+  /** Whether the elements are in another engine's dialect than this one's. */
   public boolean isForeignTo(String engine) {
     return parts.stream().anyMatch(part -> !part.engine().equals(engine));
   }
 
-  /** Whether any subscriber has to go by the outline, since no statement creates the table. */
+  /** Whether any subscriber has to go by the outline, since no element is the table. */
   public boolean hasOnlyOutline() {
-    return creation.stream().noneMatch(ddl -> ddl.kind() == Ddl.Kind.TABLE);
+    return !definesSequence()
+        && elements.stream()
+            .noneMatch(it -> it.kind() == Element.Kind.TABLE || it.id().equals("TABLE"));
+  }
+
+  public List<Element> all(Element.Kind kind) {
+    return elements.stream().filter(it -> it.kind() == kind).toList();
   }
 
   /**
-   * The definition under another name or with fewer columns. Of the statements, only those for
-   * types still apply.
+   * The definition under another name or with fewer columns. Of the elements, only its types and
+   * parents still apply.
    */
   public TableDefinition outlined(TableName target, List<Table> layouts) {
-    Set<Ddl.Kind> kinds = Set.of(Ddl.Kind.EXTENSION, Ddl.Kind.COLLATION, Ddl.Kind.TYPE);
-    List<String> schemas =
-        creation.stream().filter(ddl -> kinds.contains(ddl.kind())).map(Ddl::schema).toList();
     return new TableDefinition(
         target,
         layouts,
-        creation.stream()
-            .filter(
-                ddl ->
-                    kinds.contains(ddl.kind())
-                        || (ddl.kind() == Ddl.Kind.SCHEMA && schemas.contains(ddl.name())))
-            .toList(),
-        List.of(),
+        definesSequence()
+            ? List.of(elements.get(0).named(target))
+            : elements.stream()
+                .filter(
+                    it ->
+                        it.kind() == Element.Kind.STATEMENT
+                            ? FOR_TYPES.contains(it.id())
+                            : it.kind() == Element.Kind.PARENT
+                                || (it.kind().isShared() && it.kind() != Element.Kind.SEQUENCE))
+                .toList(),
         layouts.isEmpty() ? outline : outline.only(layouts.get(0).columnNames()),
-        omitted);
+        omitted,
+        stamp);
   }
 
   /** The same, where some of its columns are required and lead every key. */
   public TableDefinition keyedBy(List<String> columns) {
-    return new TableDefinition(name, parts, creation, indexes, outline.keyedBy(columns), omitted);
+    return new TableDefinition(name, parts, elements, outline.keyedBy(columns), omitted, stamp);
   }
 
   public TableDefinition withParts(List<Table> layouts) {
-    return new TableDefinition(name, layouts, creation, indexes, outline, omitted);
+    return new TableDefinition(name, layouts, elements, outline, omitted, stamp);
   }
 
-  /** One line that lists what is omitted, or none. */
-  public List<String> omissions() {
-    return omitted.isEmpty()
-        ? List.of()
-        : List.of(name + " was created without: " + String.join("; ", omitted) + ".");
+  public TableDefinition withElements(List<Element> next) {
+    return new TableDefinition(name, parts, next, outline, omitted, stamp);
+  }
+
+  public TableDefinition omitting(List<String> phrases) {
+    return new TableDefinition(name, parts, elements, outline, phrases, stamp);
+  }
+
+  /** The same table under another name. */
+  public TableDefinition named(TableName next) {
+    return new TableDefinition(
+        next,
+        parts.stream().map(it -> it.at(next, it.partitions())).toList(),
+        elements.stream().map(it -> it.kind() == Element.Kind.TABLE ? it.named(next) : it).toList(),
+        outline,
+        omitted,
+        stamp);
+  }
+
+  /** Whether the publisher's table was left alone between this one and another. */
+  public boolean isOfSameTimeAs(TableDefinition other) {
+    return stamp.equals(other.stamp) && elements.equals(other.elements);
   }
 }

@@ -96,6 +96,16 @@ public record TableVersion(
         table, capturePeriod, storage, next, columns, lastId, exact, keepsDeleted, oldRows);
   }
 
+  public TableVersion withTable(String next) {
+    return new TableVersion(
+        next, capturePeriod, storage, definition, columns, lastId, exact, keepsDeleted, oldRows);
+  }
+
+  public TableVersion keepingDeleted(boolean keeps) {
+    return new TableVersion(
+        table, capturePeriod, storage, definition, columns, lastId, exact, keeps, oldRows);
+  }
+
   public TableVersion withOldRows(boolean has) {
     return new TableVersion(
         table, capturePeriod, storage, definition, columns, lastId, exact, keepsDeleted, has);

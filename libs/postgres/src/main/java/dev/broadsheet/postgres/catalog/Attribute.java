@@ -8,20 +8,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column as the catalog describes it.
  *
+ * @param number its place, counting the columns that have been dropped
  * @param collation its OID if that is not the type's own, else 0
  * @param identity empty, {@code a} for always, or {@code d} for by default
  * @param generated empty, {@code s} for stored, or {@code v} for virtual
  * @param expression the default, or what generates the column
+ * @param inherited whether the table has it only from a parent
  * @param sequence the OID of the sequence that numbers the column, or 0
  */
 public record Attribute(
     Column column,
+    int number,
     long typeOid,
     long collation,
     boolean notNull,
     String identity,
     String generated,
     @Nullable String expression,
+    boolean inherited,
     long sequence) {
 
   private static final String QUERY =
@@ -40,7 +44,8 @@ public record Attribute(
                 UNION ALL
                 SELECT refobjid FROM pg_depend
                 WHERE classid = 'pg_attrdef'::regclass AND objid = d.oid
-                  AND refclassid = 'pg_class'::regclass))
+                  AND refclassid = 'pg_class'::regclass)),
+             a.attnum, NOT a.attislocal
       FROM pg_attribute a
       JOIN pg_type t ON t.oid = a.atttypid
       LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
@@ -57,13 +62,15 @@ public record Attribute(
                 new Column(
                     row.getString(1),
                     ColumnTypes.of(row.getLong(2), row.getInt(3), row.getString(4))),
+                row.getInt(11),
                 row.getLong(2),
                 row.getLong(5),
                 row.getBoolean(6),
                 row.getString(7),
                 row.getString(8),
                 row.getString(9),
-                row.getLong(10)),
+                row.getBoolean(12),
+ row.getLong(10)),
         relation);
   }
 

@@ -1,5 +1,6 @@
 package dev.broadsheet.postgres.catalog;
 
+import static java.util.Objects.requireNonNullElse;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.model.table.Table;
@@ -15,7 +16,7 @@ public final class Layouts {
   private static final String PARTITION =
       """
       SELECT pg_get_partkeydef(i.inhparent), pg_get_expr(c.relpartbound, c.oid),
-             coalesce(pg_get_partition_constraintdef(c.oid), 'true')
+             coalesce(pg_get_partition_constraintdef(c.oid), 'true'), c.oid || '/' || i.xmin
       FROM pg_class c JOIN pg_inherits i ON i.inhrelid = c.oid
       WHERE c.oid = ?::oid AND c.relispartition
       """;
@@ -29,14 +30,18 @@ public final class Layouts {
    */
   public static Table of(
       Session session, List<Relation> path, List<Column> columns, List<String> key) {
-    List<Partition> partitions =
-        path.stream().skip(1).flatMap(step -> partition(session, step).stream()).toList();
+    List<Partition> partitions = path(session, path);
     // A partition detached just now is an ordinary table.
     boolean attached = partitions.size() == path.size() - 1;
     TableName name = path.get(attached ? 0 : path.size() - 1).name();
     List<String> computed = computed(session, path.get(path.size() - 1).oid());
     return new Table(
         ENGINE, name, columns, indexes(columns, key), computed, attached ? partitions : List.of());
+  }
+
+  /** Takes the tables from an article down to a partition. */
+  public static List<Partition> path(Session session, List<Relation> tables) {
+    return tables.stream().skip(1).flatMap(step -> partition(session, step).stream()).toList();
   }
 
   public static List<String> computed(Session session, long table) {
@@ -59,7 +64,7 @@ public final class Layouts {
           String predicate = row.getString(3);
           boolean portable = !predicate.contains("satisfies_hash_partition(");
           return new Partition(
-              relation.name(), row.getString(1), row.getString(2), portable ? predicate : "");
+              relation.name(), requireNonNullElse(row.getString(1), ""), requireNonNullElse(row.getString(2), ""), portable ? predicate : "", row.getString(4));
         },
         relation.oid());
   }

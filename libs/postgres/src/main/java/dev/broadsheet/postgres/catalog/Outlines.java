@@ -19,7 +19,7 @@ final class Outlines {
         ARRAY(SELECT a.attname::text FROM unnest(i.indkey) WITH ORDINALITY AS k(attnum, n)
           JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum
           WHERE k.n <= i.indnkeyatts AND m.amname = 'btree' AND i.indpred IS NULL AND i.indexprs IS NULL
-          ORDER BY k.n)
+          ORDER BY k.n), x.oid
       FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid JOIN pg_am m ON m.oid = x.relam
       WHERE i.indrelid = ?::oid AND i.indisvalid
       ORDER BY i.indisprimary DESC, x.oid
@@ -37,7 +37,7 @@ final class Outlines {
 
   private Outlines() {}
 
-  static Outline of(Session session, Relation table) {
+  static Outline of(Session session, Relation table, List<Outline.Leaf> leaves) {
     List<String> required = new ArrayList<>();
     List<Outline.Counter> counters = new ArrayList<>();
     List<String> dialectOnly = new ArrayList<>();
@@ -55,7 +55,7 @@ final class Outlines {
         counters.addAll(
             session.query(
                 "SELECT seqstart, seqincrement FROM pg_sequence WHERE seqrelid = ?::oid",
-                row -> new Outline.Counter(column.name(), row.getLong(1), row.getLong(2)),
+                row -> new Outline.Counter(SequenceDefinitions.id(column.sequence()), column.name(), row.getLong(1), row.getLong(2)),
                 column.sequence()));
       } else if (column.expression() != null) {
         dialectOnly.add(
@@ -76,7 +76,7 @@ final class Outlines {
     if (table.isPartitioned()) {
       dialectOnly.add("its partitions");
     }
-    return new Outline(required, counters, indexes, dialectOnly);
+    return new Outline(required, counters, indexes, dialectOnly, leaves);
   }
 
   /** What the publisher enforces, and a copy need not. */
@@ -86,7 +86,7 @@ final class Outlines {
 
   private static Outline.Index index(ResultSet row) throws SQLException {
     return new Outline.Index(
-        row.getString(1),
+"index " + row.getLong(4),        row.getString(1),
         Outline.Kind.valueOf(row.getString(2)),
         List.of((String[]) row.getArray(3).getArray()));
   }

@@ -1,5 +1,6 @@
 package dev.broadsheet.postgres.catalog;
 
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
@@ -64,6 +65,30 @@ public record Relation(
             + " (n.nspname = ANY (?::text[]) OR c.relispartition OR c.relkind = 'p') ORDER BY c.oid",
         Relation::read,
         (Object) schemas.toArray(String[]::new));
+  }
+
+  /** Every table and view of the users', with the tables that each inherits from. */
+  public static List<ArticleNames.Listed> listed(Session session) {
+    return session.query(
+        """
+        SELECT c.oid, n.nspname, c.relname, ARRAY(SELECT inhparent::text FROM pg_inherits WHERE inhrelid = c.oid AND NOT c.relispartition)
+        FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE c.oid >= 16384 AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relpersistence <> 't'
+        """,
+        row -> new ArticleNames.Listed(row.getString(1), new TableName(row.getString(2), row.getString(3)), List.of((String[]) row.getArray(4).getArray())));
+  }
+
+  /** A table and then its partitions, each after its parent. None if it is gone. */
+  public static List<Relation> tree(Session session, long oid) {
+    return session.query(
+        Elements.TREE + QUERY + " c.oid = ANY (ARRAY(SELECT oid FROM tree)) ORDER BY (SELECT depth FROM tree WHERE oid = c.oid), c.oid",
+        Relation::read,
+        oid,
+        oid);
+  }
+
+  public Relation withFullIdentity() {
+    return new Relation(oid, name, kind, parent, logged, "f", key, ofExtension);
   }
 
   public boolean isPartitioned() {

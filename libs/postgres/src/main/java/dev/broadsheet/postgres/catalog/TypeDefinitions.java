@@ -1,8 +1,13 @@
 package dev.broadsheet.postgres.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+import java.sql.SQLException;
+import java.sql.ResultSet;
+import java.util.function.Function;
+import java.util.List;
+import dev.broadsheet.model.table.Element;
 import static java.util.stream.Collectors.joining;
 
-import dev.broadsheet.model.table.Ddl;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
@@ -10,8 +15,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Collects the statements that create types and all they rest on, each after what it needs. */
+/** Collects the elements of types and of all they rest on, each after what it needs. */
 public final class TypeDefinitions {
+  /** The bodies of types, or how they start. */
+  public static final String ENUM = "ENUM";
+
+  public static final String COMPOSITE = "COMPOSITE";
+  public static final String DOMAIN_OF = "DOMAIN AS ";
+
+  private static final long FIRST_USER_OID = 16384;
   private static final String TYPE =
       """
       SELECT n.nspname, t.typname, t.typtype, t.typrelid,
@@ -20,13 +32,12 @@ public final class TypeDefinitions {
       FROM pg_type t JOIN pg_namespace n ON n.oid = t.typnamespace
       WHERE t.oid = ?::oid AND n.nspname NOT IN ('pg_catalog', 'information_schema')
       """;
+  private static final String MEMBERSHIP =
+      "SELECT refobjid FROM pg_depend WHERE classid = 'pg_type'::regclass AND objid = ?::oid AND deptype = 'e'";
   private static final String EXTENSION =
-      """
-      SELECT n.nspname, e.extname
-      FROM pg_depend d JOIN pg_extension e ON e.oid = d.refobjid
-      JOIN pg_namespace n ON n.oid = e.extnamespace
-      WHERE d.classid = 'pg_type'::regclass AND d.objid = ?::oid AND d.deptype = 'e'
-      """;
+      "SELECT n.nspname, e.extname FROM pg_extension e JOIN pg_namespace n ON n.oid = e.extnamespace WHERE e.oid = ?::oid";
+  private static final String LABELS =
+      "SELECT 'label ' || oid, enumlabel, xmin::text FROM pg_enum WHERE enumtypid = ?::oid ORDER BY enumsortorder";
   private static final String DOMAIN =
       """
       SELECT t.typbasetype, format_type(t.typbasetype, t.typtypmod),
@@ -35,13 +46,13 @@ public final class TypeDefinitions {
       """;
   private static final String DOMAIN_RULES =
       """
-      SELECT 'SET NOT NULL' FROM pg_type WHERE oid = ?::oid AND typnotnull
+      SELECT 'required ' || oid || '/' || xmin, '', 'NOT NULL' FROM pg_type WHERE oid = ?::oid AND typnotnull
       UNION ALL
-      SELECT 'SET DEFAULT ' || pg_get_expr(typdefaultbin, 0)
+      SELECT 'default ' || oid || '/' || md5(typdefaultbin::text), '', 'DEFAULT ' || pg_get_expr(typdefaultbin, 0)
       FROM pg_type WHERE oid = ?::oid AND typdefaultbin IS NOT NULL
       UNION ALL
-      SELECT format('ADD CONSTRAINT %I %s', conname, pg_get_constraintdef(oid))
-      FROM pg_constraint WHERE contypid = ?::oid AND contype = 'c' AND convalidated
+      (SELECT 'check ' || oid, conname, pg_get_constraintdef(oid)
+       FROM pg_constraint WHERE contypid = ?::oid AND contype = 'c' ORDER BY oid)
       """;
   private static final String RANGE =
       """
@@ -69,12 +80,12 @@ public final class TypeDefinitions {
       """;
 
   private final Session session;
-  private final Set<Ddl> statements;
+  private final Map<String, Element> elements;
 
-  /** Adds to a set that keeps its order. */
-  public TypeDefinitions(Session session, Set<Ddl> statements) {
+  /** Adds to elements by their ids, in a map that keeps its order. */
+  TypeDefinitions(Session session, Map<String, Element> elements) {
     this.session = session;
-    this.statements = statements;
+    this.elements = elements;
   }
 
   private record Type(TableName name, String kind, long relation, long element) {}
@@ -82,126 +93,93 @@ public final class TypeDefinitions {
   /** A type that another is built on, with a collation or 0, and some SQL that says so. */
   private record Basis(long type, long collation, String sql) {}
 
-  public static Ddl schema(String name) {
-    return new Ddl(Ddl.Kind.SCHEMA, name, name, "CREATE SCHEMA " + Sql.name(name), false);
-  }
-
-  public void addSchema(String schema) {
-    statements.add(schema(schema));
-  }
-
-  /** Adds what a column needs, and returns its name, type and collation as SQL. */
-  public String addColumn(Attribute attribute) {
+  /** Adds what a column needs, and returns its type and collation as SQL. */
+  String addColumn(Attribute attribute) {
     addType(attribute.typeOid());
-    return Sql.name(attribute.name())
-        + " "
-        + attribute.column().type().declaration()
-        + collate(" COLLATE ", attribute.collation());
+    return attribute.column().type().declaration() + collate(" COLLATE ", attribute.collation());
   }
 
-  public void addType(long oid) {
+  void addType(long oid) {
+    if (oid >= FIRST_USER_OID && !elements.containsKey("type " + oid)) {
+      session
+          .first(
+              TYPE,
+              row -> new Type(name(row), row.getString(3), row.getLong(4), row.getLong(5)),
+              oid)
+          .ifPresent(type -> add(oid, type));
+    }
+  }
+
+  /** Takes whether only something optional needs it. */
+  void addExtension(long oid, boolean optional) {
     session
-        .first(
-            TYPE,
-            row ->
-                new Type(
-                    new TableName(row.getString(1), row.getString(2)),
-                    row.getString(3),
-                    row.getLong(4),
-                    row.getLong(5)),
-            oid)
-        .ifPresent(type -> add(oid, type));
+        .first(EXTENSION, TypeDefinitions::name, oid)
+        .map(it -> Element.of(Element.Kind.EXTENSION, "extension " + oid, it, "").asOptional(optional))
+        .ifPresent(it -> elements.merge(it.id(), it, (old, again) -> old.optional() ? again : old));
+  }
+
+  /** Returns its name as SQL. */
+  String addCollation(long oid) {
+    return session
+        .first(COLLATION, row -> Element.of(Element.Kind.COLLATION, "collation " + oid, name(row), row.getString(3)), oid)
+        .map(it -> Sql.name((it.schema().equals("pg_catalog") ? it : put(it)).qualifiedName()))
+        .orElseThrow();
   }
 
   private void add(long oid, Type type) {
-    Optional<TableName> extension =
-        session.first(EXTENSION, row -> new TableName(row.getString(1), row.getString(2)), oid);
-    String name = Sql.name(type.name());
+    Optional<Long> extension = session.first(MEMBERSHIP, row -> row.getLong(1), oid);
+    Function<String, Element> define =
+        body -> put(Element.of(Element.Kind.TYPE, "type " + oid, type.name(), body));
     if (extension.isPresent()) {
-      TableName it = extension.get();
-      add(
-          Ddl.Kind.EXTENSION,
-          it,
-          "CREATE EXTENSION "
-              + Sql.name(it.name())
-              + " SCHEMA "
-              + Sql.name(it.schema())
-              + " CASCADE");
+      addExtension(extension.get(), false);
     } else if (type.element() != 0) {
       addType(type.element());
     } else if (type.kind().equals("e")) {
-      String labels =
-          session
-              .texts(
-                  "SELECT enumlabel FROM pg_enum WHERE enumtypid = ?::oid ORDER BY enumsortorder",
-                  oid)
-              .stream()
-              .map(Sql::literal)
-              .collect(joining(", "));
-      add(Ddl.Kind.TYPE, type.name(), "CREATE TYPE " + name + " AS ENUM (" + labels + ")");
+      addMembers(define.apply(ENUM), Element.Kind.LABEL, LABELS, oid);
     } else if (type.kind().equals("c")) {
-      String fields =
-          Attribute.of(session, type.relation()).stream()
-              .map(this::addColumn)
-              .collect(joining(", "));
-      add(Ddl.Kind.TYPE, type.name(), "CREATE TYPE " + name + " AS (" + fields + ")");
+      List<Attribute> fields = Attribute.of(session, type.relation());
+      List<String> bodies = fields.stream().map(this::addColumn).toList();
+      Element composite = define.apply(COMPOSITE);
+      for (int i = 0; i < fields.size(); i++) {
+        Attribute field = fields.get(i);
+        put(composite.member(Element.Kind.FIELD, "field " + oid + "." + field.number(), field.name(), bodies.get(i)));
+      }
     } else if (type.kind().equals("r")) {
       Basis range =
           session
               .query(RANGE, row -> new Basis(row.getLong(1), row.getLong(2), row.getString(3)), oid)
               .get(0);
       addType(range.type());
-      String options = range.sql() + collate(", collation = ", range.collation());
-      add(Ddl.Kind.TYPE, type.name(), "CREATE TYPE " + name + " AS RANGE (" + options + ")");
+      define.apply("RANGE (" + range.sql() + collate(", collation = ", range.collation()) + ")");
     } else if (type.kind().equals("d")) {
-      addDomain(oid, type.name());
+      Basis base =
+          session
+              .query(DOMAIN, row -> new Basis(row.getLong(1), row.getLong(3), row.getString(2)), oid)
+              .get(0);
+      addType(base.type());
+      Element domain = define.apply(DOMAIN_OF + base.sql() + collate(" COLLATE ", base.collation()));
+      addMembers(domain, Element.Kind.RULE, DOMAIN_RULES, oid, oid, oid);
     }
   }
 
-  private void addDomain(long oid, TableName name) {
-    Basis base =
-        session
-            .query(DOMAIN, row -> new Basis(row.getLong(1), row.getLong(3), row.getString(2)), oid)
-            .get(0);
-    addType(base.type());
-    String sql =
-        "CREATE DOMAIN "
-            + Sql.name(name)
-            + " AS "
-            + base.sql()
-            + collate(" COLLATE ", base.collation());
-    add(Ddl.Kind.TYPE, name, sql);
-    for (String rule : session.texts(DOMAIN_RULES, oid, oid, oid)) {
-      String alter = "ALTER DOMAIN " + Sql.name(name) + " " + rule;
-      statements.add(new Ddl(Ddl.Kind.PROPERTY, name.schema(), name.name(), alter, true));
-    }
+  private void addMembers(Element type, Element.Kind kind, String query, Object... parameters) {
+    session
+        .query(query, row -> type.member(kind, row.getString(1), row.getString(2), requireNonNullElse(row.getString(3), "")), parameters)
+        .stream()
+        .filter(it -> !it.body().isEmpty())
+        .forEach(it -> put(it.asOptional(kind == Element.Kind.RULE)));
   }
 
   private String collate(String prefix, long oid) {
-    if (oid == 0) {
-      return "";
-    }
-    Map.Entry<TableName, String> collation =
-        session
-            .query(
-                COLLATION,
-                row ->
-                    Map.entry(new TableName(row.getString(1), row.getString(2)), row.getString(3)),
-                oid)
-            .get(0);
-    String name = Sql.name(collation.getKey());
-    if (!collation.getKey().schema().equals("pg_catalog")) {
-      add(
-          Ddl.Kind.COLLATION,
-          collation.getKey(),
-          "CREATE COLLATION " + name + " (" + collation.getValue() + ")");
-    }
-    return prefix + name;
+    return oid == 0 ? "" : prefix + addCollation(oid);
   }
 
-  /** Adds a statement that the rows need, after its schema. */
-  public void add(Ddl.Kind kind, TableName name, String sql) {
-    addSchema(name.schema());
-    statements.add(new Ddl(kind, name.schema(), name.name(), sql, false));
+  private Element put(Element element) {
+    elements.putIfAbsent(element.id(), element);
+    return element;
+  }
+
+  private static TableName name(ResultSet row) throws SQLException {
+    return new TableName(row.getString(1), row.getString(2));
   }
 }

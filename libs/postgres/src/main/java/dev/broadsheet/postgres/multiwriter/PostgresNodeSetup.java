@@ -46,12 +46,13 @@ public final class PostgresNodeSetup implements NodeSetup {
   /** A one-way subscription writes as a replica too, and its writes count as the node's own. */
   private static final String BODY =
       """
-      DECLARE tx bigint; turn bigint; now_ bigint; moved boolean; was json; is_ json;
+      DECLARE tx bigint; turn bigint; now_ bigint; moved boolean; was json; is_ json; o %s; n %s;
       BEGIN
         IF current_setting('session_replication_role') = 'replica' AND current_setting('%s', true) = '%s' THEN RETURN NULL; END IF;
         IF TG_OP = 'TRUNCATE' THEN
           RAISE feature_not_supported USING MESSAGE = 'other nodes write this table too, so it cannot be truncated', HINT = 'Use DELETE.';
         END IF;
+        %s
         tx := pg_current_xact_id()::text::bigint;
         turn := (SELECT last_value FROM %s);
         now_ := %s;
@@ -235,12 +236,15 @@ public final class PostgresNodeSetup implements NodeSetup {
 
   private String body(NodeArticle table, NodePlan node) {
     return BODY.formatted(
+        sql.table(table.side()) + "%ROWTYPE",
+        sql.table(table.side()) + "%ROWTYPE",
         PostgresNodeSql.APPLYING,
         plan.uid(),
+        KeyReading.statements(sql, table),
         sql.table("round"),
         PostgresNodeSql.CLOCK,
-        key(table, "OLD"),
-        key(table, "NEW"),
+        key(table, "o"),
+        key(table, "n"),
         sql.table("queue"),
         table.id(),
         node.byColumn()
@@ -248,7 +252,7 @@ public final class PostgresNodeSetup implements NodeSetup {
             : "",
         TOUCH.formatted(
             sql.table(table.side()),
-            key(table, "OLD"),
+            key(table, "o"),
             "1",
             "''",
             table.sideKeyNames(),
@@ -256,7 +260,7 @@ public final class PostgresNodeSetup implements NodeSetup {
             "''"),
         TOUCH.formatted(
             sql.table(table.side()),
-            key(table, "NEW"),
+            key(table, "n"),
             "1 + moved::int",
             edits(node, "now_", "''"),
             table.sideKeyNames(),
@@ -272,7 +276,12 @@ public final class PostgresNodeSetup implements NodeSetup {
   }
 
   private static String key(NodeArticle table, String row) {
-    return table.key().stream().map(it -> row + "." + Sql.name(it.name())).collect(joining(", "));
+    return table.sideKey().stream().map(it -> row + "." + it.name()).collect(joining(", "));
+  }
+
+  @Override
+  public String triggerForm() {
+    return "keys by number";
   }
 
   @Override
@@ -298,8 +307,8 @@ public final class PostgresNodeSetup implements NodeSetup {
   public TableDefinition definition(NodeArticle table) {
     return TableDefinitions.of(
         session,
-        List.of(Relation.find(session, table.id()).orElseThrow()),
-        List.of(table.layout()));
+        Relation.find(session, table.id()).orElseThrow(),
+        List.of(table.layout()), List.of());
   }
 
   /** A writer has its transaction's number before it reads the round. */

@@ -1,5 +1,9 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.postgres.catalog.TableDefinitions;
+import dev.broadsheet.model.table.TableDefinition;
+import java.util.Optional;
+import dev.broadsheet.model.table.Outline;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -56,7 +60,7 @@ public record Article(List<Relation> tree, boolean named) {
       }
     }
     for (TableName name : plan.articles()) {
-      if (!matched.contains(name)) {
+      if (!matched.contains(name) && !plan.names().dropped().contains(name)) {
         throw CommonFaults.noPublisherTable(name, relations.stream().map(Relation::name))
             .exception();
       }
@@ -119,6 +123,32 @@ public record Article(List<Relation> tree, boolean named) {
             .map(Attribute::column)
             .toList();
     return Layouts.of(session, pathTo(table), columns, table.key()).withVersion(version);
+  }
+
+  /** Takes the layouts that its rows arrive in. */
+  TableDefinition definition(Session session, List<Table> parts) {
+    return TableDefinitions.of(
+        session,
+        root(),
+        parts,
+        leaves().stream()
+            .filter(it -> !it.equals(root()))
+            .map(it -> new Outline.Leaf(Layouts.path(session, pathTo(it)), wasBornEmpty(session, it)))
+            .filter(it -> !it.path().isEmpty())
+            .toList());
+  }
+
+  /** The definition of the table that has an OID, with its own layout as its only part. */
+  public static Optional<TableDefinition> definition(Session session, long oid) {
+    List<Relation> tree = Relation.tree(session, oid);
+    return tree.stream()
+        .findFirst()
+        .map(
+            root -> {
+              Article article = new Article(tree, false);
+              TableVersion version = TableVersion.UNKNOWN.withTable(Long.toString(oid));
+              return article.definition(session, List.of(article.layout(session, root, version)));
+            });
   }
 
   /** Takes whether the session's view of the catalog stands still. */

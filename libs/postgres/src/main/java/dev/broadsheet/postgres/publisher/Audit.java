@@ -1,5 +1,7 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.postgres.catalog.CatalogDefinitions;
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
@@ -16,30 +18,35 @@ final class Audit {
   private final Session session;
   private final PublicationPlan plan;
   private final ServerPublication publication;
-  private final Map<Long, String> capturePeriods;
+  private final ServerPublication.Contents start;
+  private final DefinitionSource definitions;
   private Map<Seen, Table> layouts = Map.of();
+  private List<Long> roots = List.of();
 
   private record Seen(Article article, TableVersions.@Nullable Stamp stamp) {}
 
-  /** Takes the capture periods that the stream started with. */
+  /** Takes the articles that the stream started with. */
   Audit(
       Session session,
       PublicationPlan plan,
       ServerPublication publication,
-      Map<Long, String> capturePeriods) {
+      ServerPublication.Contents start) {
     this.session = session;
     this.plan = plan;
     this.publication = publication;
-    this.capturePeriods = capturePeriods;
+    this.start = start;
+    this.definitions = new CatalogDefinitions(session, plan, () -> roots, oid -> Article.definition(session, oid));
   }
 
   /** Returns notices. */
   List<String> run() {
     publication.guard().enforce(plan.setup());
+    publication.identities().reconcile(publication.contents().published());
     ServerPublication.Contents contents = publication.contents();
     List<String> notices =
         new ArrayList<>(new Membership(session, plan, publication).audit(contents));
-    if (!capturePeriods.entrySet().containsAll(contents.capturePeriods().entrySet())) {
+    if (!start.capturePeriods().entrySet().containsAll(contents.capturePeriods().entrySet())
+        || contents.published().stream().anyMatch(it -> start.isRenamed(it.root()))) {
       throw new StreamOutdated("the server's publication has changed");
     }
     notices.addAll(publication.known().notices(contents.published()));
@@ -50,7 +57,8 @@ final class Audit {
     for (Article article : contents.published()) {
       Seen seen = new Seen(article, stamps.get(article.root().oid()));
       Table layout = layouts.get(seen);
-      if (layout == null) {
+      // A type of a user's may have been renamed.
+      if (layout == null || layout.columns().stream().anyMatch(it -> it.type().declaration().contains("."))) {
         article.checkSelection(session, plan);
         layout =
             article.layout(
@@ -63,7 +71,12 @@ final class Audit {
       }
     }
     layouts = now;
+    roots = contents.published().stream().map(it -> it.root().oid()).toList();
     return notices;
+  }
+
+  DefinitionSource definitions() {
+    return definitions;
   }
 
   List<Table> layouts() {

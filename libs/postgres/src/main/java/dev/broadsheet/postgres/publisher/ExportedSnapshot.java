@@ -100,7 +100,7 @@ public final class ExportedSnapshot implements Snapshot {
       parts.add(part);
       spans.put(leaf.name(), TableSpans.of(session, part, leaf.oid()));
     }
-    definitions.add(TableDefinitions.of(session, article.tree(), parts));
+    definitions.add(article.definition(session, parts));
   }
 
   @Override

@@ -1,5 +1,10 @@
 package dev.broadsheet.postgres.publisher;
 
+import java.util.Collections;
+import dev.broadsheet.model.table.TableName;
+import java.util.Set;
+import java.util.HashSet;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.model.plan.PublicationPlan;
@@ -13,25 +18,22 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The comment on the server's publication, which lists the tables that have held published rows, so
- * that one which is dropped or detached, leaving no trace in the log, can be noticed.
+ * The tables that have held published rows, kept in the comment on the server's publication. One
+ * that is renamed, dropped or detached leaves no trace in the log, and is known again by these.
  */
 record KnownTables(Session session, PublicationPlan plan, String name) {
-  private static final String KNOWN =
-      """
-      SELECT t.key, t.value
-      FROM pg_publication p, jsonb_each_text(obj_description(p.oid, 'pg_publication')::jsonb -> 'tables') t
-      WHERE p.pubname = ?::text
-      """;
+  /** The name that each was last published under. */
+  private static final String TABLES = "tables";
 
-  private static final String COMMENT =
-      "SELECT jsonb_build_object('format', 1, 'tables', jsonb_object(?::text[], ?::text[]))::text";
+  /** The OID of each partition's article. */
+  private static final String ARTICLES = "articles";
 
   /** An OID, and the transaction that attached the table, which a detach and attach changes. */
-  private static final String TENURES =
+  private static final String ATTACHMENTS =
       """
       SELECT o, o || coalesce('/' || i.xmin, '')
-      FROM unnest(?::oid[]) AS o LEFT JOIN pg_inherits i ON i.inhrelid = o
+      FROM unnest(?::oid[]) AS o LEFT JOIN pg_inherits i
+        ON i.inhrelid = o AND (SELECT relispartition FROM pg_class WHERE oid = o)
       """;
 
   /**
@@ -50,79 +52,68 @@ record KnownTables(Session session, PublicationPlan plan, String name) {
 
   /** The statement that lists some articles' tables, and no others. */
   String listing(List<Article> articles) {
-    Map<String, String> names = new TreeMap<>();
-    capturePeriods(articles)
-        .forEach((capturePeriod, table) -> names.put(capturePeriod, table.name().toString()));
-    return comment(names);
+    return comment().replacing(with(articles, new TreeMap<>(), new TreeMap<>()));
   }
 
-  /** Whether a table has been a partition of an article, as far as the audits have seen. */
-  boolean hadPartition(long oid) {
-    return session.texts(KNOWN, name).stream()
-        .anyMatch(capturePeriod -> capturePeriod.startsWith(oid + "/"));
+  Map<TableName, String> lastSeen() {
+    return comment().lastSeen(TABLES);
   }
 
-  /**
-   * Starts the list of tables afresh for articles that have just been added, and leaves removed
-   * ones out.
-   */
+  /** Whether a table has been an article, or a partition of one, as far as the audits have seen. */
+  boolean had(long oid, boolean asPartition) {
+    return comment().read(TABLES).keySet().stream().anyMatch(it -> asPartition ? it.startsWith(oid + "/") : it.equals(Long.toString(oid)));
+  }
+
+  /** The OID of the article that a table was last seen to be a partition of. */
+  Optional<Long> articleOf(long oid) {
+    return Optional.ofNullable(comment().read(ARTICLES).get(Long.toString(oid))).map(Long::valueOf);
+  }
+
+  /** Lists the articles that have just been added, and leaves removed ones out. */
   void relist(List<Article> added, List<Relation> removed) {
-    Map<String, String> known = known();
+    Map<String, String> known = comment().read(TABLES);
     removed.forEach(table -> known.remove(Long.toString(table.oid())));
-    capturePeriods(added)
-        .forEach((capturePeriod, table) -> known.put(capturePeriod, table.name().toString()));
-    session.execute(comment(known));
+    session.execute(comment().replacing(with(added, known, comment().read(ARTICLES))));
   }
 
-  private Map<String, String> known() {
-    return new TreeMap<>(
-        session.map(KNOWN, row -> row.getString(1), row -> row.getString(2), name));
-  }
-
-  /** What subscribers lack or keep because the log could not show it. */
+  /** Brings the list up to date, and returns a notice for each article that is gone. */
   List<String> notices(List<Article> published) {
-    List<String> notices = new ArrayList<>();
-    Map<String, String> known = known();
-    Map<String, Relation> present = capturePeriods(published);
-    known.forEach(
-        (capturePeriod, table) -> {
-          if (!present.containsKey(capturePeriod)) {
-            notices.add(table + " was dropped or detached; subscribers keep its rows.");
-          }
-        });
-    int before = known.size();
-    present.forEach(
-        (capturePeriod, table) -> {
-          if (known.containsKey(capturePeriod) || session.test(BORN_EMPTY, table.oid())) {
-            known.put(capturePeriod, table.name().toString());
-          } else {
-            notices.add(
-                table.name()
-                    + " was attached; any rows that it held then were not replicated, until a repair copies them.");
-          }
-        });
-    if (known.size() > before && plan.setup() == PublicationPlan.Setup.Automatic) {
-      session.execute(comment(known));
+    Map<String, Map<String, String>> before = Map.of(TABLES, comment().read(TABLES), ARTICLES, comment().read(ARTICLES));
+    Map<String, Map<String, String>> now = with(published, comment().read(TABLES), comment().read(ARTICLES));
+    if (!now.equals(before) && plan.setup() == PublicationPlan.Setup.Automatic) {
+      session.execute(comment().replacing(now));
     }
-    return notices;
+    Set<String> present = new HashSet<>();
+    for (Article article : published) {
+      article.tree().forEach(it -> Collections.addAll(present, Long.toString(it.oid()), plan.names().published(it.name()).toString()));
+    }
+    plan.names().dropped().forEach(it -> present.add(it.toString()));
+    return comment().read(TABLES).entrySet().stream()
+        .filter(it -> !it.getKey().contains("/") && !present.contains(it.getKey()) && !present.contains(it.getValue()))
+        .map(it -> it.getValue() + " was dropped; subscribers keep its rows.")
+        .distinct()
+        .toList();
   }
 
-  private String comment(Map<String, String> tables) {
-    String comment =
-        session.text(
-            COMMENT,
-            tables.keySet().toArray(String[]::new),
-            tables.values().toArray(String[]::new));
-    return "COMMENT ON PUBLICATION " + name + " IS " + Sql.literal(comment);
+  CommentRecord comment() {
+    return new CommentRecord(session, CommentRecord.Kind.PUBLICATION, name);
   }
 
-  private Map<String, Relation> capturePeriods(List<Article> articles) {
+  private Map<String, Map<String, String>> with(List<Article> articles, Map<String, String> names, Map<String, String> roots) {
+    attachments(articles).forEach((id, table) -> names.put(id, plan.names().published(table.name()).toString()));
+    for (Article article : articles) {
+      article.tree().stream().skip(1).forEach(it -> roots.put(Long.toString(it.oid()), Long.toString(article.root().oid())));
+    }
+    return Map.of(TABLES, names, ARTICLES, roots);
+  }
+
+  private Map<String, Relation> attachments(List<Article> articles) {
     Map<Long, Relation> tables = new HashMap<>();
     articles.forEach(article -> article.tree().forEach(table -> tables.put(table.oid(), table)));
     long[] oids = tables.keySet().stream().mapToLong(Long::longValue).toArray();
     return new TreeMap<>(
         session.map(
-            TENURES,
+            ATTACHMENTS,
             row -> row.getString(2),
             row -> requireNonNull(tables.get(row.getLong(1))),
             (Object) oids));

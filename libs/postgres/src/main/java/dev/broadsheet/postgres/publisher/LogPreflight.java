@@ -37,8 +37,7 @@ final class LogPreflight {
     List<Article> articles = new ArrayList<>();
     Finding.collect(findings, () -> articles.addAll(Article.resolve(session, plan)));
     for (Article article : articles) {
-      Finding.collect(findings, () -> checkArticle(session, article));
-      Finding.collect(findings, () -> article.checkSelection(session, plan));
+      checkArticle(session, plan, article, findings);
     }
     findings.addAll(setup(articles));
     findings.add(Preflight.size(session, articles));
@@ -105,10 +104,24 @@ final class LogPreflight {
                 "Set spec.capture.setup to Manual, or run " + String.join(" ", grants)));
   }
 
-  static void checkArticle(Session session, Article article) {
-    Preflight.checkLogged(article);
-    article.leaves().forEach(table -> checkIdentity(session, table));
-    Preflight.checkReadable(session, article);
+  /** It is judged with the replica identities that Broadsheet would give it. */
+  static void checkArticle(Session session, PublicationPlan plan, Article given, List<Finding> findings) {
+    Article article =
+        plan.setup() != PublicationPlan.Setup.Automatic
+            ? given
+            : new Article(
+                given.tree().stream()
+                    .map(it -> !it.isPartitioned() && ReplicaIdentities.needsWholeRows(plan, given, it) ? it.withFullIdentity() : it)
+                    .toList(),
+                given.named());
+    Finding.collect(
+        findings,
+        () -> {
+          Preflight.checkLogged(article);
+          article.leaves().forEach(table -> checkIdentity(session, table));
+          Preflight.checkReadable(session, article);
+        });
+    Finding.collect(findings, () -> article.checkSelection(session, plan));
   }
 
   /** The server rejects the application's own updates and deletes if any of this is wrong. */

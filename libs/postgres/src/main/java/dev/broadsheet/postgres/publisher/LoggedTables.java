@@ -1,5 +1,11 @@
 package dev.broadsheet.postgres.publisher;
 
+import static java.util.stream.Collectors.toSet;
+import dev.broadsheet.model.table.Partition;
+import dev.broadsheet.postgres.catalog.Attribute;
+import java.util.Comparator;
+import java.util.Set;
+import dev.broadsheet.model.table.TableVersion;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.engine.publisher.StreamOutdated;
@@ -55,11 +61,11 @@ final class LoggedTables {
   }
 
   ColumnType type(long oid, int modifier) {
+    List<Long> key = List.of(oid, (long) modifier);
+    // A type of a user's may be renamed.
+    types.computeIfPresent(key, (unused, old) -> old.declaration().contains(".") ? null : old);
     return types.computeIfAbsent(
-        List.of(oid, (long) modifier),
-        unused ->
-            ColumnTypes.of(
-                oid, modifier, catalog.text("SELECT format_type(?::oid, ?)", oid, modifier)));
+        key, unused -> ColumnTypes.of(oid, modifier, catalog.text("SELECT format_type(?::oid, ?)", oid, modifier)));
   }
 
   /** A table's columns as they were when a change was logged, under the name that it has now. */
@@ -77,20 +83,11 @@ final class LoggedTables {
     }
     if (step.isPresent()) {
       Relation root = step.get();
-      if (!plan.matches(root.name())) {
+      if (contents.isRenamed(root)) {
         throw new StreamOutdated("a published table was renamed");
       }
       path.add(0, root);
-      return new Logged(
-          Layouts.of(catalog, path, columns, key)
-              .withVersion(
-                  TableVersions.of(
-                      catalog,
-                      root.oid(),
-                      contents.capturePeriods().getOrDefault(root.oid(), ""),
-                      identity == null,
-                      false)),
-          true);
+      return new Logged(Layouts.of(catalog, path, columns, key).withVersion(version(root, identity)), true);
     }
     if (table.isPresent()
         && !publication.contents().members().equals(contents.members())
@@ -99,19 +96,58 @@ final class LoggedTables {
       throw new StreamOutdated("a table was added to the server's publication");
     }
     // It was dropped or detached since, or is an article no more.
-    // A partition that is gone cannot be traced to its article, nor so to its filter.
-    boolean published =
-        publication.known().hadPartition(oid)
-            ? plan.selections().isEmpty() && path.size() <= 1
-            : table.isEmpty() && plan.matches(name);
+    boolean wasPartition = publication.known().had(oid, true) || (table.isEmpty() && !publication.known().had(oid, false));
+    Relation root = wasPartition ? formerArticle(oid, name, columns).orElse(null) : null;
+    if (root != null) {
+      return new Logged(
+          new Table(
+              Layouts.ENGINE,
+              root.name(),
+              columns,
+              Layouts.indexes(columns, identity != null ? identity : root.key()),
+              Layouts.computed(catalog, root.oid()),
+              List.of(Partition.gone(name, Long.toString(oid))),
+              version(root, identity)),
+          true);
+    }
+    // A partition whose article is gone too cannot be traced to its filter.
     return new Logged(
-        new Table(
-            Layouts.ENGINE,
-            name,
-            columns,
-            Layouts.indexes(columns, key),
-            Layouts.computed(catalog, oid),
-            List.of()),
-        published);
+        new Table(Layouts.ENGINE, name, columns, Layouts.indexes(columns, key), Layouts.computed(catalog, oid), List.of()),
+        wasPartition ? plan.selections().isEmpty() && table.isEmpty() : table.isEmpty() && plan.matches(name));
+  }
+
+  /**
+   * The article that a table was a partition of. One that came and went between two audits is
+   * known only by its columns, and by a name that starts as its article's does.
+   */
+  private Optional<Relation> formerArticle(long oid, TableName name, List<Column> columns) {
+    List<Relation> partitioned =
+        contents.published().stream().filter(it -> it.root().isPartitioned()).flatMap(it -> Relation.find(catalog, it.root().oid()).stream()).toList();
+    Optional<Long> recorded =
+        contents.published().stream()
+            .filter(it -> it.tree().stream().anyMatch(part -> part.oid() == oid))
+            .map(it -> it.root().oid())
+            .findAny()
+            .or(() -> publication.known().articleOf(oid));
+    Set<String> names = columns.stream().map(Column::name).collect(toSet());
+    List<Relation> alike =
+        partitioned.stream()
+            .filter(
+                it ->
+                    recorded.map(root -> root == it.oid())
+                        .orElseGet(() -> Attribute.of(catalog, it.oid()).stream().map(Attribute::name).toList().containsAll(names)))
+            .toList();
+    Optional<Relation> root =
+        alike.stream()
+            .filter(it -> alike.size() == 1 || name.name().startsWith(it.name().name()))
+            .max(Comparator.comparingInt(it -> it.name().name().length()));
+    if (root.filter(contents::isRenamed).isPresent()) {
+      throw new StreamOutdated("a published table was renamed");
+    }
+    return root;
+  }
+
+  private TableVersion version(Relation root, @Nullable List<String> identity) {
+    return TableVersions.of(catalog, root.oid(), contents.capturePeriods().getOrDefault(root.oid(), ""), identity == null, false);
   }
 }

@@ -50,6 +50,7 @@ final class Membership {
     }
     session.execute("BEGIN; " + String.join(" ", changes.statements()));
     publication.known().relist(changes.added(), contents.surplus());
+    publication.identities().set(changes.added(), publication.identities().recorded());
     session.execute("COMMIT");
   }
 
@@ -111,8 +112,7 @@ final class Membership {
 
   private List<Finding> obstacles(Article article) {
     List<Finding> findings = new ArrayList<>();
-    Finding.collect(findings, () -> LogPreflight.checkArticle(session, article));
-    Finding.collect(findings, () -> article.checkSelection(session, plan));
+    LogPreflight.checkArticle(session, plan, article, findings);
     return findings;
   }
 }

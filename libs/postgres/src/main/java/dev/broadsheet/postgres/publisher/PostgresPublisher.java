@@ -1,5 +1,8 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.model.plan.ArticleNames;
+import java.util.Map;
+import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.engine.publisher.HeldLog;
@@ -83,7 +86,7 @@ public final class PostgresPublisher extends JdbcPublisher<Session> {
     publication.guard().enforce(plan.setup());
     new Membership(catalog, plan, publication).reconcile();
     ServerPublication.Contents contents = publication.contents();
-    Audit audit = new Audit(catalog, plan, publication, contents.capturePeriods());
+    Audit audit = new Audit(catalog, plan, publication, contents);
     audit.run();
     WalStream stream =
         new WalStream(
@@ -102,6 +105,16 @@ public final class PostgresPublisher extends JdbcPublisher<Session> {
           .exception();
     }
     return stream;
+  }
+
+  @Override
+  public List<ArticleNames.Listed> tables() {
+    return Relation.listed(catalog());
+  }
+
+  @Override
+  public Map<TableName, String> lastSeen() {
+    return ServerPublication.started(catalog(), plan).known().lastSeen();
   }
 
   @Override
@@ -144,7 +157,8 @@ public final class PostgresPublisher extends JdbcPublisher<Session> {
     session.execute(dropQueue(name));
     if (plan.setup() == PublicationPlan.Setup.Automatic) {
       session.execute(IdentityGuard.removalScript(name));
-      session.execute("DROP PUBLICATION IF EXISTS " + name);
+      session.execute(
+          "DROP PUBLICATION IF EXISTS " + name + "; " + String.join(" ", ServerPublication.automatic(session, plan).identities().restorations()));
     }
   }
 

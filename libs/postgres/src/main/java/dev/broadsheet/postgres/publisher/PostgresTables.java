@@ -1,5 +1,8 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.model.plan.ArticleNames;
+import java.util.stream.Stream;
+import dev.broadsheet.postgres.catalog.SequenceDefinitions;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.engine.connection.Finding;
@@ -82,19 +85,28 @@ public final class PostgresTables implements TableSource {
     List<TableDefinition> definitions = new ArrayList<>();
     for (Article article : articles) {
       List<Table> parts = List.of(layout(session, article));
-      TableDefinition definition = TableDefinitions.of(session, List.of(article.root()), parts);
+      TableDefinition definition = TableDefinitions.of(session, article.root(), parts, List.of());
       definitions.add(
           article.root().kind().equals("r")
               ? definition
               : definition.outlined(definition.name(), parts));
     }
     TableDefinitions.sort(definitions);
+    List<TableDefinition> alone = SequenceDefinitions.alone(session, plan);
     return new WholeTables(
         new Checkpoint(session.identity(), CaptureMethod.SnapshotDiff.name(), Position.START),
         definitions,
+ new Snapshot.Sequences(alone, SequenceDefinitions.values(session, Stream.concat(definitions.stream(), alone.stream()))),
         part ->
             rows -> CopyCursor.read(session, part, requireNonNull(sources.get(part.name())), rows),
         session::close);
+  }
+
+  @Override
+  public List<ArticleNames.Listed> tables() {
+    try (Session session = sessions.open()) {
+      return Relation.listed(session);
+    }
   }
 
   private static Table layout(Session session, Article article) {

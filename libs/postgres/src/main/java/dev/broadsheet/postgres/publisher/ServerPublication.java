@@ -56,6 +56,11 @@ final class ServerPublication {
       List<Article> unpublished,
       Set<Long> members,
       List<Relation> surplus) {
+    /** Whether an article's table had another name. */
+    boolean isRenamed(Relation root) {
+      return published.stream().anyMatch(it -> it.root().oid() == root.oid() && !it.root().name().equals(root.name()));
+    }
+
     String capturePeriod(Article article) {
       return capturePeriods.getOrDefault(article.root().oid(), "");
     }
@@ -107,12 +112,20 @@ final class ServerPublication {
     return new KnownTables(session, plan, name);
   }
 
+  ReplicaIdentities identities() {
+    return new ReplicaIdentities(session, plan, known().comment());
+  }
+
   boolean exists() {
     return session.test("EXISTS (SELECT FROM pg_publication WHERE pubname = ?::text)", name);
   }
 
   void create() {
-    session.execute("BEGIN; DROP PUBLICATION IF EXISTS " + name + "; " + script() + "COMMIT");
+    Map<String, String> earlier = identities().recorded();
+    session.execute("BEGIN; DROP PUBLICATION IF EXISTS " + name);
+    session.execute(script());
+    identities().set(Article.resolve(session, plan), earlier);
+    session.execute("COMMIT");
   }
 
   String script() {

@@ -1,5 +1,6 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
@@ -198,6 +199,11 @@ final class WalStream implements ChangeStream {
   @Override
   public List<String> audit() {
     return audit.run();
+  }
+
+  @Override
+  public DefinitionSource definitions() {
+    return audit.definitions();
   }
 
   @Override

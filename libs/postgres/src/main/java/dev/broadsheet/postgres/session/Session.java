@@ -1,5 +1,9 @@
 package dev.broadsheet.postgres.session;
 
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.Set;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.jdbc.JdbcSession;
 import dev.broadsheet.jdbc.LockWatch;
@@ -21,6 +25,9 @@ import org.postgresql.core.Encoding;
 
 /** One connection to PostgreSQL. */
 public final class Session extends JdbcSession {
+  /** A lock that is not granted, a deadlock, an undefined table, and a failed cache lookup. */
+  private static final Set<String> LOCKED_OR_GONE = Set.of("55P03", "40P01", "42P01", "XX000");
+
   private final WaitableSocket socket;
   private final Endpoint endpoint;
   private final int version;
@@ -132,6 +139,39 @@ public final class Session extends JdbcSession {
     }
     execute((done ? "" : "ROLLBACK TO attempt; ") + "RELEASE attempt");
     return done;
+  }
+
+  /** Runs work inside the open transaction. If it fails, just that work is undone. */
+  public void undoingOnFailure(Runnable work) {
+    execute("SAVEPOINT attempt");
+    try {
+      work.run();
+    } catch (ReplicationException e) {
+      if (!e.fault().is(Reason.Unreachable)) {
+        execute("ROLLBACK TO attempt; RELEASE attempt");
+      }
+      throw e;
+    }
+    execute("RELEASE attempt");
+  }
+
+  /**
+   * Reads something that can wait until next time, in a transaction of its own. Empty if another
+   * has it locked, or has just dropped it.
+   */
+  public <T> Optional<T> unlessLocked(Supplier<T> read) {
+    execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL lock_timeout = '100ms'");
+    Optional<T> result;
+    try {
+      result = Optional.of(read.get());
+    } catch (ReplicationException e) {
+      if (!LOCKED_OR_GONE.contains(SqlFaults.state(e))) {
+        throw e;
+      }
+      result = Optional.empty();
+    }
+    execute("ROLLBACK");
+    return result;
   }
 
   /** For use inside {@link #call} or {@link #run}. */

@@ -72,7 +72,12 @@ final class Counters {
   void advance() {
     Map<Counter, Long> due = Map.copyOf(furthest);
     furthest.clear();
-    due.forEach((counter, value) -> session.texts(ADVANCE, value, counter.sequence()));
+    due.forEach((counter, value) -> advance(session, counter.sequence(), value));
+  }
+
+  /** Never moves a sequence back. */
+  static void advance(Session session, long sequence, long value) {
+    session.texts(ADVANCE, value, sequence);
   }
 
   void note(List<Row> rows) {

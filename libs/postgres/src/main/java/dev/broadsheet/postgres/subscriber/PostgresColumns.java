@@ -58,12 +58,16 @@ final class PostgresColumns implements SubscriberColumns {
 
   @Override
   public void drop(String column) {
-    alter("DROP " + name(column));
+    if (isOwn(column)) {
+      alter("DROP " + name(column));
+    }
   }
 
   @Override
   public void rename(String from, String to) {
-    alter("RENAME " + name(from) + " TO " + name(to));
+    if (isOwn(from)) {
+      alter("RENAME " + name(from) + " TO " + name(to));
+    }
   }
 
   @Override
@@ -84,9 +88,15 @@ final class PostgresColumns implements SubscriberColumns {
 
   @Override
   public void allowNull(String column) {
-    if (find(column).filter(it -> it.notNull() && it.identity().isEmpty()).isPresent()) {
+    if (find(column).filter(it -> it.notNull() && it.identity().isEmpty()).isPresent() && isOwn(column)) {
       alter("ALTER " + name(column) + " DROP NOT NULL");
     }
+  }
+
+  /** One that it inherits changes with its parent's. */
+  private boolean isOwn(String column) {
+    return session.test(
+        "EXISTS (SELECT FROM pg_attribute WHERE attrelid = ?::oid AND attname = ?::name AND attinhcount = 0)", table.oid(), ForeignTables.name(column));
   }
 
   /** A change of type would put the default one in its place. */

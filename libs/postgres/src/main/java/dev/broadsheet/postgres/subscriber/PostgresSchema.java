@@ -1,5 +1,6 @@
 package dev.broadsheet.postgres.subscriber;
 
+import dev.broadsheet.engine.subscriber.SchemaEditor;
 import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.engine.subscriber.SubscriberColumns;
 import dev.broadsheet.engine.subscriber.SubscriberSchema;
@@ -8,7 +9,6 @@ import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
-import dev.broadsheet.model.table.Ddl;
 import dev.broadsheet.model.table.NameClashes;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -29,12 +29,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Runs a definition's statements, for the objects that the subscriber does not have yet. */
+/** A subscriber's tables, as its open transaction sees them. */
 final class PostgresSchema implements SubscriberSchema {
-  /** An undefined function, object, table or schema; or a name that is taken. */
-  private static final Set<String> MISSING_OR_TAKEN =
-      Set.of("42883", "42704", "42P01", "3F000", "42P07");
-
   /** The tables that one is a partition of, and its own partitions. */
   private static final String PARTITION_LINE =
       """
@@ -97,42 +93,13 @@ final class PostgresSchema implements SubscriberSchema {
   }
 
   @Override
-  public void checkTypes(TableDefinition definition) {
-    ForeignTables.inDialect(definition).creation().stream()
-        .filter(ddl -> ddl.kind() == Ddl.Kind.TYPE)
-        .forEach(this::has);
-  }
-
-  @Override
   public long clear(TableName table, RowSet rows) {
     return session.change("DELETE FROM " + from(table, rows));
   }
 
   @Override
-  public List<String> create(TableDefinition article) {
-    TableDefinition definition = ForeignTables.inDialect(article);
-    session.execute(PositionTable.LOCK_SCHEMA);
-    List<String> leftOut = new ArrayList<>(definition.omissions());
-    Set<TableName> created = new HashSet<>();
-    for (Ddl ddl : definition.creation()) {
-      TableName object = new TableName(ddl.schema(), ddl.name());
-      if (ddl.kind() == Ddl.Kind.PROPERTY ? created.contains(object) : !has(ddl)) {
-        run(ddl, definition, leftOut);
-        if (ddl.kind() != Ddl.Kind.SCHEMA) {
-          created.add(object);
-        }
-      }
-    }
-    return leftOut;
-  }
-
-  @Override
-  public List<String> index(TableDefinition article) {
-    TableDefinition definition = ForeignTables.inDialect(article);
-    List<String> leftOut = new ArrayList<>();
-    definition.indexes().forEach(ddl -> run(ddl, definition, leftOut));
-    session.execute("ANALYZE " + Sql.name(definition.name()));
-    return leftOut;
+  public SchemaEditor editor() {
+    return new PostgresEditor(session);
   }
 
   @Override
@@ -148,12 +115,8 @@ final class PostgresSchema implements SubscriberSchema {
   /** A routine's body may name what is created after it. */
   @Override
   public void define(String schema, List<String> statements) {
-    Ddl creation = TypeDefinitions.schema(schema);
-    if (!has(creation)) {
-      session.execute(creation.sql());
-    }
     session.execute("SET LOCAL check_function_bodies = off");
-    statements.forEach(session::execute);
+    editor().run(schema, statements);
   }
 
   private String from(TableName table, RowSet rows) {
@@ -161,59 +124,5 @@ final class PostgresSchema implements SubscriberSchema {
     return relation.ownRows()
         + " WHERE "
         + Target.condition(session, Attribute.of(session, relation.oid()), rows);
-  }
-
-  private boolean has(Ddl ddl) {
-    String name = Sql.name(ddl.schema(), ddl.name());
-    return switch (ddl.kind()) {
-      case SCHEMA ->
-          session.test("EXISTS (SELECT FROM pg_namespace WHERE nspname = ?::text)", ddl.name());
-      case EXTENSION ->
-          session.test("EXISTS (SELECT FROM pg_extension WHERE extname = ?::text)", ddl.name());
-      case COLLATION -> session.test("to_regcollation(?) IS NOT NULL", name);
-      case SEQUENCE -> session.test("to_regclass(?) IS NOT NULL", name);
-      case TYPE -> hasSameType(ddl, name);
-      case TABLE, PROPERTY, INDEX -> false;
-    };
-  }
-
-  /** A type of the same name but another shape could round values. An enum only refuses them. */
-  private boolean hasSameType(Ddl ddl, String name) {
-    Optional<Map.Entry<Long, Boolean>> existing =
-        session.first(
-            "SELECT oid, typtype = 'e' FROM pg_type WHERE oid = to_regtype(?)",
-            row -> Map.entry(row.getLong(1), row.getBoolean(2)),
-            name);
-    if (existing.isEmpty()) {
-      return false;
-    }
-    Set<Ddl> own = new LinkedHashSet<>();
-    new TypeDefinitions(session, own).addType(existing.get().getKey());
-    if (!existing.get().getValue() && !own.contains(ddl)) {
-      throw Reason.TypeMismatch.fault(
-              "The subscriber's type " + name + " differs from the publisher's.",
-              "Drop it, or define it as: " + ddl.sql() + ";")
-          .exception();
-    }
-    return true;
-  }
-
-  private void run(Ddl ddl, TableDefinition definition, List<String> leftOut) {
-    try {
-      if (!ddl.optional()) {
-        session.execute(ddl.sql());
-      } else if (!session.attempt(MISSING_OR_TAKEN::contains, () -> executed(ddl))) {
-        leftOut.add(
-            "Not created, since the subscriber lacks something that it uses or has its name: "
-                + ddl.sql());
-      }
-    } catch (ReplicationException e) {
-      throw CommonFaults.cannotCreate(definition.name(), ddl.sql(), e);
-    }
-  }
-
-  private boolean executed(Ddl ddl) {
-    session.execute(ddl.sql());
-    return true;
   }
 }

@@ -32,7 +32,7 @@ final class PostgresView implements SubscriberView {
   static Stored table(Session session, Table layout) {
     Target target = Target.find(session, ForeignTables.local(layout), true);
     Map<Integer, ColumnType> types = new HashMap<>();
-    IntStream.concat(Arrays.stream(target.written()), layout.key().stream().mapToInt(it -> it))
+    IntStream.range(0, layout.columns().size())
         .forEach(i -> types.put(i, target.matched().get(i).column().type()));
     return new Stored(
         types,
@@ -44,7 +44,8 @@ final class PostgresView implements SubscriberView {
                     target.source(),
                     target.relation().ownRows()
                         + " WHERE "
-                        + Target.condition(session, target.attributes(), set),
+                        + Target.condition(session, target.attributes(), set)
+                        + layout.leaf().filter(any -> !target.mirrored()).map(it -> " AND (" + it.predicate() + ")").orElse(""),
                     rows));
   }
 

@@ -177,6 +177,10 @@ record Target(
                   + name
                   + " TYPE "
                   + column.type().declaration()
+                  + " USING "
+                  + name
+                  + "::text::"
+                  + column.type().declaration()
                   + "; on the subscriber.")
           .exception();
     }

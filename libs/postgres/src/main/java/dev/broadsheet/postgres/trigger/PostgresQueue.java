@@ -1,5 +1,11 @@
 package dev.broadsheet.postgres.trigger;
 
+import java.util.function.Function;
+import dev.broadsheet.model.table.Partition;
+import dev.broadsheet.model.table.TableName;
+import java.util.ArrayList;
+import dev.broadsheet.postgres.catalog.CatalogDefinitions;
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.engine.filter.Filters;
@@ -50,6 +56,9 @@ final class PostgresQueue implements TriggerQueue {
   private final Map<Long, TriggerArticles.Stamp> stamps;
   private final Map<Long, Table> articles = new LinkedHashMap<>();
   private final Map<Long, Source> sources = new HashMap<>();
+  private final Map<Long, Function<Long, Source>> gone = new HashMap<>();
+  private final List<Long> roots = new ArrayList<>();
+  private final DefinitionSource definitions;
 
   /**
    * A table that holds rows.
@@ -59,6 +68,10 @@ final class PostgresQueue implements TriggerQueue {
   @SuppressWarnings("ArrayRecordComponent")
   private record Source(
       Table layout, int[] fields, boolean[] binary, boolean filtered, RowForms forms) {
+    Source of(Table other) {
+      return new Source(other, fields, binary, filtered, forms);
+    }
+
     Row row(RecordText records, IntSupplier image) {
       List<byte @Nullable []> all = records.fields(image, field -> binary[field]);
       byte[][] values = new byte[fields.length][];
@@ -76,27 +89,38 @@ final class PostgresQueue implements TriggerQueue {
     this.watched = triggerArticles.watched();
     this.stamps = triggerArticles.stamps(watched.keySet());
     Session session = schema.session();
+    this.definitions = new CatalogDefinitions(session, triggerArticles.plan(), () -> roots, oid -> Article.definition(session, oid));
     for (Article article : triggerArticles.articles(watched)) {
       TableVersion version = triggerArticles.version(article, watched);
       List<Column> image =
           Attribute.of(session, article.root().oid()).stream().map(Attribute::column).toList();
-      List<String> names = image.stream().map(Column::name).toList();
       for (Relation leaf : article.leaves()) {
         Table layout = article.layout(session, leaf, version);
         Filters.check(triggerArticles.plan(), layout, new PostgresFilters(session), "");
-        sources.put(
-            leaf.oid(),
-            new Source(
-                layout,
-                layout.columnNames().stream().mapToInt(names::indexOf).toArray(),
-                TextValues.binaryColumns(image),
-                triggerArticles.plan().selection(layout.name()).readsOldValues(),
-                RowForms.of(session, layout.columns())));
+        sources.put(leaf.oid(), source(layout, image));
       }
       if (!article.leaves().isEmpty()) {
         articles.put(article.root().oid(), article.layout(session, article.root(), version));
       }
+      roots.add(article.root().oid());
+      if (article.root().isPartitioned()) {
+        Table whole = article.layout(session, article.root(), version);
+        Source like = source(whole, image);
+        gone.put(
+            article.root().oid(),
+            oid -> like.of(whole.at(whole.name(), List.of(Partition.gone(new TableName(whole.name().schema(), whole.name().name() + "_" + oid), oid.toString())))));
+      }
     }
+  }
+
+  private Source source(Table layout, List<Column> image) {
+    List<String> names = image.stream().map(Column::name).toList();
+    return new Source(
+        layout,
+        layout.columnNames().stream().mapToInt(names::indexOf).toArray(),
+        TextValues.binaryColumns(image),
+        triggerArticles.plan().selection(layout.name()).readsOldValues(),
+        RowForms.of(schema.session(), layout.columns()));
   }
 
   @Override
@@ -136,12 +160,16 @@ final class PostgresQueue implements TriggerQueue {
           return false;
         }
         long article = Long.parseLong(lines.text());
-        Source source = sources.get(Long.parseLong(lines.text()));
+        long relation = Long.parseLong(lines.text());
+        Source source =
+            watched.containsKey(relation) || !gone.containsKey(article)
+                ? sources.get(relation)
+                : sources.computeIfAbsent(relation, requireNonNull(gone.get(article)));
         Table whole = articles.get(article);
         if (whole == null) {
           return true;
         }
-        if (source == null || batch <= requireNonNull(watched.get(article)).since()) {
+        if (source == null || !source.layout().name().equals(whole.name()) || batch <= requireNonNull(watched.get(article)).since()) {
           if (broken.add(article)) {
             sink.describe(whole.broken());
           }
@@ -173,6 +201,11 @@ final class PostgresQueue implements TriggerQueue {
     List<String> notices = triggerArticles.audit();
     requireSame(watched.keySet());
     return notices;
+  }
+
+  @Override
+  public DefinitionSource definitions() {
+    return definitions;
   }
 
   @Override

@@ -1,5 +1,9 @@
 package dev.broadsheet.postgres.trigger;
 
+import static java.util.stream.Collectors.toSet;
+import dev.broadsheet.model.table.TableName;
+import java.util.Set;
+import dev.broadsheet.postgres.publisher.CommentRecord;
 import dev.broadsheet.jdbc.queue.TriggerQueue;
 import dev.broadsheet.model.fault.FormatFaults;
 import dev.broadsheet.postgres.catalog.Relation;
@@ -21,6 +25,7 @@ import java.util.TreeMap;
  */
 record QueueSchema(Session session, String name) {
   private static final int FORMAT = 1;
+  private static final String TABLES = "tables";
 
   /**
    * The writer's session may have any settings. Others cannot name the functions, except through
@@ -136,6 +141,25 @@ record QueueSchema(Session session, String name) {
             "SELECT format('DROP TRIGGER %I ON %s', tgname, tgrelid::regclass) FROM pg_trigger WHERE starts_with(tgname, ?) AND tgparentid = 0 AND tgrelid <> ALL (?::oid[])",
             name, relations.stream().mapToLong(it -> it).toArray())
         .forEach(session::execute);
+  }
+
+  Map<TableName, String> lastSeen() {
+    return comment().lastSeen(TABLES);
+  }
+
+  /** Notes the names that some tables are published under, by their OIDs. */
+  void saw(Map<Long, TableName> tables) {
+    Map<String, String> names = comment().read(TABLES);
+    Set<String> taken = tables.values().stream().map(TableName::toString).collect(toSet());
+    names.values().removeAll(taken);
+    tables.forEach((oid, table) -> names.put(oid.toString(), table.toString()));
+    if (!names.equals(comment().read(TABLES))) {
+      session.execute(comment().replacing(Map.of(TABLES, names)));
+    }
+  }
+
+  private CommentRecord comment() {
+    return new CommentRecord(session, CommentRecord.Kind.SCHEMA, name);
   }
 
   boolean exists() {

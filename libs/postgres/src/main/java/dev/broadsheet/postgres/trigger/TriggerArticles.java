@@ -1,5 +1,6 @@
 package dev.broadsheet.postgres.trigger;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.engine.connection.Finding;
@@ -142,6 +143,7 @@ record TriggerArticles(QueueSchema schema, PublicationPlan plan) {
           stamps(added.stream().map(Relation::oid).toList()),
           requireNonNull(watched.get(article.root().oid())).since());
     }
+    schema.saw(articles(watched()).stream().collect(toMap(it -> it.root().oid(), it -> plan.names().published(it.root().name()))));
   }
 
   /** What keeps a table from being published. */
@@ -240,12 +242,11 @@ record TriggerArticles(QueueSchema schema, PublicationPlan plan) {
   }
 
   /**
-   * Whether the parent's triggers have seen all that happened to a new partition: it came without
-   * rows, and has not been truncated.
+   * Whether the parent's triggers have seen all that has happened to a new partition, which they
+   * would not if it had been truncated. Subscribers copy the rows that it came with.
    */
   private boolean isUntouched(Relation partition) {
-    return Article.wasBornEmpty(schema.session(), partition)
-        && schema
+    return schema
             .session()
             .test(
                 "(SELECT relfilenode IN (0, oid) FROM pg_class WHERE oid = ?::oid)",

@@ -1,5 +1,7 @@
 package dev.broadsheet.postgres.trigger;
 
+import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.postgres.catalog.Relation;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.engine.connection.Finding;
@@ -88,6 +90,16 @@ public final class TriggerPublisher extends JdbcPublisher<QueueSchema> {
     PostgresQueue queue = new PostgresQueue(articles, sessions.open());
     queue.audit();
     return new QueueStream(queue, start, Clock.systemUTC());
+  }
+
+  @Override
+  public List<ArticleNames.Listed> tables() {
+    return Relation.listed(catalog().session());
+  }
+
+  @Override
+  public Map<TableName, String> lastSeen() {
+    return catalog().lastSeen();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.broadsheet.protocol.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+import dev.broadsheet.model.table.TableDefinition;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.broadsheet.model.table.TableName;
 import java.util.List;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param commandsOffset the end of the commands topic before the snapshot's position was taken
  * @param tables null for every article
  * @param generation of the publication when it was asked for
+ * @param partitions if there are any, the ids of the only partitions to read
  * @param versions of a node, only the rows that have a version
  * @param withdrawals of a node, also the keys of the rows that its filters leave out
  */
@@ -22,24 +25,39 @@ public record SnapshotOrder(
     @Nullable List<TableName> tables,
     long generation,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean versions,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean withdrawals) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean withdrawals,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> partitions) {
+  public SnapshotOrder {
+    partitions = requireNonNullElse(partitions, List.of());
+  }
+
+  public SnapshotOrder confinedTo(List<String> some) {
+    return new SnapshotOrder(id, commandsOffset, tables, generation, versions, withdrawals, some);
+  }
+
+  /** What is to be read of an article that it covers. */
+  public TableDefinition confine(TableDefinition article) {
+    return partitions.isEmpty()
+        ? article
+        : article.withParts(article.parts().stream().filter(it -> it.leaf().filter(leaf -> partitions.contains(leaf.id())).isPresent()).toList());
+  }
 
   public SnapshotOrder ofVersions() {
-    return new SnapshotOrder(id, commandsOffset, tables, generation, true, false);
+    return new SnapshotOrder(id, commandsOffset, tables, generation, true, false, partitions);
   }
 
   public SnapshotOrder withWithdrawals() {
-    return new SnapshotOrder(id, commandsOffset, tables, generation, false, true);
+    return new SnapshotOrder(id, commandsOffset, tables, generation, false, true, partitions);
   }
 
   /** One that nobody has asked for before. */
   public static SnapshotOrder fresh(@Nullable List<TableName> tables, long generation) {
     return new SnapshotOrder(
-        UUID.randomUUID().toString().substring(0, 8), 0, tables, generation, false, false);
+        UUID.randomUUID().toString().substring(0, 8), 0, tables, generation, false, false, List.of());
   }
 
   public SnapshotOrder placedAt(long offset) {
-    return new SnapshotOrder(id, offset, tables, generation, versions, withdrawals);
+    return new SnapshotOrder(id, offset, tables, generation, versions, withdrawals, partitions);
   }
 
   public boolean covers(TableName article) {

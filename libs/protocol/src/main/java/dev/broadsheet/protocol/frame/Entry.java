@@ -1,5 +1,6 @@
 package dev.broadsheet.protocol.frame;
 
+import dev.broadsheet.model.binary.ByteWriter;
 /** The first byte of each entry in a frame's body, after the entry's four-byte length. */
 final class Entry {
   static final int TABLE = 'T';
@@ -14,8 +15,22 @@ final class Entry {
   static final int DESCRIBE = 'L';
   static final int ALL_DESCRIBED = 'R';
   static final int ANNOUNCEMENT = 'A';
+  static final int DEFINITION = 'F';
+  static final int DEFINITIONS_READ = 'G';
+  static final int SEQUENCES = 'S';
   static final int OBJECT = 'O';
   static final int OBJECT_ORDER = 'P';
 
   private Entry() {}
+
+  /** Begins one, and returns where. */
+  static int open(ByteWriter out, int kind) {
+    int start = out.size();
+    out.putInt(0).put(kind);
+    return start;
+  }
+
+  static void close(ByteWriter out, int start) {
+    out.setInt(start, out.size() - start - Integer.BYTES);
+  }
 }

@@ -1,5 +1,7 @@
 package dev.broadsheet.protocol.frame;
 
+import static java.util.stream.Collectors.toMap;
+import java.math.BigInteger;
 import dev.broadsheet.model.binary.ByteReader;
 import dev.broadsheet.model.binary.ByteWriter;
 import dev.broadsheet.model.change.Announcement;
@@ -90,6 +92,16 @@ public final class FrameDecoder {
       }
       case Entry.ANNOUNCEMENT -> sink.announce(Announcement.parse(in.getText()));
       case Entry.ALL_DESCRIBED -> sink.allDescribed(in.getCount());
+      case Entry.DEFINITION -> {
+        boolean reached = in.get() == 1;
+        sink.define(DefinitionCodec.read(in), reached);
+      }
+      case Entry.DEFINITIONS_READ -> sink.definitionsRead(in.get() == 1);
+      case Entry.SEQUENCES ->
+          sink.sequences(
+              TableCodec.list(in, () -> Map.entry(in.getText(), new BigInteger(in.getText())))
+                  .stream()
+                  .collect(toMap(Map.Entry::getKey, Map.Entry::getValue)));
       case Entry.OBJECT -> sink.define(ObjectCodec.read(in));
       case Entry.OBJECT_ORDER ->
           sink.objects(TableCodec.list(in, () -> UUID.fromString(in.getText())));

@@ -88,14 +88,14 @@ public final class FrameEncoder implements ChangeSink {
           .exception();
     }
     open = transaction;
-    int start = openEntry(held, Entry.BEGIN);
+    int start = Entry.open(held, Entry.BEGIN);
     held.putText(transaction.position().text());
     held.putInstant(transaction.committedAt()).putText(transaction.origin());
     Position since = transaction.mergedSince();
     if (since != null) {
       held.putText(since.text());
     }
-    closeEntry(held, start);
+    Entry.close(held, start);
   }
 
   @Override
@@ -125,7 +125,7 @@ public final class FrameEncoder implements ChangeSink {
     } else {
       start = openChange(Entry.TRUNCATE, change);
     }
-    closeEntry(held, start);
+    Entry.close(held, start);
     heldCommands++;
     if (held.size() >= limit) {
       spill();
@@ -142,7 +142,7 @@ public final class FrameEncoder implements ChangeSink {
       open = null;
       return;
     }
-    closeEntry(held, openEntry(held, Entry.COMMIT));
+    Entry.close(held, Entry.open(held, Entry.COMMIT));
     if (nextFragment >= 0 || !joinFrame()) {
       spill();
       sendFragment(true);
@@ -157,81 +157,25 @@ public final class FrameEncoder implements ChangeSink {
 
   @Override
   public void describe(Table layout) {
-    writeDescription(layout, held);
+    int start = Entry.open(held, Entry.DESCRIBE);
+    TableCodec.write(layout, held);
+    Entry.close(held, start);
     heldDescription = true;
     if (held.size() >= limit) {
       spill();
     }
   }
 
-  /**
-   * Between transactions, sends layouts in frames of their own that do not move the position.
-   *
-   * @param all whether they are those of every article
-   */
-  public void sendLayouts(List<Table> layouts, boolean all, Instant asOf) {
+  /** Between transactions, sends entries in frames of their own that do not move the position. */
+  public void send(CatalogEntries entries, Instant asOf) {
     flush();
-    ByteWriter entry = new ByteWriter();
-    for (Table layout : layouts) {
-      writeDescription(layout, entry);
-      append(entry, asOf);
-    }
-    if (all) {
-      int start = openEntry(entry, Entry.ALL_DESCRIBED);
-      closeEntry(entry.putNumber(layouts.size()), start);
-      append(entry, asOf);
+    for (ByteWriter entry : entries.all()) {
+      if (frame.size() + entry.size() > limit) {
+        sendWhole(sent, asOf);
+      }
+      frame.put(entry.array(), 0, entry.size());
     }
     sendWhole(sent, asOf);
-  }
-
-  /** The same for objects: the definitions that are new, and then the order of them all. */
-  public void sendObjects(List<SchemaObject> changed, List<UUID> order, Instant asOf) {
-    flush();
-    ByteWriter entry = new ByteWriter();
-    for (SchemaObject object : changed) {
-      int start = openEntry(entry, Entry.OBJECT);
-      ObjectCodec.write(object, entry);
-      closeEntry(entry, start);
-      append(entry, asOf);
-    }
-    int start = openEntry(entry, Entry.OBJECT_ORDER);
-    entry.putNumber(order.size());
-    order.forEach(id -> entry.putText(id.toString()));
-    closeEntry(entry, start);
-    append(entry, asOf);
-    sendWhole(sent, asOf);
-  }
-
-  /** The same for a node's announcement. */
-  public void sendAnnouncement(Announcement announcement, Instant asOf) {
-    flush();
-    ByteWriter entry = new ByteWriter();
-    int start = openEntry(entry, Entry.ANNOUNCEMENT);
-    closeEntry(entry.putText(announcement.text()), start);
-    append(entry, asOf);
-    sendWhole(sent, asOf);
-  }
-
-  /** Whether an object's definition can be sent. */
-  public static boolean fits(SchemaObject object) {
-    ByteWriter entry = new ByteWriter();
-    openEntry(entry, Entry.OBJECT);
-    ObjectCodec.write(object, entry);
-    return entry.size() <= Envelope.BODY_BYTES;
-  }
-
-  private void append(ByteWriter entry, Instant asOf) {
-    if (frame.size() + entry.size() > limit) {
-      sendWhole(sent, asOf);
-    }
-    frame.put(entry.array(), 0, entry.size());
-    entry.clear();
-  }
-
-  private static void writeDescription(Table layout, ByteWriter out) {
-    int start = openEntry(out, Entry.DESCRIBE);
-    TableCodec.write(layout, out);
-    closeEntry(out, start);
   }
 
   /** Hands on the whole transactions that are waiting, if any. */
@@ -333,9 +277,9 @@ public final class FrameEncoder implements ChangeSink {
     ByteWriter out = new ByteWriter();
     for (Table table : usedByHeld) {
       if (!definedInFrame.contains(table)) {
-        int start = openEntry(out, Entry.TABLE);
+        int start = Entry.open(out, Entry.TABLE);
         TableCodec.write(table, out.putNumber(id(table)));
-        closeEntry(out, start);
+        Entry.close(out, start);
       }
     }
     return out;
@@ -343,7 +287,7 @@ public final class FrameEncoder implements ChangeSink {
 
   private int openChange(int kind, Change change) {
     usedByHeld.add(change.table());
-    int start = openEntry(held, kind);
+    int start = Entry.open(held, kind);
     held.putNumber(id(change.table()));
     return start;
   }
@@ -354,16 +298,6 @@ public final class FrameEncoder implements ChangeSink {
 
   private Transaction current() {
     return requireNonNull(open, "no transaction is open");
-  }
-
-  private static int openEntry(ByteWriter out, int kind) {
-    int start = out.size();
-    out.putInt(0).put(kind);
-    return start;
-  }
-
-  private static void closeEntry(ByteWriter out, int start) {
-    out.setInt(start, out.size() - start - Integer.BYTES);
   }
 
   private static Set<Table> identitySet() {

@@ -16,12 +16,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The binary form of a {@link Table}. */
 public final class TableCodec {
+  private static final int KEEPS_DELETED = 1;
+  private static final int OLD_ROWS = 2;
+  private static final int PARTITION_IDS = 4;
+
   private TableCodec() {}
 
   public static void write(Table table, ByteWriter out) {
-    if (!table.version().equals(TableVersion.UNKNOWN)) {
+    boolean ids = table.partitions().stream().anyMatch(it -> !it.id().isEmpty());
+    if (ids || !table.version().equals(TableVersion.UNKNOWN)) {
       // No engine has the empty name.
-      writeVersion(table.version(), out.putText(""));
+      TableVersion version = table.version();
+      writeVersion(version, out.putText(""));
+      out.put((version.keepsDeleted() ? KEEPS_DELETED : 0) | (version.oldRows() ? OLD_ROWS : 0) | (ids ? PARTITION_IDS : 0));
     }
     out.putText(table.engine());
     writeName(table.name(), out);
@@ -39,20 +46,24 @@ public final class TableCodec {
     for (Partition partition : table.partitions()) {
       writeName(partition.name(), out);
       out.putText(partition.parentKey()).putText(partition.bound()).putText(partition.predicate());
+      if (ids) {
+        out.putText(partition.id());
+      }
     }
   }
 
   public static Table read(ByteReader in) {
     String first = in.getText();
     TableVersion version = first.isEmpty() ? readVersion(in) : TableVersion.UNKNOWN;
+    int flags = first.isEmpty() ? in.get() : 0;
     return new Table(
         first.isEmpty() ? in.getText() : first,
         readName(in),
         list(in, () -> new Column(in.getText(), readType(in))),
         list(in, in::getCount),
         list(in, in::getText),
-        list(in, () -> new Partition(readName(in), in.getText(), in.getText(), in.getText())),
-        version);
+        list(in, () -> new Partition(readName(in), in.getText(), in.getText(), in.getText(), (flags & PARTITION_IDS) == 0 ? "" : in.getText())),
+        version.withOldRows((flags & OLD_ROWS) != 0).keepingDeleted((flags & KEEPS_DELETED) != 0));
   }
 
   private static void writeVersion(TableVersion version, ByteWriter out) {
@@ -75,13 +86,11 @@ public final class TableCodec {
       }
     }
     out.putNumber(version.lastId())
-        .put(version.exact() ? 1 : 0)
-        .put((version.keepsDeleted() ? 1 : 0) | (version.oldRows() ? 2 : 0));
+        .put(version.exact() ? 1 : 0);
   }
 
   private static TableVersion readVersion(ByteReader in) {
-    TableVersion start =
-        new TableVersion(
+    return new TableVersion(
             in.getText(),
             in.getText(),
             in.getText(),
@@ -95,17 +104,6 @@ public final class TableCodec {
             in.get() == 1,
             false,
             false);
-    int flags = in.get();
-    return new TableVersion(
-        start.table(),
-        start.capturePeriod(),
-        start.storage(),
-        start.definition(),
-        start.columns(),
-        start.lastId(),
-        start.exact(),
-        (flags & 1) != 0,
-        (flags & 2) != 0);
   }
 
   private static TableVersion.@Nullable Fill readFill(ByteReader in) {

@@ -68,6 +68,13 @@ public record Progress(
         position, commands, offset, asOf, secondsSince(asOf), 0, initializing, null, Upkeep.NONE);
   }
 
+  /** A frame that only tells of the catalog says nothing of latency. */
+  public Progress following(Progress earlier) {
+    return asOf.equals(earlier.asOf) && position.equals(earlier.position) && commands == earlier.commands
+        ? new Progress(position, commands, offset, asOf, earlier.latencySeconds, earlier.deliverySeconds, initializing, retainedUntil, upkeep)
+        : this;
+  }
+
   public Progress storedAt(Instant stored) {
     return new Progress(
         position,

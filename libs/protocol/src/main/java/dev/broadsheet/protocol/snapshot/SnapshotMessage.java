@@ -1,5 +1,7 @@
 package dev.broadsheet.protocol.snapshot;
 
+import java.util.HashMap;
+import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -73,8 +75,21 @@ public sealed interface SnapshotMessage {
    *
    * @param asOf when they were read
    */
-  record Baseline(Position position, Instant asOf, List<BaselineTable> tables)
-      implements SnapshotMessage {}
+  record Baseline(Position position, Instant asOf, List<BaselineTable> tables, Set<TableName> dropped)
+      implements SnapshotMessage {
+    /** Takes the articles whose tables are gone. */
+    public Baseline {
+      dropped = requireNonNullElse(dropped, Set.of());
+    }
+
+    /** The id of the table that was last read under each name; empty for one that is gone. */
+    public Map<TableName, String> lastSeen() {
+      Map<TableName, String> ids = new HashMap<>();
+      dropped.forEach(it -> ids.put(it, ""));
+      tables.forEach(it -> ids.put(it.layout().name(), it.layout().version().table()));
+      return ids;
+    }
+  }
 
   /**
    * Where an article's selected rows are in a baseline topic.

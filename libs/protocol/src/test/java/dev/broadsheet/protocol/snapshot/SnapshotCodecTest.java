@@ -1,5 +1,6 @@
 package dev.broadsheet.protocol.snapshot;
 
+import dev.broadsheet.model.table.Element;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,7 +10,6 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
-import dev.broadsheet.model.table.Ddl;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -32,7 +32,7 @@ class SnapshotCodecTest {
 
   @Test
   void everyMessageComesBackHoweverLarge() {
-    Ddl ddl = new Ddl(Ddl.Kind.TABLE, "s", "t", "x".repeat(700_000), false);
+    Element large = Element.of(Element.Kind.TABLE, "table 1", TABLE.name(), "x".repeat(700_000));
     List<SnapshotMessage> messages =
         List.of(
             new SnapshotMessage.Definitions(
@@ -40,14 +40,13 @@ class SnapshotCodecTest {
                     new TableDefinition(
                         TABLE.name(),
                         List.of(TABLE),
-                        List.of(ddl),
-                        List.of(),
+                        List.of(large),
                         new Outline(
                             List.of("a"),
-                            List.of(new Outline.Counter("a", 1, 2)),
-                            List.of(new Outline.Index("k", Outline.Kind.PRIMARY, List.of("a"))),
-                            List.of("a default")),
-                        List.of("a trigger"))),
+                            List.of(new Outline.Counter("sequence 2", "a", 1, 2)),
+                            List.of(new Outline.Index("index 3", "k", Outline.Kind.PRIMARY, List.of("a"))),
+                            List.of("a default"), List.of()),
+                        List.of("a trigger"), "")),
                 Map.of(),
                 new Announcement(2, 7, List.of(), 0)),
             new SnapshotMessage.Started(TABLE, new Position("07")),

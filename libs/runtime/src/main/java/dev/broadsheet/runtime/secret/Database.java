@@ -1,5 +1,7 @@
 package dev.broadsheet.runtime.secret;
 
+import dev.broadsheet.engine.naming.FollowingPublisher;
+import dev.broadsheet.engine.naming.FollowingTables;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.engine.connection.LockListener;
@@ -26,9 +28,10 @@ import java.util.UUID;
 public record Database(Secret secret, LockListener locks) {
   /** What a plan's capture method reads. */
   public Source source(PublicationPlan plan) {
-    return plan.method() == CaptureMethod.SnapshotDiff
-        ? secret.engine().tables(secret.endpoint(), plan, locks)
-        : publisher(plan);
+    if (plan.method() == CaptureMethod.SnapshotDiff) {
+      return new FollowingTables(plan, it -> secret.engine().tables(secret.endpoint(), it, locks));
+    }
+    return plan.node() == null ? new FollowingPublisher(plan, this::publisher) : publisher(plan);
   }
 
   /** What has, or would have, created something for a plan. */

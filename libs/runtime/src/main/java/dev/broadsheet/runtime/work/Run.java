@@ -63,7 +63,7 @@ public final class Run implements LockListener {
   private List<String> general = List.of();
   private List<String> aboutObjects = List.of();
   private List<String> fromPlanner = List.of();
-  private List<String> aboutShares = List.of();
+  private List<String> aboutTables = List.of();
   private @Nullable Progress progress;
   private @Nullable Pass pass;
   private Instant lastReport = Instant.EPOCH;
@@ -151,7 +151,7 @@ public final class Run implements LockListener {
   }
 
   public synchronized void progress(Progress reached) {
-    progress = reached;
+    progress = progress == null ? reached : reached.following(progress);
     changed = true;
   }
 
@@ -194,10 +194,10 @@ public final class Run implements LockListener {
     showNotices();
   }
 
-  /** Those about tables that a subscription may not delete from, which come first. */
-  public synchronized void shareNotices(List<String> all) {
-    if (!all.equals(aboutShares)) {
-      aboutShares = List.copyOf(all);
+  /** Those about a subscription's tables that it has stored, which come first. */
+  public synchronized void standingNotices(List<String> all) {
+    if (!all.equals(aboutTables)) {
+      aboutTables = List.copyOf(all);
       showNotices();
     }
   }
@@ -211,7 +211,7 @@ public final class Run implements LockListener {
 
   private void showNotices() {
     List<String> all =
-        Stream.of(fromPlanner, aboutShares, aboutObjects, general).flatMap(List::stream).toList();
+        Stream.of(fromPlanner, aboutTables, aboutObjects, general).flatMap(List::stream).toList();
     List<String> shown = new ArrayList<>(all.subList(0, Math.min(all.size(), MOST_NOTICES)));
     if (all.size() > shown.size()) {
       shown.add(

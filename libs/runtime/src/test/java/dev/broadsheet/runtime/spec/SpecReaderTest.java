@@ -46,7 +46,7 @@ class SpecReaderTest {
                 null,
                 null,
                 null,
-                null));
+                null, null));
   }
 
   @Test

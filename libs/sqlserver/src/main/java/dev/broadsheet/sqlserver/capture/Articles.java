@@ -1,5 +1,6 @@
 package dev.broadsheet.sqlserver.capture;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
@@ -37,6 +38,7 @@ public final class Articles {
   private final Function<Relation, Optional<String>> obstacle;
   private final List<ArticleRecord> enrolled;
   private final Map<Integer, Article> live = new LinkedHashMap<>();
+  private final DefinitionSource definitions;
   private List<String> standing = List.of();
 
   /** A table. It stays the same object for as long as nothing about it changes. */
@@ -61,6 +63,7 @@ public final class Articles {
     this.enrolled = enrolled;
     this.vet = vet;
     this.obstacle = obstacle;
+    this.definitions = new CatalogDefinitions(session, plan, live::keySet);
   }
 
   /** The tables that a plan asks for. Throws for a name that matches nothing. */
@@ -76,7 +79,7 @@ public final class Articles {
       }
     }
     for (TableName name : plan.articles()) {
-      if (!matched.contains(name)) {
+      if (!matched.contains(name) && !plan.names().dropped().contains(name)) {
         throw CommonFaults.noPublisherTable(name, all.stream().map(Relation::name)).exception();
       }
     }
@@ -113,6 +116,10 @@ public final class Articles {
     return List.copyOf(live.values());
   }
 
+  public DefinitionSource definitions() {
+    return definitions;
+  }
+
   public List<Table> layouts() {
     return live.values().stream().map(Article::layout).toList();
   }
@@ -129,7 +136,7 @@ public final class Articles {
             .collect(toMap(Relation::id, it -> it));
     for (ArticleRecord table : enrolled) {
       Relation now = found.get(table.id());
-      if (now != null && now.name().equals(table.name()) && plan.matches(now.name())) {
+      if (now != null && plan.names().published(now.name()).equals(table.name()) && plan.matches(now.name())) {
         update(table, now);
       }
     }
@@ -150,7 +157,9 @@ public final class Articles {
         throw new StreamOutdated("no article matches " + table.name());
       } else {
         live.remove(table.id());
-        notices.add(table.name() + " was dropped; subscribers keep its rows.");
+        if (!plan.names().dropped().contains(table.name())) {
+          notices.add(table.name() + " was dropped; subscribers keep its rows.");
+        }
       }
     }
     for (Relation table : chosen.values()) {
@@ -218,7 +227,7 @@ public final class Articles {
   }
 
   private Article update(ArticleRecord table, Relation now) {
-    if (!now.name().equals(table.name())) {
+    if (!plan.names().published(now.name()).equals(table.name()) || !plan.matches(now.name())) {
       throw new StreamOutdated(table.name() + " was renamed");
     }
     Article known = live.get(table.id());

@@ -151,6 +151,15 @@ public final class Registry {
         publication);
   }
 
+  /** Notes the name that a table is published under. */
+  public void rename(ArticleRecord table, TableName name) {
+    if (!name.equals(table.name())) {
+      session.perform(
+          "UPDATE broadsheet.article SET schema_name = ?, table_name = ? WHERE publication = ? AND table_id = ?",
+          name.schema(), name.name(), publication, table.id());
+    }
+  }
+
   public void restamp(int table, String stamp) {
     session.perform(
         "UPDATE broadsheet.article SET stamp = ? WHERE publication = ? AND table_id = ?",

@@ -17,13 +17,13 @@ import java.util.Set;
  * @param id may have gaps, so it is no ordinal
  * @param declaredType the name of its alias or CLR type; empty if it has a system type
  */
-public record Field(int id, String name, SqlType type, String declaredType, Set<Trait> traits) {
+public record Field(int id, String name, SqlType type, String declaredType, int typeId, Set<Trait> traits) {
   private static final String QUERY =
       """
       SELECT c.column_id, c.name, t.name, TYPE_NAME(c.system_type_id), t.is_user_defined, t.is_assembly_type,
         c.max_length, c.precision, c.scale, c.collation_name,
         c.is_nullable, c.is_identity, c.is_computed, c.is_hidden, c.is_masked, c.is_column_set,
-        c.generated_always_type, c.encryption_type, c.default_object_id, c.is_ansi_padded
+        c.generated_always_type, c.encryption_type, c.default_object_id, c.is_ansi_padded, c.user_type_id
       FROM sys.columns c LEFT JOIN sys.types t ON t.user_type_id = c.user_type_id
       WHERE c.object_id = ? ORDER BY c.column_id
       """;
@@ -105,6 +105,6 @@ public record Field(int id, String name, SqlType type, String declaredType, Set<
     if (trimmable && !row.getBoolean(at)) {
       traits.add(Trait.TRIMMED);
     }
-    return new Field(row.getInt(1), row.getString(2), type, users ? declared : "", traits);
+    return new Field(row.getInt(1), row.getString(2), type, users ? declared : "", row.getInt(at + 1), traits);
   }
 }

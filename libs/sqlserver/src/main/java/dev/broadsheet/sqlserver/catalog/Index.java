@@ -1,5 +1,7 @@
 package dev.broadsheet.sqlserver.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
@@ -12,10 +14,12 @@ import java.util.Map;
 /**
  * An index, or the key constraint that it stands behind.
  *
+ * @param id changes with anything but its name, and its columns' names
  * @param type {@code sys.indexes.type}
  * @param filter empty if it covers every row
  */
 public record Index(
+    String id,
     String name,
     int type,
     Role role,
@@ -52,7 +56,7 @@ public record Index(
   /** A key column. */
   public record Part(String column, boolean descending) {}
 
-  private record Member(int index, Part part, boolean included) {}
+  private record Member(int index, int column, Part part, boolean included) {}
 
   static List<Index> of(Session session, int table, List<Field> fields) {
     Map<Integer, String> names = fields.stream().collect(toMap(Field::id, Field::name));
@@ -61,14 +65,14 @@ public record Index(
             PARTS,
             row ->
                 new Member(
-                    row.getInt(1),
+                    row.getInt(1), row.getInt(2),
                     new Part(names.getOrDefault(row.getInt(2), ""), row.getBoolean(3)),
                     row.getBoolean(4)),
             table);
-    return session.query(INDEXES, row -> read(row, members), table);
+    return session.query(INDEXES, row -> read(row, table, members), table);
   }
 
-  private static Index read(ResultSet row, List<Member> members) throws SQLException {
+  private static Index read(ResultSet row, int table, List<Member> members) throws SQLException {
     int id = row.getInt(1);
     List<Member> own = members.stream().filter(it -> it.index() == id).toList();
     Role role =
@@ -79,7 +83,10 @@ public record Index(
                 : row.getBoolean(6) ? Role.UNIQUE : Role.PLAIN;
     String filter = requireNonNullElse(row.getString(10), "");
     boolean usable = !row.getBoolean(7) && row.getBoolean(9) == !filter.isEmpty();
+    String shape =
+        row.getInt(3) + " " + role + filter + own.stream().map(it -> List.of(it.column(), it.part().descending(), it.included())).toList();
     return new Index(
+        "index " + table + "." + id + "/" + UUID.nameUUIDFromBytes(shape.getBytes(UTF_8)),
         row.getString(2),
         row.getInt(3),
         role,

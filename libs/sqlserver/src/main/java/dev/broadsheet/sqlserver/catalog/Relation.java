@@ -1,5 +1,6 @@
 package dev.broadsheet.sqlserver.catalog;
 
+import dev.broadsheet.model.plan.ArticleNames;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.table.TableName;
@@ -68,6 +69,10 @@ public record Relation(
   /** Finds a name as the database's collation compares names. */
   public static Optional<Relation> find(Session session, TableName name) {
     return session.first(QUERY + " AND t.object_id = OBJECT_ID(?)", Relation::read, Sql.name(name));
+  }
+
+  public ArticleNames.Listed listed() {
+    return new ArticleNames.Listed(Integer.toString(id), name, List.of());
   }
 
   private static Relation read(ResultSet row) throws SQLException {

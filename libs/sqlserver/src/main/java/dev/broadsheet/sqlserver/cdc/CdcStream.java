@@ -1,5 +1,6 @@
 package dev.broadsheet.sqlserver.cdc;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.model.change.ChangeSink;
@@ -139,6 +140,11 @@ final class CdcStream implements ChangeStream {
       }
     }
     return notices;
+  }
+
+  @Override
+  public DefinitionSource definitions() {
+    return articles.definitions();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.broadsheet.sqlserver.object;
 
+import java.util.Comparator;
+import dev.broadsheet.sqlserver.catalog.Elements;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -9,7 +11,6 @@ import dev.broadsheet.jdbc.Generated;
 import dev.broadsheet.model.object.ObjectKind;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.plan.ObjectPlan;
-import dev.broadsheet.model.table.Ddl;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.catalog.Relation;
@@ -207,13 +208,11 @@ public final class SqlServerObjects implements ObjectSource {
 
   /** Altering a view drops them. */
   private static List<String> indexes(Session session, Listed view) {
-    TableDefinition table =
-        TableDefinitions.of(
-            session,
-            Shape.of(session, new Relation(view.id(), view.name(), "", false, false, false)));
-    return Stream.concat(table.creation().stream(), table.indexes().stream())
-        .filter(it -> it.kind() == Ddl.Kind.INDEX)
-        .map(Ddl::sql)
+    Shape shape = Shape.of(session, new Relation(view.id(), view.name(), "", false, false, false));
+    return Elements.of(session, shape, false).stream()
+        .filter(it -> it.kind().isIndex())
+        .sorted(Comparator.comparing(it -> it.body().contains("NONCLUSTERED (")))
+        .map(it -> Elements.creation(it, view.name()))
         .toList();
   }
 

@@ -1,5 +1,6 @@
 package dev.broadsheet.sqlserver.publisher;
 
+import dev.broadsheet.model.table.TableName;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -76,11 +77,12 @@ final class Enroller {
     List<Shape> kept = new ArrayList<>();
     for (ArticleRecord table : enrolled) {
       Relation now = wanted.get(table.id());
-      Shape shape = now != null && now.name().equals(table.name()) ? Shape.of(session, now) : null;
+      Shape shape = now == null ? null : Shape.of(session, now);
       if (shape != null && method.records(table, shape)) {
         wanted.remove(table.id());
         kept.add(shape);
-      } else {
+        registry.rename(table, plan.names().published(shape.name()));
+      } else if (shape != null || !isStillAskedFor(table.name())) {
         stale.add(table);
       }
     }
@@ -97,6 +99,11 @@ final class Enroller {
       OwnSchema.alone(session, () -> change(stale, added));
     }
     method.unseenWrites().ifPresent(unseen -> renew(unseen, kept));
+  }
+
+  /** A dropped table stays enrolled, which tells its article from one that is misspelt. */
+  private boolean isStillAskedFor(TableName table) {
+    return plan.names().dropped().contains(table) || plan.names().dropped().contains(new TableName(table.schema(), PublicationPlan.WILDCARD));
   }
 
   /**
@@ -185,6 +192,7 @@ final class Enroller {
       // Before any snapshot can have the tables.
       takeChecksums(tables, added);
       registry.enrol(tables, method.begin(tables));
+      tables.forEach(it -> registry.rename(it, plan.names().published(it.name())));
     }
   }
 

@@ -1,5 +1,10 @@
 package dev.broadsheet.sqlserver.publisher;
 
+import static java.util.stream.Collectors.toMap;
+import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
+import java.util.Map;
+import dev.broadsheet.sqlserver.catalog.Relation;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.engine.connection.Finding;
@@ -95,6 +100,20 @@ public final class SqlServerPublisher extends JdbcPublisher<Session> {
             .map(Finding::message)
             .toList());
     return stream;
+  }
+
+  @Override
+  public List<ArticleNames.Listed> tables() {
+    return Articles.candidates(catalog(), plan, enrolled()).stream().map(Relation::listed).toList();
+  }
+
+  @Override
+  public Map<TableName, String> lastSeen() {
+    return enrolled().stream().collect(toMap(ArticleRecord::name, it -> Integer.toString(it.id()), (first, second) -> second));
+  }
+
+  private List<ArticleRecord> enrolled() {
+    return registry().entry().isPresent() ? registry().enrolments() : List.of();
   }
 
   @Override

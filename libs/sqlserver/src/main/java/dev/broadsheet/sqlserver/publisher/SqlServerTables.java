@@ -1,5 +1,7 @@
 package dev.broadsheet.sqlserver.publisher;
 
+import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.sqlserver.catalog.SequenceDefinitions;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.filter.Filters;
 import dev.broadsheet.engine.publisher.MethodChecks;
@@ -71,15 +73,11 @@ public final class SqlServerTables implements TableSource {
             .map(
                 shape ->
                     views.contains(shape.relation())
-                        ? new TableDefinition(
-                            shape.name(),
-                            List.of(layout(shape)),
-                            List.of(),
-                            List.of(),
-                            new Outline(List.of(), List.of(), List.of(), List.of()),
-                            List.of())
+                        ? TableDefinition.bare(layout(shape))
                         : TableDefinitions.of(session, shape).withParts(List.of(layout(shape))))
             .toList();
+    List<SequenceDefinitions.Sequence> sequences = SequenceDefinitions.all(session);
+    List<TableDefinition> alone = SequenceDefinitions.alone(sequences, plan);
     Checkpoint checkpoint =
         new Checkpoint(session.identity(), CaptureMethod.SnapshotDiff.name(), Position.START);
     if (Platform.of(session).snapshots()) {
@@ -90,9 +88,17 @@ public final class SqlServerTables implements TableSource {
     return new WholeTables(
         checkpoint,
         definitions,
+ new Snapshot.Sequences(alone, SequenceDefinitions.values(sequences, Stream.concat(definitions.stream(), alone.stream()))),
         part ->
             rows -> IsolatedSnapshot.read(session, part, new KeyRanges.Range("", List.of()), rows),
         session::close);
+  }
+
+  @Override
+  public List<ArticleNames.Listed> tables() {
+    try (Session session = sessions.open()) {
+      return Stream.concat(Relation.all(session).stream(), views(session).stream()).map(Relation::listed).toList();
+    }
   }
 
   /** A wildcard stands for tables only. */

@@ -1,10 +1,10 @@
 package dev.broadsheet.sqlserver.subscriber;
 
+import dev.broadsheet.model.table.Element;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
-import dev.broadsheet.model.table.Ddl;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 
-/** Another engine's tables as statements that SQL Server can run. */
+/** Another engine's tables as elements that SQL Server can make. */
 final class ForeignTables {
 
   /** Tells apart keys that differ only in case or accent, as the publisher does. */
@@ -35,10 +35,13 @@ final class ForeignTables {
   }
 
   /**
-   * A definition whose statements SQL Server can run: the same one, if it came from there with
+   * A definition whose elements SQL Server can make: the same one, if it came from there with
    * them.
    */
   static TableDefinition inDialect(TableDefinition article) {
+    if (article.definesSequence()) {
+      return article.outlined(name(article.name()), List.of());
+    }
     if (article.parts().isEmpty()) {
       throw Reason.CannotCreateTable.fault(
               article.name()
@@ -60,7 +63,8 @@ final class ForeignTables {
         .forEach(it -> keys.addAll(it.columns()));
     List<String> omitted = new ArrayList<>(outline.dialectOnly());
     Set<String> large = new HashSet<>();
-    StringJoiner columns = new StringJoiner(", ");
+    Element table = Element.of(Element.Kind.TABLE, "table " + layout.version().table(), name, "");
+    List<Element> elements = new ArrayList<>(List.of(table));
     for (Column column : layout.columns()) {
       SqlType type =
           foreign
@@ -69,66 +73,45 @@ final class ForeignTables {
       if (type.isLarge()) {
         large.add(column.name());
       }
-      columns.add(column(column.name(), type, outline));
+      elements.add(table.member(Element.Kind.COLUMN, "column " + column.name(), column.name(), type(column.name(), type, outline)));
     }
+    outline.required().forEach(it -> elements.add(table.member(Element.Kind.NOT_NULL, "required " + it, "", "").on(List.of(it))));
+    // A table has one identity column at most, and it refuses NULL.
     outline.counters().stream()
-        .skip(1)
-        .forEach(it -> omitted.add("the numbering of " + it.column()));
-    List<Ddl> creation = new ArrayList<>(TableDefinitions.creation(name, columns.toString()));
-    List<Ddl> afterLoad = new ArrayList<>();
+        .limit(1)
+        .filter(it -> outline.required().contains(it.column()))
+        .forEach(it -> elements.add(table.member(Element.Kind.IDENTITY, it.id(), "", it.start() + ", " + it.step()).on(List.of(it.column()))));
+    outline.counters().stream().skip(1).forEach(it -> omitted.add("the numbering of " + it.column()));
     for (Outline.Index index : outline.indexes()) {
       if (Collections.disjoint(large, index.columns())) {
-        (index.kind() == Outline.Kind.PRIMARY ? creation : afterLoad)
-            .add(
-                new Ddl(
-                    Ddl.Kind.INDEX,
-                    name.schema(),
-                    index.name(),
-                    index(name, index, outline),
-                    false));
+        elements.add(index(table, index, outline).on(index.columns()));
       } else {
         omitted.add("index " + index.name());
       }
     }
     omitted.addAll(article.omitted());
-    return new TableDefinition(name, article.parts(), creation, afterLoad, outline, omitted);
+    return new TableDefinition(name, article.parts(), elements, outline, omitted, article.stamp());
   }
 
-  /** A table has one identity column at most, and it refuses NULL. */
-  private static String column(String name, SqlType type, Outline outline) {
+  private static String type(String column, SqlType type, Outline outline) {
     boolean unique =
-        outline.indexes().stream()
-            .anyMatch(it -> it.kind() != Outline.Kind.PLAIN && it.columns().contains(name));
-    boolean required = outline.required().contains(name);
-    String identity =
-        outline.counters().stream()
-            .limit(1)
-            .filter(it -> required && it.column().equals(name))
-            .map(it -> " IDENTITY(" + it.start() + ", " + it.step() + ")")
-            .collect(joining());
-    return Sql.name(name)
-        + " "
-        + type.bare()
-        + (unique && type.kind() == TypeKind.TEXT && type.collation() == null
-            ? " COLLATE " + EXACT
-            : type.collate())
-        + identity
-        + (required ? " NOT NULL" : " NULL");
+        outline.indexes().stream().anyMatch(it -> it.kind() != Outline.Kind.PLAIN && it.columns().contains(column));
+    return type.bare() + (unique && type.kind() == TypeKind.TEXT && type.collation() == null ? " COLLATE " + EXACT : type.collate());
   }
 
   /** Here two NULLs are duplicates, so a unique index leaves the rows that have one out. */
-  private static String index(TableName table, Outline.Index index, Outline outline) {
-    String columns = " (" + Sql.names(index.columns().stream().distinct().toList()) + ")";
-    String on = " INDEX " + Sql.name(index.name()) + " ON " + Sql.name(table) + columns;
+  private static Element index(Element table, Outline.Index index, Outline outline) {
+    String columns = "(" + Sql.names(index.columns().stream().distinct().toList()) + ")";
     String filter =
         index.columns().stream()
             .filter(it -> !outline.required().contains(it))
             .map(it -> Sql.name(it) + " IS NOT NULL")
             .collect(joining(" AND "));
     return switch (index.kind()) {
-      case PRIMARY -> "ALTER TABLE " + Sql.name(table) + " ADD PRIMARY KEY" + columns;
-      case UNIQUE -> "CREATE UNIQUE" + on + (filter.isEmpty() ? "" : " WHERE " + filter);
-      case PLAIN -> "CREATE" + on;
+      case PRIMARY -> table.member(Element.Kind.KEY, index.id(), "", "PRIMARY KEY " + columns);
+      // Its filter changes with its columns' NOT NULL.
+      case UNIQUE -> table.member(Element.Kind.INDEX, index.id() + "/" + filter.length(), index.name(), "UNIQUE " + columns + (filter.isEmpty() ? "" : " WHERE " + filter));
+      case PLAIN -> table.member(Element.Kind.INDEX, index.id(), index.name(), columns);
     };
   }
 }

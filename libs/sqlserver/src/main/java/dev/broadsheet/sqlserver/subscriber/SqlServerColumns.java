@@ -96,12 +96,7 @@ final class SqlServerColumns implements SubscriberColumns {
 
   @Override
   public void rename(String from, String to) {
-    run(
-        "EXEC sp_rename "
-            + Sql.literal(Sql.name(table.name()) + "." + Sql.name(from))
-            + ", "
-            + Sql.literal(to)
-            + ", 'COLUMN'");
+    run(SqlServerStatements.rename(Sql.name(table.name()) + "." + Sql.name(from), to, "COLUMN"));
   }
 
   @Override

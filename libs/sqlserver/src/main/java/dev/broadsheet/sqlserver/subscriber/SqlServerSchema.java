@@ -1,5 +1,6 @@
 package dev.broadsheet.sqlserver.subscriber;
 
+import dev.broadsheet.engine.subscriber.SchemaEditor;
 import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.engine.subscriber.SubscriberColumns;
 import dev.broadsheet.engine.subscriber.SubscriberSchema;
@@ -8,7 +9,6 @@ import dev.broadsheet.jdbc.filter.RowSets;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
-import dev.broadsheet.model.table.Ddl;
 import dev.broadsheet.model.table.NameClashes;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -26,7 +26,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Runs a definition's statements, for the objects that the subscriber does not have yet. */
+/** A subscriber's tables, as its open transaction sees them. */
 final class SqlServerSchema implements SubscriberSchema {
   private final Session session;
 
@@ -104,31 +104,14 @@ final class SqlServerSchema implements SubscriberSchema {
             + ")");
   }
 
-  /** Columns are created with system types, so no type of the subscriber's own is relied on. */
-  @Override
-  public void checkTypes(TableDefinition definition) {}
-
   @Override
   public long clear(TableName table, RowSet rows) {
     return empty(session, Shape.of(session, Target.table(session, table)), rows);
   }
 
   @Override
-  public List<String> create(TableDefinition article) {
-    TableDefinition definition = ForeignTables.inDialect(article);
-    for (Ddl ddl : definition.creation()) {
-      if (ddl.kind() != Ddl.Kind.SCHEMA || session.test("SCHEMA_ID(?) IS NULL", ddl.name())) {
-        run(ddl, definition);
-      }
-    }
-    return definition.omissions();
-  }
-
-  @Override
-  public List<String> index(TableDefinition article) {
-    TableDefinition definition = ForeignTables.inDialect(article);
-    definition.indexes().forEach(ddl -> run(ddl, definition));
-    return List.of();
+  public SchemaEditor editor() {
+    return new SqlServerEditor(session);
   }
 
   @Override
@@ -157,10 +140,7 @@ final class SqlServerSchema implements SubscriberSchema {
 
   @Override
   public void define(String schema, List<String> statements) {
-    if (session.test("SCHEMA_ID(?) IS NULL", schema)) {
-      session.execute("CREATE SCHEMA " + Sql.name(schema));
-    }
-    statements.forEach(session::execute);
+    editor().run(schema, statements);
   }
 
   private boolean foldsNames() {
@@ -180,13 +160,5 @@ final class SqlServerSchema implements SubscriberSchema {
     return Relation.find(session, ForeignTables.name(table))
         .map(it -> ForeignKey.around(session, it.id()))
         .orElse(List.of());
-  }
-
-  private void run(Ddl ddl, TableDefinition definition) {
-    try {
-      session.execute(ddl.sql());
-    } catch (ReplicationException e) {
-      throw CommonFaults.cannotCreate(definition.name(), ddl.sql(), e);
-    }
   }
 }

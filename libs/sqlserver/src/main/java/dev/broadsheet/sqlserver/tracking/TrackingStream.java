@@ -1,5 +1,6 @@
 package dev.broadsheet.sqlserver.tracking;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.jdbc.ClockProbe;
@@ -88,6 +89,11 @@ final class TrackingStream implements ChangeStream {
     watch.audit();
     retention = session.first(RETENTION, row -> Duration.ofMinutes(row.getLong(1)));
     return notices;
+  }
+
+  @Override
+  public DefinitionSource definitions() {
+    return articles.definitions();
   }
 
   @Override

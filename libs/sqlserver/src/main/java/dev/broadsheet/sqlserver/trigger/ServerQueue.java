@@ -1,5 +1,6 @@
 package dev.broadsheet.sqlserver.trigger;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.jdbc.queue.TriggerQueue;
 import dev.broadsheet.model.change.Position;
@@ -145,6 +146,11 @@ final class ServerQueue implements TriggerQueue {
     watch.audit();
     counts.check(articles.all());
     return notices;
+  }
+
+  @Override
+  public DefinitionSource definitions() {
+    return articles.definitions();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.broadsheet.sqlserver.log.live;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Table;
@@ -37,6 +38,8 @@ interface Layouts {
   List<Table> alteredAround(LocalDateTime commit);
 
   List<Table> all();
+
+  DefinitionSource definitions();
 
   /** The stored bytes that a column of a row has now; null if the row cannot be found. */
   byte @Nullable [] fetch(Source source, Row row, int column);

@@ -1,5 +1,6 @@
 package dev.broadsheet.sqlserver.log.live;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.engine.connection.Pause;
@@ -250,6 +251,11 @@ final class LogStream implements ChangeStream {
     } catch (Undecodable e) {
       throw Gaps.unreadable("a table that cannot be decoded: " + e.getMessage());
     }
+  }
+
+  @Override
+  public DefinitionSource definitions() {
+    return layouts.definitions();
   }
 
   @Override

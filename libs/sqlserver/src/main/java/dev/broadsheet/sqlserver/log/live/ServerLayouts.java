@@ -1,5 +1,7 @@
 package dev.broadsheet.sqlserver.log.live;
 
+import dev.broadsheet.engine.publisher.Source;
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.engine.publisher.StreamOutdated;
@@ -115,6 +117,11 @@ final class ServerLayouts implements Layouts {
         .filter(known::containsKey)
         .map(id -> requireNonNull(known.get(id)).article().layout())
         .toList();
+  }
+
+  @Override
+  public DefinitionSource definitions() {
+    return articles.definitions();
   }
 
   @Override

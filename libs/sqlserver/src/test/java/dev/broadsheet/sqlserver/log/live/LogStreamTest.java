@@ -1,5 +1,7 @@
 package dev.broadsheet.sqlserver.log.live;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
+import dev.broadsheet.engine.publisher.Source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -292,6 +294,11 @@ class LogStreamTest {
   }
 
   private final class Catalog implements Layouts, LogStream.Bookkeeper {
+    @Override
+    public DefinitionSource definitions() {
+      return null;
+    }
+
     @Override
     public List<String> audit() {
       return List.of();

@@ -1,0 +1,195 @@
+package dev.broadsheet.apply.schema;
+
+import java.util.function.Predicate;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
+import dev.broadsheet.apply.share.Shares;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.apply.stream.ApplySession;
+import dev.broadsheet.engine.subscriber.SchemaStep;
+import dev.broadsheet.apply.definition.Neighbours;
+import dev.broadsheet.model.table.TableName;
+import java.util.Optional;
+import java.util.List;
+import dev.broadsheet.model.table.TableDefinition;
+import java.util.HashMap;
+import dev.broadsheet.apply.definition.SchemaPass;
+import dev.broadsheet.apply.definition.Carried;
+import java.util.function.Function;
+import dev.broadsheet.resources.SubscriptionSpec;
+import java.util.function.Supplier;
+import dev.broadsheet.model.table.Element;
+import java.util.Map;
+import dev.broadsheet.engine.subscriber.ExistingSchema;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.apply.mapping.Mapping;
+/** Makes passes over a subscription's tables, each as far as the table is the subscription's own. */
+public final class Carrier {
+  private final Subscriber subscriber;
+  private final ApplySession session;
+  private final SubscriptionSpec spec;
+  private final DefinedTables defined;
+  private final KnownTables known;
+  private final Mapping mapping;
+  private final Shares shares;
+  private final Obstacles obstacles;
+  private final Map<List<String>, ReplicationException> failedWays = new HashMap<>();
+  private Runnable onAlter = () -> {};
+
+  public Carrier(
+      Subscriber subscriber, ApplySession session, SubscriptionSpec spec, DefinedTables defined, KnownTables known, Mapping mapping, Shares shares, Obstacles obstacles) {
+    this.subscriber = subscriber;
+    this.session = session;
+    this.spec = spec;
+    this.defined = defined;
+    this.known = known;
+    this.mapping = mapping;
+    this.shares = shares;
+    this.obstacles = obstacles;
+  }
+
+  /** Sets what has to let go of the tables before one is altered. */
+  public void onAlter(Runnable release) {
+    onAlter = release;
+  }
+
+  void beforeAlter() {
+    onAlter.run();
+  }
+
+  /** Whether more than a table's columns follow the publisher's. */
+  boolean follows(TableName table) {
+    return isCreated(table) && followsSequences();
+  }
+
+  boolean followsSequences() {
+    return spec.schema() == SubscriptionSpec.Schema.Follow;
+  }
+
+  /** Whether no other subscription writes to a table. */
+  boolean isAlone(TableName table) {
+    return shares.isAlone(table);
+  }
+
+  /** Whether a table follows, and has no rows but the publisher's, so that any change is safe. */
+  boolean mirrors(TableName table) {
+    return follows(table) && !shares.keepsRows(table) && shares.othersColumns(table).isEmpty();
+  }
+
+  /** Runs work on passes, and commits it. It may be run again after a rollback. */
+  void inTransaction(Runnable work) {
+    session.commit();
+    try {
+      while (!attempt(work)) {
+        session.rollback();
+      }
+    } finally {
+      failedWays.clear();
+    }
+    session.commit(session.durable(), "defined");
+  }
+
+  private static boolean attempt(Runnable work) {
+    try {
+      work.run();
+      return true;
+    } catch (SchemaPass.Undone e) {
+      return false;
+    }
+  }
+
+  /**
+   * Runs work on a pass, and stores what that has made.
+   *
+   * @param whole false to carry only the types that the columns need
+   */
+  <T> T pass(TableDefinition definition, boolean whole, Function<SchemaPass, T> work) {
+    TableName name = definition.name();
+    boolean created = whole ? !definition.definesSequence() : isCreated(name);
+    Carried before = defined.of(name).carried();
+    Neighbours neighbours = defined.neighbours(name);
+    SchemaEditor editor = subscriber.schema().editor();
+    TableDefinition local =
+        editor.inDialect(withPresentParents(mapping.of(definition)), id -> neighbours.have(id) || before.own().anyMatch(it -> it.id().equals(id)));
+    boolean unrecorded = whole && created && before.links().isEmpty() && known.owns(name);
+    SchemaPass pass =
+        new SchemaPass(editor, whole ? local : typesOf(local), unrecorded ? null : before, neighbours, failedWays);
+    T result = work.apply(pass);
+    defined.update(name, it -> it.made(created, pass.carried()));
+    return result;
+  }
+
+  /** Runs the subscription's own changes to a table's columns, which take things along. */
+  void alterColumns(TableName table, Runnable changes) {
+    DefinedTable stored = defined.of(table);
+    Optional<TableDefinition> definition = stored.latest().filter(any -> stored.wasCreated() && !stored.carried().links().isEmpty());
+    if (definition.isEmpty()) {
+      changes.run();
+      return;
+    }
+    pass(
+        definition.get(),
+        true,
+        pass -> {
+          pass.alter(changes);
+          return true;
+        });
+  }
+
+  /** Decides on the steps for a table. Takes which others to leave out. */
+  SchemaPass.Steps steps(TableName table, boolean whole, Predicate<SchemaStep> allowed, Predicate<SchemaStep> takenElsewhere) {
+    boolean keepsRows = whole && shares.keepsRows(table);
+    Supplier<Boolean> shared = () -> known.owns(table) && shares.othersColumns(table).isPresent();
+    return new SchemaPass.Steps() {
+      @Override
+      public boolean allows(SchemaStep step) {
+        if (!whole) {
+          return step.kind().isShared() && allowed.test(step);
+        }
+        boolean losesRows = step.kind() == Element.Kind.PARTITION && step.action() == SchemaStep.Action.DROP;
+        boolean losesValues = step.kind() == Element.Kind.COLUMN && step.action() != SchemaStep.Action.CREATE;
+        return allowed.test(step) && !((losesRows || losesValues) && (keepsRows || shared.get()));
+      }
+
+      @Override
+      public boolean prepare(SchemaStep step) {
+        onAlter.run();
+        Element own = step.own();
+        if (own != null && step.action() != SchemaStep.Action.RENAME) {
+          if (own.refusesDuplicates()) {
+            obstacles.removeForKey(table, own.columns());
+          } else if (own.kind().isColumn()) {
+            obstacles.remove(table, List.of(own.name()), List.of());
+          }
+        }
+        return !takenElsewhere.test(step);
+      }
+    };
+  }
+
+  /** The first release did not record that, so for its tables the subscriber's catalog decides. */
+  private boolean isCreated(TableName table) {
+    Boolean created = defined.of(table).created();
+    if (created != null || !known.owns(table)) {
+      return Boolean.TRUE.equals(created);
+    }
+    ExistingSchema existing = subscriber.schema().editor().read(mapping.of(table), List.of(), List.of());
+    boolean likely =
+        spec.initialize() != SubscriptionSpec.Initialize.None
+            && existing.table().filter(it -> existing.likelyOurs().contains(it.id())).isPresent();
+    defined.update(table, it -> it.made(likely, it.carried()));
+    return likely;
+  }
+
+  private TableDefinition withPresentParents(TableDefinition table) {
+    return table.withElements(
+        table.elements().stream()
+            .filter(it -> it.kind() != Element.Kind.PARENT || known.owns(it.qualifiedName()))
+            .map(it -> it.kind() == Element.Kind.PARENT ? it.named(mapping.of(it.qualifiedName())) : it)
+            .toList());
+  }
+
+  private static TableDefinition typesOf(TableDefinition table) {
+    return table.withElements(
+        table.elements().stream().filter(it -> it.kind().isShared() && it.kind() != Element.Kind.SEQUENCE && !(it.kind() == Element.Kind.EXTENSION && it.optional())).toList());
+  }
+}

@@ -1,0 +1,136 @@
+package dev.broadsheet.apply.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+import java.util.function.Predicate;
+import java.util.UUID;
+import dev.broadsheet.model.change.Position;
+import java.util.Collections;
+import dev.broadsheet.apply.definition.Neighbours;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
+import java.util.LinkedHashSet;
+import java.util.function.UnaryOperator;
+import dev.broadsheet.model.table.Column;
+import java.util.List;
+import dev.broadsheet.apply.state.StateRecords;
+import dev.broadsheet.model.table.Element;
+import java.util.Set;
+/** Keeps each table's {@link DefinedTable} in the state records. */
+public final class DefinedTables {
+  public static final String PREFIX = "definition/";
+
+  private final StateRecords records;
+  private List<DefinedTable> all = List.of();
+  private long readAt = -1;
+
+  public DefinedTables(StateRecords records) {
+    this.records = records;
+  }
+
+  /** Takes a definition from among the commands, and the position that the table had it at. */
+  public void reach(TableDefinition told, Position position) {
+    TableDefinition definition = withOneLayout(told);
+    update(
+        told.name(),
+        it -> {
+          TableDefinition was = it.reached();
+          boolean same = was != null && it.upcoming() == null && isSame(was, definition);
+          return same ? it : it.reaching(definition, position, true);
+        });
+  }
+
+  /** The same from a snapshot, unless the commands have already brought a later one. */
+  void reachIn(TableDefinition snapshot, Position position) {
+    update(
+        snapshot.name(),
+        it -> it.position().isAfter(position) && it.reached() != null ? it.beingDue(true) : it.reaching(withOneLayout(snapshot), position, true));
+  }
+
+  /** Takes a definition that may be from later than the table's rows. */
+  public void expect(TableDefinition told) {
+    update(
+        told.name(),
+        it -> it.upcoming() == null && it.reached() != null && told.isOfSameTimeAs(it.reached()) ? it : it.expecting(withOneLayout(told)));
+  }
+
+  /** A line for each thing that is left out of a table. */
+  public List<String> notices(Predicate<TableName> published) {
+    return all().stream().filter(it -> !it.notices().isEmpty() && published.test(it.name())).flatMap(it -> it.notices().stream()).sorted().toList();
+  }
+
+  /** The tables that one inherits from, as far as it has been told. */
+  public List<TableName> parents(TableName table) {
+    return of(table).latest().stream().flatMap(it -> it.all(Element.Kind.PARENT).stream()).map(Element::qualifiedName).toList();
+  }
+
+  /** The tables that one inherits from or that inherit from it, however remotely, and itself. */
+  public Set<TableName> family(TableName table) {
+    Set<TableName> family = new LinkedHashSet<>(List.of(table));
+    for (int size = 0; size < family.size(); ) {
+      size = family.size();
+      for (DefinedTable it : all()) {
+        it.carried().links().stream()
+            .filter(link -> link.source().kind() == Element.Kind.PARENT && link.own() != null)
+            .flatMap(link -> all().stream().filter(parent -> parent.carried().own().anyMatch(own -> own.kind() == Element.Kind.TABLE && own.number().equals(link.own().number()))))
+            .map(parent -> List.of(it.name(), parent.name()))
+            .filter(pair -> !Collections.disjoint(pair, family))
+            .forEach(family::addAll);
+      }
+    }
+    return family;
+  }
+
+  DefinedTable of(TableName table) {
+    return records.get(key(table), DefinedTable.class).orElseGet(() -> DefinedTable.unknown(table));
+  }
+
+  /** The same list until a record changes. */
+  List<DefinedTable> all() {
+    if (readAt != records.version()) {
+      readAt = records.version();
+      all = records.all(PREFIX, DefinedTable.class);
+    }
+    return all;
+  }
+
+  void update(TableName table, UnaryOperator<DefinedTable> change) {
+    DefinedTable old = of(table);
+    DefinedTable next = change.apply(old);
+    if (!next.equals(old)) {
+      records.put(key(table), next);
+    }
+  }
+
+  void move(TableName from, TableName to) {
+    records.put(key(to), of(from).named(to));
+    records.remove(key(from));
+  }
+
+  void remove(TableName table) {
+    records.remove(key(table));
+  }
+
+  Neighbours neighbours(TableName table) {
+    return new Neighbours(() -> all().stream().filter(it -> !it.name().equals(table)).map(DefinedTable::carried).toList());
+  }
+
+  private static boolean isSame(TableDefinition one, TableDefinition other) {
+    return one.isOfSameTimeAs(other)
+        && one.omitted().equals(other.omitted())
+        && one.outline().indexes().equals(other.outline().indexes())
+        && columns(one).equals(columns(other));
+  }
+
+  private static Set<Column> columns(TableDefinition table) {
+    return table.parts().stream().flatMap(it -> it.columns().stream()).collect(toSet());
+  }
+
+  private static TableDefinition withOneLayout(TableDefinition table) {
+    return table.withParts(table.parts().stream().limit(1).map(it -> it.at(it.name(), List.of())).toList());
+  }
+
+  private static String key(TableName table) {
+    return PREFIX + UUID.nameUUIDFromBytes(table.toString().getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,148 @@
+package dev.broadsheet.apply.schema;
+
+import dev.broadsheet.engine.subscriber.SchemaStep;
+import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.table.TableDefinition;
+import java.util.stream.Stream;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
+import dev.broadsheet.apply.definition.SchemaPass;
+import dev.broadsheet.apply.lifecycle.LifecycleStore;
+import dev.broadsheet.apply.definition.Carried;
+import java.util.function.Function;
+import dev.broadsheet.apply.mapping.Mapping;
+import java.util.List;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.apply.definition.Scope;
+/** Brings the subscriber's tables to a snapshot's definitions, before and after its rows. */
+public final class SnapshotSchemas {
+  private final Subscriber subscriber;
+  private final LifecycleStore lifecycle;
+  private final DefinedTables defined;
+  private final KnownTables known;
+  private final Mapping mapping;
+  private final Carrier carrier;
+  private final Schemas schemas;
+  private final Renames renames;
+  private final PartitionRows partitions;
+
+  public SnapshotSchemas(
+      Subscriber subscriber, LifecycleStore lifecycle, DefinedTables defined, KnownTables known, Mapping mapping, Carrier carrier, Schemas schemas, Renames renames, PartitionRows partitions) {
+    this.subscriber = subscriber;
+    this.lifecycle = lifecycle;
+    this.defined = defined;
+    this.known = known;
+    this.mapping = mapping;
+    this.carrier = carrier;
+    this.schemas = schemas;
+    this.renames = renames;
+    this.partitions = partitions;
+  }
+
+  /**
+   * Gives tables the names that they have in a snapshot, and frees those of the tables that have to
+   * be created.
+   */
+  public void name(List<TableDefinition> articles) {
+    articles.forEach(renames::follow);
+    for (TableDefinition article : articles) {
+      TableName name = article.name();
+      if (known.owns(name)) {
+        if (carrier.follows(name) && carrier.isAlone(name) && subscriber.schema().exists(mapping.of(name)) && Schemas.isDividedOtherwise(defined.of(name), mapping.of(article))) {
+          renames.park(name);
+        }
+      } else if (defined.all().stream().anyMatch(it -> it.leaves() != null && (!it.leaves().isEmpty() || !it.carried().retired().isEmpty()))) {
+        freeFromPartition(name);
+      }
+    }
+  }
+
+  /** A partition that has been detached is a new article, under a wildcard. */
+  private void freeFromPartition(TableName name) {
+    SchemaEditor editor = subscriber.schema().editor();
+    editor
+        .read(mapping.of(name), List.of(), List.of())
+        .table()
+        .filter(
+            table ->
+                defined.all().stream()
+                    .anyMatch(
+                        it ->
+                            it.carried().retired().contains(table.number())
+                                || it.carried().own().anyMatch(own -> own.kind() == Element.Kind.PARTITION && own.number().equals(table.number()))))
+        .ifPresent(table -> SchemaPass.take(editor, SchemaStep.rename(table, table.spareName(), null)));
+  }
+
+  /** Creates a table, with what it needs before its rows. */
+  public void create(TableDefinition article, Position position) {
+    TableName name = article.name();
+    known.forget(name);
+    partitions.freeNames(article);
+    defined.update(name, it -> it.made(true, it.carried()));
+    carrier.pass(article, true, pass -> pass.run(Scope.CREATE, carrier.steps(name, true, any -> true, any -> false)));
+    hold(article, position);
+  }
+
+  /** Brings a table that exists to a snapshot's columns, and commits. Its values may be lost. */
+  public void align(TableDefinition article, Position position) {
+    TableName name = article.name();
+    boolean ours = known.owns(name) || defined.of(name).wasCreated();
+    if (!ours) {
+      defined.update(name, it -> it.made(false, Carried.NOTHING));
+    }
+    boolean whole = ours && carrier.follows(name) && article.all(Element.Kind.STATEMENT).isEmpty();
+    // A new label cannot be used in the transaction that adds it.
+    carrier.inTransaction(
+        () -> {
+          if (known.owns(name)) {
+            partitions.setAsideGone(article);
+          }
+          carrier.pass(article, whole, pass -> pass.run(Scope.LOOSEN, carrier.steps(name, whole, any -> true, any -> false)));
+        });
+    carrier.inTransaction(
+        () -> {
+          if (known.owns(name)) {
+            article.parts().stream().findFirst().ifPresent(layout -> schemas.align(layout, whole ? article : null));
+          }
+          hold(article, position);
+        });
+  }
+
+  /** Whether nothing but its partitions can keep a table from taking a snapshot's rows. */
+  public boolean isAt(TableDefinition article) {
+    Function<TableDefinition, List<Element>> own =
+        it -> it.elements().stream().filter(one -> one.kind().isShared() || one.kind() == Element.Kind.NOT_NULL || (one.refusesDuplicates() && one.owner().startsWith("table "))).toList();
+    return defined.of(article.name()).latest().filter(it -> own.apply(it).equals(own.apply(article))).isPresent();
+  }
+
+  /** Builds the indexes of a table that has been created and loaded. */
+  public void finish(TableDefinition article) {
+    TableName name = article.name();
+    defined.update(name, it -> it.made(true, it.carried()));
+    List<String> notices =
+        carrier.pass(
+            article,
+            true,
+            pass -> {
+              pass.run(Scope.LOADED, carrier.steps(name, true, any -> true, any -> false));
+              boolean left = !pass.plan(Scope.WHOLE, SchemaPass.Steps.ALL).isEmpty() || pass.mayRetry();
+              defined.update(name, it -> it.beingDue(left || it.reached() == null || !it.reached().isOfSameTimeAs(article)));
+              return pass.notices(true);
+            });
+    defined.update(name, it -> it.noting(notices));
+    subscriber.schema().editor().analyze(mapping.of(name));
+  }
+
+  /** Has a table that has been corrected or reloaded given the rest of its definition. */
+  public void complete(TableName table) {
+    if (defined.of(table).due()) {
+      lifecycle.update(it -> it.withUnindexed(Stream.concat(it.unindexed().stream(), Stream.of(table)).toList()));
+    }
+  }
+
+  private void hold(TableDefinition article, Position position) {
+    defined.reachIn(article, position);
+    partitions.holdAll(article);
+  }
+}

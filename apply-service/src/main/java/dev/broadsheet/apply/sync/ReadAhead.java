@@ -1,0 +1,86 @@
+package dev.broadsheet.apply.sync;
+
+import dev.broadsheet.apply.schema.Refusals;
+import java.time.Duration;
+import java.time.Instant;
+import dev.broadsheet.apply.snapshot.PublicationTopics;
+import dev.broadsheet.runtime.kafka.TopicReader;
+import dev.broadsheet.runtime.kafka.StoredFrames;
+import dev.broadsheet.model.change.Change;
+import dev.broadsheet.model.table.TableName;
+import java.util.LinkedHashMap;
+import dev.broadsheet.model.change.ChangeSink;
+import dev.broadsheet.model.change.Transaction;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.util.List;
+import dev.broadsheet.protocol.frame.FrameDecoder;
+import dev.broadsheet.model.table.TableDefinition;
+import java.util.Map;
+import dev.broadsheet.protocol.frame.Frame;
+import java.time.Clock;
+/** Reads the commands that follow a frame, for the definitions that capture found next. */
+final class ReadAhead implements ChangeSink {
+  /** How long after storing a frame capture has surely looked, unless it has stopped. */
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  private static final Duration GIVE_UP = Duration.ofHours(1);
+
+  private final PublicationTopics source;
+  private final Clock clock;
+  private final FrameDecoder decoder = new FrameDecoder();
+  private final Map<TableName, TableDefinition> definitions = new LinkedHashMap<>();
+  private boolean done;
+  private boolean all;
+
+  ReadAhead(PublicationTopics source, Clock clock) {
+    this.source = source;
+    this.clock = clock;
+  }
+
+  /** Definitions come in frames that have no commands, so no others are expanded. */
+  Refusals.Ahead from(long offset) {
+    Instant deadline = clock.instant().plus(PATIENCE);
+    long reached = offset;
+    try (TopicReader reader = source.topics().reader(source.commands())) {
+      reader.seek(offset);
+      while (!done && (clock.instant().isBefore(deadline) || reader.position() < reader.end())) {
+        for (ConsumerRecord<byte[], byte[]> record : reader.poll(Duration.ofMillis(200))) {
+          Frame frame = StoredFrames.parse(record);
+          if (!done && frame.header().fragment() == null && frame.header().commands() == 0) {
+            decoder.decode(frame, this);
+            reached = record.offset();
+          }
+          Instant stored = Instant.ofEpochMilli(record.timestamp());
+          if (record.offset() == offset || frame.header().fragment() != null) {
+            deadline = stored.plus(PATIENCE);
+          }
+          // The first release's capture never looks.
+          done |= stored.isAfter(deadline.plus(GIVE_UP));
+        }
+      }
+    }
+    return new Refusals.Ahead(List.copyOf(definitions.values()), all, reached);
+  }
+
+  @Override
+  public void define(TableDefinition table, boolean reached) {
+    if (!done) {
+      definitions.put(table.name(), table);
+    }
+  }
+
+  @Override
+  public void definitionsRead(boolean whole) {
+    all = !done && whole;
+    done = true;
+  }
+
+  @Override
+  public void begin(Transaction transaction) {}
+
+  @Override
+  public void change(Change change) {}
+
+  @Override
+  public void commit() {}
+}

@@ -1,0 +1,94 @@
+package dev.broadsheet.engine.naming;
+
+import dev.broadsheet.model.plan.PublicationPlan;
+import java.util.function.Function;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.fault.Reason;
+import java.util.function.Supplier;
+import java.util.Map;
+import dev.broadsheet.engine.publisher.Source;
+import java.util.HashMap;
+import java.util.List;
+import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.engine.connection.Finding;
+import java.util.ArrayList;
+/**
+ * Keeps a source whose plan fits the tables as they are now. It may be closed from any thread.
+ *
+ * @param <S> the kind of source
+ */
+final class Follower<S extends Source> {
+  private final PublicationPlan plan;
+  private final Function<PublicationPlan, S> sources;
+  private volatile S source;
+  private volatile boolean closed;
+  private ArticleNames names = ArticleNames.UNCHANGED;
+  private Map<TableName, String> recalled = Map.of();
+
+  Follower(PublicationPlan plan, Function<PublicationPlan, S> sources) {
+    this.plan = plan;
+    this.sources = sources;
+    this.source = sources.apply(plan);
+  }
+
+  S source() {
+    return source;
+  }
+
+  ArticleNames names() {
+    return names;
+  }
+
+  void recall(Map<TableName, String> lastSeen) {
+    recalled = lastSeen;
+  }
+
+  /** Looks at the catalog, and gives a source that fits it. Any earlier one may then be closed. */
+  S fitted() {
+    ArticleNames now = look();
+    if (!now.equals(names)) {
+      names = now;
+      source.close();
+      source = sources.apply(plan.following(now));
+      if (closed) {
+        source.close();
+      }
+    }
+    return source;
+  }
+
+  boolean isOutdated() {
+    return !look().equals(names);
+  }
+
+  private ArticleNames look() {
+    Map<TableName, String> lastSeen = new HashMap<>(recalled);
+    lastSeen.putAll(source.lastSeen());
+    return ArticleNames.of(plan, lastSeen, source.tables());
+  }
+
+  /** A table may be renamed or dropped just after the catalog was looked at. */
+  <T> T unlessOutdated(Supplier<T> work, Supplier<RuntimeException> outdated) {
+    try {
+      return work.get();
+    } catch (ReplicationException e) {
+      throw e.fault().is(Reason.TableNotFound) && isOutdated() ? outdated.get() : e;
+    }
+  }
+
+  static RuntimeException busy() {
+    return Reason.TableRewritten.fault("A table was renamed or dropped while the snapshot began.", "It will be tried again.").exception();
+  }
+
+  List<Finding> check() {
+    List<Finding> findings = new ArrayList<>();
+    Finding.collect(findings, () -> findings.addAll(fitted().check()));
+    return findings;
+  }
+
+  void close() {
+    closed = true;
+    source.close();
+  }
+}

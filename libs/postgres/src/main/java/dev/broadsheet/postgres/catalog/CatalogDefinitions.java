@@ -1,0 +1,85 @@
+package dev.broadsheet.postgres.catalog;
+
+import static java.util.Objects.requireNonNull;
+import dev.broadsheet.model.plan.PublicationPlan;
+import java.util.Set;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.TreeMap;
+import dev.broadsheet.postgres.session.Session;
+import java.util.List;
+import dev.broadsheet.model.table.TableDefinition;
+import java.util.stream.Stream;
+import java.math.BigInteger;
+import dev.broadsheet.engine.publisher.DefinitionSource;
+import dev.broadsheet.jdbc.DefinitionCache;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.Map;
+import dev.broadsheet.model.table.Element;
+import java.util.HashSet;
+/** Keeps up with the definitions of a stream's articles, on a session that has no transaction. */
+public final class CatalogDefinitions implements DefinitionSource {
+  /** Changes with any type or collation of a user's. */
+  private static final String TYPES =
+      """
+      SELECT md5(concat_ws(';',
+        (SELECT string_agg(t.oid::regtype || '/' || t.xmin, ',' ORDER BY t.oid) FROM pg_type t WHERE t.oid >= 16384 AND t.typtype IN ('e', 'd', 'r')),
+        (SELECT string_agg(xmin::text, ',' ORDER BY oid) FROM pg_enum),
+        (SELECT string_agg(xmin::text, ',' ORDER BY oid) FROM pg_constraint WHERE contypid >= 16384),
+        (SELECT string_agg(c.oid::regclass || '/' || a.xmin, ',' ORDER BY c.oid, a.attnum) FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
+         WHERE c.oid >= 16384 AND c.relkind = 'c'),
+        (SELECT string_agg(xmin::text, ',' ORDER BY oid) FROM pg_collation WHERE oid >= 16384)))
+      """;
+
+  private final Session session;
+  private final PublicationPlan plan;
+  private final Supplier<Collection<Long>> articles;
+  private final Function<Long, Optional<TableDefinition>> reader;
+  private final DefinitionCache<Long> cache = new DefinitionCache<>();
+  private final Set<Long> withTypes = new HashSet<>();
+  private List<TableDefinition> sequences = List.of();
+
+  /** Takes the articles' OIDs as of the last audit, and what reads one unless it is gone. */
+  public CatalogDefinitions(
+      Session session,
+      PublicationPlan plan,
+      Supplier<Collection<Long>> articles,
+      Function<Long, Optional<TableDefinition>> reader) {
+    this.session = session;
+    this.plan = plan;
+    this.articles = articles;
+    this.reader = reader;
+  }
+
+  @Override
+  public Optional<List<TableDefinition>> read() {
+    String types = session.text(TYPES);
+    Map<Long, TableDefinitions.Stamp> now =
+        TableDefinitions.stamps(session, articles.get().stream().mapToLong(it -> it).toArray());
+    Map<Long, String> stamps = new TreeMap<>();
+    now.forEach((oid, stamp) -> stamps.put(oid, stamp + (withTypes.contains(oid) ? types : "")));
+    sequences = plan.wholeSchemas().isEmpty() ? List.of() : SequenceDefinitions.alone(session, plan);
+    return cache
+        .read(stamps, oid -> read(oid, requireNonNull(now.get(oid))))
+        .map(tables -> Stream.concat(tables.stream(), sequences.stream()).toList());
+  }
+
+  @Override
+  public Map<String, BigInteger> sequences() {
+    return session.unlessLocked(() -> SequenceDefinitions.values(session, Stream.concat(cache.all(), sequences.stream())))
+        .orElse(Map.of());
+  }
+
+  private Optional<TableDefinition> read(long oid, TableDefinitions.Stamp stamp) {
+    Optional<TableDefinition> table =
+        session
+            .unlessLocked(() -> reader.apply(oid))
+            .flatMap(it -> it)
+            .filter(any -> stamp.equals(TableDefinitions.stamps(session, oid).get(oid)));
+    table
+        .filter(it -> !it.all(Element.Kind.TYPE).isEmpty() || !it.all(Element.Kind.COLLATION).isEmpty())
+        .ifPresent(any -> withTypes.add(oid));
+    return table;
+  }
+}

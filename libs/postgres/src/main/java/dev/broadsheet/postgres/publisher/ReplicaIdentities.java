@@ -1,0 +1,128 @@
+package dev.broadsheet.postgres.publisher;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+import dev.broadsheet.model.filter.Filter;
+import dev.broadsheet.model.fault.ReplicationException;
+import java.util.TreeMap;
+import java.util.Set;
+import dev.broadsheet.model.fault.Reason;
+import java.util.Map;
+import java.util.HashSet;
+import dev.broadsheet.postgres.session.Session;
+import java.util.List;
+import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.session.Sql;
+import dev.broadsheet.model.plan.PublicationPlan;
+/**
+ * Has the log give whole old rows of the tables that need it: those without a key, and those whose
+ * filter reads other columns. What each had before is kept in the comment on the server's
+ * publication, and is put back once no publication needs it.
+ */
+record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord comment) {
+  private static final String LIST = "identities";
+
+  private static final String PRESENT =
+      """
+      SELECT CASE c.relreplident WHEN 'n' THEN 'NOTHING'
+        ELSE coalesce((SELECT indexrelid::text FROM pg_index WHERE indrelid = c.oid AND indisreplident AND c.relreplident = 'i'), 'DEFAULT') END
+      FROM pg_class c WHERE oid = ?::oid
+      """;
+
+  /** Gives nothing if it is no longer ours to put back, or another publication has the table. */
+  private static final String RESTORE =
+      """
+      SELECT format('ALTER TABLE %s REPLICA IDENTITY %s;', c.oid::regclass,
+        coalesce((SELECT 'USING INDEX ' || quote_ident(x.relname) FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
+                  WHERE i.indrelid = c.oid AND x.oid::text = was), CASE was WHEN 'NOTHING' THEN was ELSE 'DEFAULT' END))
+      FROM pg_class c, CAST(? AS text) AS was
+      WHERE c.oid = ?::oid AND c.relreplident = 'f' AND pg_has_role(c.relowner, 'USAGE') AND NOT EXISTS (
+        SELECT FROM pg_publication p, pg_get_publication_tables(p.pubname) t
+        WHERE p.pubname <> ?::text AND (t.relid = c.oid OR t.relid IN (SELECT relid FROM pg_partition_ancestors(c.oid))))
+      """;
+
+  /** The application's readers queue behind a statement that waits for its lock. */
+  private static final String BRIEFLY = "SET LOCAL lock_timeout = '200ms'; ";
+
+  /** Whether one of an article's tables needs that, with the key that it has. */
+  static boolean needsWholeRows(PublicationPlan plan, Article article, Relation table) {
+    Filter filter = plan.selection(article.root().name()).filter();
+    return table.key().isEmpty()
+        || table.replicaIdentity().equals("n")
+        || (filter != null && filter.names().stream().anyMatch(it -> it.among(table.key()).isEmpty()));
+  }
+
+  private List<String> statements(List<Article> articles) {
+    return lacking(articles).stream().map(it -> "ALTER TABLE " + Sql.name(it.name()) + " REPLICA IDENTITY FULL;").toList();
+  }
+
+  /** Gives some articles' tables what they need, in the open transaction. */
+  void set(List<Article> articles, Map<String, String> earlier) {
+    Map<String, String> all = new TreeMap<>(earlier);
+    Set<String> tables = articles.stream().flatMap(it -> it.leaves().stream()).map(it -> Long.toString(it.oid())).collect(toSet());
+    // Whichever publication is the last to need it puts it back.
+    for (String other : session.texts("SELECT pubname FROM pg_publication WHERE pubname ~ '^broadsheet_[0-9a-f]{32}$' AND pubname <> ?::text", comment.object())) {
+      new CommentRecord(session, comment.kind(), other).read(LIST).entrySet().stream()
+          .filter(it -> tables.contains(it.getKey()))
+          .forEach(it -> all.putIfAbsent(it.getKey(), it.getValue()));
+    }
+    lacking(articles).forEach(it -> all.put(Long.toString(it.oid()), session.text(PRESENT, it.oid())));
+    statements(articles).forEach(it -> session.execute(BRIEFLY + it));
+    if (!all.equals(recorded())) {
+      session.execute(comment.replacing(Map.of(LIST, all)));
+    }
+  }
+
+  Map<String, String> recorded() {
+    return comment.read(LIST);
+  }
+
+  /** Keeps the published articles' tables, and no others, as they need to be. */
+  void reconcile(List<Article> published) {
+    if (plan.setup() != PublicationPlan.Setup.Automatic) {
+      return;
+    }
+    if (!lacking(published).isEmpty()) {
+      session.execute("BEGIN");
+      set(published, recorded());
+      session.execute("COMMIT");
+    }
+    Map<String, String> recorded = recorded();
+    Set<String> needed = new HashSet<>();
+    for (Article article : published) {
+      article.leaves().stream()
+          .filter(it -> needsWholeRows(plan, article, it) || "NOTHING".equals(recorded.get(Long.toString(it.oid()))))
+          .forEach(it -> needed.add(Long.toString(it.oid())));
+    }
+    recorded.keySet().stream().filter(it -> !needed.contains(it)).forEach(this::restoreUnlessLocked);
+  }
+
+  /** The statements that put every table back, once the server's publication has been dropped. */
+  List<String> restorations() {
+    return recorded().entrySet().stream().flatMap(it -> restoration(it.getKey(), it.getValue()).stream()).toList();
+  }
+
+  private void restoreUnlessLocked(String table) {
+    Map<String, String> left = recorded();
+    List<String> statements = restoration(table, requireNonNull(left.remove(table)));
+    try {
+      session.execute(BRIEFLY + String.join(" ", statements) + comment.replacing(Map.of(LIST, left)));
+    } catch (ReplicationException e) {
+      if (!e.fault().is(Reason.Blocked)) {
+        throw e;
+      }
+    }
+  }
+
+  private List<String> restoration(String table, String was) {
+    return session.texts(RESTORE, was, Long.parseLong(table), comment.object());
+  }
+
+  private List<Relation> lacking(List<Article> articles) {
+    return plan.setup() != PublicationPlan.Setup.Automatic
+        ? List.of()
+        : articles.stream()
+            .flatMap(article -> article.leaves().stream().filter(it -> !it.replicaIdentity().equals("f") && needsWholeRows(plan, article, it)))
+            .toList();
+  }
+}

@@ -1,0 +1,118 @@
+package dev.broadsheet.system.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Tag;
+import dev.broadsheet.system.harness.Replica;
+import java.util.Map;
+import org.junit.jupiter.api.Nested;
+import dev.broadsheet.system.contract.Contract;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.junit.jupiter.api.Test;
+import dev.broadsheet.system.harness.Pipeline;
+import dev.broadsheet.system.harness.TestEngine;
+/** Partition upkeep. A row that the subscriber lacks shows that the whole table was not compared. */
+class PostgresPartitionsIT {
+  private static final String[] TABLE = {
+    "CREATE TABLE t (id int PRIMARY KEY, v int) PARTITION BY RANGE (id)",
+    "CREATE INDEX ON t (v)",
+    "CREATE TABLE t0 PARTITION OF t FOR VALUES FROM (0) TO (10)",
+    "CREATE TABLE t1 PARTITION OF t FOR VALUES FROM (10) TO (20)",
+    "INSERT INTO t VALUES (1, 1), (11, 11), (19, 19)"
+  };
+
+  @Nested
+  class Log extends Upkeep {
+    Log() {
+      super(Postgres.ENGINE);
+    }
+  }
+
+  @Nested
+  @Tag("thorough")
+  class Triggers extends Upkeep {
+    Triggers() {
+      super(Postgres.TRIGGER);
+    }
+  }
+
+  abstract static class Upkeep extends Contract {
+    Upkeep(TestEngine engine) {
+      super(engine);
+    }
+
+    /** Scenario 29. */
+    @Test
+    void attachedRowsArriveAndDroppedOnesAreSetAside() {
+      publisher.run(TABLE).run("CREATE TABLE rest PARTITION OF t DEFAULT", "INSERT INTO t VALUES (21, 21), (99, 99)");
+      Replica replica = pipeline.tables("t").subscribe(subscriber);
+      subscriber.run("DELETE FROM t WHERE id = 19");
+
+      publisher.transaction(
+          "CREATE TABLE t2 (LIKE t)",
+          "WITH moved AS (DELETE FROM rest WHERE id < 30 RETURNING *) INSERT INTO t2 TABLE moved",
+          "ALTER TABLE t ATTACH PARTITION t2 FOR VALUES FROM (20) TO (30)",
+          "UPDATE t SET v = 0 WHERE id IN (1, 21)");
+      replica.awaitRows("SELECT * FROM t", "1,0", "11,11", "21,0", "99,99").awaitReady();
+      publisher.run("DROP TABLE t0", "INSERT INTO t VALUES (2, 2)");
+
+      replica.awaitRows("SELECT id FROM t", "2", "11", "21", "99").awaitRows("SELECT * FROM t0", "1,0").awaitReady();
+    }
+
+    @Test
+    void partitionsThatComeAndGoWhileCaptureIsBehindLoseNoRow() {
+      publisher.run(TABLE);
+      Replica replica = pipeline.article("t", Map.of("filter", "id <> 3")).subscribe(subscriber);
+      subscriber.run("DELETE FROM t WHERE id = 19");
+
+      pipeline.whileCutOff(
+          () ->
+              publisher.run(
+                  "INSERT INTO t VALUES (2, 2), (3, 3)",
+                  "DROP TABLE t0",
+                  "CREATE TABLE t_brief PARTITION OF t FOR VALUES FROM (20) TO (30)",
+                  "INSERT INTO t VALUES (25, 25)",
+                  "DROP TABLE t_brief",
+                  "CREATE TABLE t0 PARTITION OF t FOR VALUES FROM (-5) TO (5)",
+                  "INSERT INTO t VALUES (1, 100)"));
+
+      replica.awaitRows("SELECT * FROM t", "1,100", "11,11").awaitReady();
+      assertThat(
+              subscriber.rows("SELECT relname FROM pg_class WHERE relkind = 'r' AND NOT relispartition AND relnamespace = 'public'::regnamespace").stream()
+                  .flatMap(it -> subscriber.rows("SELECT * FROM " + it).stream()))
+          .containsExactlyInAnyOrder("1,1", "2,2", "25,25");
+    }
+
+    @Test
+    void plainTableGivesUpADroppedPartitionsRowsUnlessDeletesAreIgnored() {
+      publisher.run(TABLE);
+      Replica plain = pipeline.tables("t").subscribe(subscriber.run("CREATE TABLE t (id int PRIMARY KEY, v int)"));
+      Pipeline archive = new Pipeline(publisher).article("t", Map.of("ignoreDeletes", true));
+      try (archive) {
+        Replica keeping = archive.subscribe(engine.newSubscriber());
+        subscriber.run("DELETE FROM t WHERE id = 19");
+
+        publisher.run(
+            "ALTER TABLE t DETACH PARTITION t0",
+            "CREATE TABLE t2 (LIKE t)",
+            "INSERT INTO t2 VALUES (21, 21)",
+            "ALTER TABLE t ATTACH PARTITION t2 FOR VALUES FROM (20) TO (30)");
+
+        plain.awaitRows("SELECT id FROM t", "11", "21").awaitRows("SELECT id FROM t0", "1");
+        keeping.awaitRows("SELECT id FROM t", "1", "11", "19", "21");
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    @Test
+    void underAWildcardATableBecomesAPartitionAndAPartitionATable() {
+      publisher.run(TABLE).run("CREATE TABLE t2 (LIKE t INCLUDING ALL)", "INSERT INTO t2 VALUES (21, 21)");
+      Replica replica = pipeline.wholeSchema("t", "t0").subscribe(subscriber);
+
+      publisher.run("ALTER TABLE t ATTACH PARTITION t2 FOR VALUES FROM (20) TO (30)", "ALTER TABLE t DETACH PARTITION t0", "INSERT INTO t0 VALUES (500, 5)");
+
+      awaitSameSchema(replica.awaitSame()).awaitReady();
+    }
+  }
+}
