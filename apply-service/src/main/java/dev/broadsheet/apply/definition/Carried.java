@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.definition;
 
+import java.util.function.Predicate;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 import java.util.ArrayList;
@@ -30,11 +31,11 @@ public record Carried(List<Link> links, Set<String> retired, String numbering) {
               Element.Kind.EXTENSION, Element.Kind.COLLATION, Element.Kind.TYPE, Element.Kind.SEQUENCE,
               Element.Kind.LABEL, Element.Kind.FIELD, Element.Kind.TABLE, Element.Kind.COLUMN, Element.Kind.PARTITION));
 
-  /** For a table that the first release made: whatever the catalog shows to be its work. */
-  public static Carried found(ExistingSchema existing) {
+  /** For a table that has no links yet. Takes which of its elements a subscription has made. */
+  public static Carried found(ExistingSchema existing, Predicate<Element> ours) {
     return new Carried(
         existing.elements().stream()
-            .filter(it -> !it.kind().isShared() && existing.likelyOurs().contains(it.id()))
+            .filter(it -> !it.kind().isShared() && ours.test(it))
             .map(it -> new Link(it.inPlaceOf(Element.of(it.kind(), "found " + it.id(), it.qualifiedName(), "")), it))
             .toList(),
         Set.of(),
@@ -43,6 +44,11 @@ public record Carried(List<Link> links, Set<String> retired, String numbering) {
 
   public Stream<Element> own() {
     return links.stream().flatMap(it -> Stream.ofNullable(it.own()));
+  }
+
+  /** Takes one of the subscriber's tables. */
+  public boolean hasOrHadPartition(Element table) {
+    return retired.contains(table.number()) || own().anyMatch(it -> it.kind() == Element.Kind.PARTITION && it.number().equals(table.number()));
   }
 
   public Carried with(List<Link> next) {

@@ -156,6 +156,13 @@ final class Matching {
   }
 
   private Optional<Link> takeOver(Element it, String owner) {
+    if (it.kind() == Element.Kind.PARTITION) {
+      // Rows may have had it made, and under a spare name.
+      return existing.members(owner).stream()
+          .filter(own -> own.kind() == it.kind() && own.body().equals(it.body()) && !claimed.contains(own.id()))
+          .findAny()
+          .map(own -> new Link(own.inPlaceOf(it), own));
+    }
     Optional<Element> there = existing.at(owner, it).filter(own -> !claimed.contains(own.id()));
     boolean byBody = it.kind().isIndex() && there.filter(own -> isSameIndex(own, it)).isEmpty();
     Optional<Element> alike =

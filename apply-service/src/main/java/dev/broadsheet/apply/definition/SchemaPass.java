@@ -79,7 +79,7 @@ public final class SchemaPass {
     List<Link> any = neighbours.sharing(wanted.elements(), "");
     this.existing = editor.read(wanted.name(), wanted.elements(), known(carried, any));
     this.shared = any.isEmpty() ? any : neighbours.sharing(wanted.elements(), existing.numbering());
-    this.carried = before == null ? Carried.found(existing) : carried.refreshed(existing, false);
+    this.carried = before == null ? Carried.found(existing, it -> existing.likelyOurs().contains(it.id())) : carried.refreshed(existing, false);
   }
 
   /** Creates a table that is not looked after afterwards. Returns what had to be left out. */

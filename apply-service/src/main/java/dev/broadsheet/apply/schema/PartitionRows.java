@@ -110,7 +110,7 @@ public final class PartitionRows {
       return;
     }
     Set<String> ids = ids(held);
-    defined.update(name, it -> it.holding(definition.outline().leaves().stream().filter(leaf -> ids.contains(leaf.partition().id())).toList(), Map.of()));
+    defined.update(name, it -> it.holding(definition.outline().leaves().stream().filter(leaf -> ids.contains(leaf.partition().id())).toList(), it.setAside()));
     definition.outline().leaves().stream()
         .filter(it -> !ids.contains(it.partition().id()))
         .forEach(it -> takeIn(definition.parts().get(0), it));
@@ -156,7 +156,7 @@ public final class PartitionRows {
       return Optional.empty();
     }
     renames.beforeAlter();
-    boolean mirrored = subscriber.schema().aliases(local.name()).test(local.storage());
+    boolean mirrored = editor.mirrors(local) && own.equals(RowSet.ALL);
     Optional<Element> table = editor.setAside(local, own);
     table.ifPresent(it -> retire(name, it, !mirrored));
     if (hasDefault && !mirrored) {

@@ -1,5 +1,8 @@
 package dev.broadsheet.apply.schema;
 
+import java.util.Set;
+import dev.broadsheet.engine.subscriber.ExistingSchema;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.engine.subscriber.SchemaStep;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.table.TableDefinition;
@@ -53,25 +56,33 @@ public final class SnapshotSchemas {
           renames.park(name);
         }
       } else if (defined.all().stream().anyMatch(it -> it.leaves() != null && (!it.leaves().isEmpty() || !it.carried().retired().isEmpty()))) {
-        freeFromPartition(name);
+        takeFromPartition(article);
       }
     }
   }
 
-  /** A partition that has been detached is a new article, under a wildcard. */
-  private void freeFromPartition(TableName name) {
+  /**
+   * A partition that has been detached is a new article, under a wildcard. It goes on in the table
+   * that has its rows. A table of that name that was another's partition gives way.
+   */
+  private void takeFromPartition(TableDefinition article) {
+    TableName name = article.name();
     SchemaEditor editor = subscriber.schema().editor();
-    editor
-        .read(mapping.of(name), List.of(), List.of())
-        .table()
-        .filter(
-            table ->
-                defined.all().stream()
-                    .anyMatch(
-                        it ->
-                            it.carried().retired().contains(table.number())
-                                || it.carried().own().anyMatch(own -> own.kind() == Element.Kind.PARTITION && own.number().equals(table.number()))))
-        .ifPresent(table -> SchemaPass.take(editor, SchemaStep.rename(table, table.spareName(), null)));
+    ExistingSchema existing = editor.read(mapping.of(name), List.of(), List.of());
+    Element table = existing.table().orElse(null);
+    DefinedTable parent = table == null ? null : defined.all().stream().filter(it -> it.carried().hasOrHadPartition(table)).findAny().orElse(null);
+    if (table == null || parent == null) {
+      return;
+    }
+    Set<String> retired = parent.carried().retired();
+    if (retired.contains(table.number())
+        && article.parts().stream().anyMatch(it -> it.partitions().isEmpty() && table.qualifiedName().equals(parent.setAside().get(it.version().table())))) {
+      Carried own = Carried.found(existing, it -> !it.kind().isIndex() || retired.contains(it.number()));
+      known.remember(name, subscriber.schema().describe(mapping.of(name)), TableVersion.UNKNOWN);
+      defined.update(name, it -> it.made(true, own));
+    } else {
+      SchemaPass.take(editor, SchemaStep.rename(table, table.spareName(), null));
+    }
   }
 
   /** Creates a table, with what it needs before its rows. */
@@ -114,6 +125,26 @@ public final class SnapshotSchemas {
     Function<TableDefinition, List<Element>> own =
         it -> it.elements().stream().filter(one -> one.kind().isShared() || one.kind() == Element.Kind.NOT_NULL || (one.refusesDuplicates() && one.owner().startsWith("table "))).toList();
     return defined.of(article.name()).latest().filter(it -> own.apply(it).equals(own.apply(article))).isPresent();
+  }
+
+  /**
+   * The columns whose values no snapshot has, and that the subscriber computes in another way than
+   * the publisher.
+   */
+  public List<String> otherFormulas(TableDefinition article) {
+    TableDefinition mapped = mapping.of(article);
+    List<Element> formulas =
+        mapped.all(Element.Kind.GENERATED).stream()
+            .filter(it -> mapped.parts().stream().noneMatch(part -> part.columnNames().contains(it.name())))
+            .toList();
+    if (formulas.isEmpty() || !subscriber.schema().speaks(mapped.parts().get(0).engine())) {
+      return List.of();
+    }
+    List<Element> own = subscriber.schema().editor().read(mapped.name(), List.of(), List.of()).elements();
+    return formulas.stream()
+        .filter(it -> own.stream().anyMatch(other -> other.place().equals(it.place()) && !other.body().equals(it.body())))
+        .map(Element::name)
+        .toList();
   }
 
   /** Builds the indexes of a table that has been created and loaded. */

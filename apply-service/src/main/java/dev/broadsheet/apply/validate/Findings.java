@@ -83,6 +83,14 @@ public final class Findings implements RowDiff.Sink, AutoCloseable {
         now);
   }
 
+  /** Counts a computed column that has another formula here, whose values cannot be compared. */
+  void addFormula(TableName table, String column) {
+    differing++;
+    if (sample.size() < Validation.SAMPLE) {
+      sample.add(new Validation.Difference(table.toString(), RowDifference.Different, "(the formula of " + column + ")"));
+    }
+  }
+
   void finish(ComparedTable table, long count) {
     finished.add(table.name());
     if (table.layout().version().keepsDeleted()) {

@@ -1,5 +1,10 @@
 package dev.broadsheet.apply.validate;
 
+import static java.util.stream.Collectors.toMap;
+import dev.broadsheet.model.table.Element;
+import java.util.Map;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.broadsheet.apply.lifecycle.Check;
@@ -135,6 +140,10 @@ public final class ValidationJob implements AutoCloseable {
     if (tables.size() < asked.size() && passedAt.plus(ANNOUNCEMENT).isAfter(clock.instant())) {
       return;
     }
+    Map<TableName, List<String>> formulas =
+        snapshot.articles().stream()
+            .filter(it -> !it.all(Element.Kind.GENERATED).isEmpty() && tables.stream().anyMatch(table -> table.name().equals(it.name())))
+            .collect(toMap(TableDefinition::name, sink.snapshots()::otherFormulas));
     SubscriberView view = sink.subscriber().view();
     // Whoever has rows in the view has made its claim by now.
     List<Share> shares;
@@ -146,6 +155,7 @@ public final class ValidationJob implements AutoCloseable {
       throw e;
     }
     Findings findings = new Findings(tables, false);
+    formulas.forEach((table, columns) -> columns.forEach(it -> findings.addFormula(table, it)));
     reading =
         new Reading(
             view,

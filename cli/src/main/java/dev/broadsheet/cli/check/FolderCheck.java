@@ -1,5 +1,8 @@
 package dev.broadsheet.cli.check;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.broadsheet.protocol.progress.LeftOut;
+import dev.broadsheet.protocol.json.Json;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.cli.status.StatusTable;
@@ -170,6 +173,11 @@ public final class FolderCheck {
     }
     try (Recipient subscriber = secret.database(UNHEARD).recipient(new UUID(0, 0), spec)) {
       findings.addAll(subscriber.check());
+      subscriber.everyRecord(LeftOut.RECORD).stream()
+          .map(it -> Json.read(it.getBytes(UTF_8), LeftOut.class))
+          .filter(it -> it.subscription().equals(resource.namespace() + "/" + resource.name()))
+          .flatMap(it -> it.lines().stream())
+          .forEach(it -> findings.add(Finding.warning("ObjectNotCopied", it, "The rest is replicated without it.")));
     }
     return findings;
   }

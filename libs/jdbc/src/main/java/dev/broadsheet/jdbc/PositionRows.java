@@ -139,6 +139,11 @@ public abstract class PositionRows {
     return records;
   }
 
+  /** The table must exist. */
+  public static List<String> everyRecord(JdbcSession session, String name) {
+    return session.texts("SELECT value FROM broadsheet.state WHERE name = ?", name);
+  }
+
   public static String deleteStatement(UUID subscription) {
     return "DELETE FROM broadsheet.position WHERE subscription = '" + subscription + "';";
   }

@@ -1,5 +1,6 @@
 package dev.broadsheet.runtime;
 
+import dev.broadsheet.protocol.progress.LeftOut;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.protocol.catalog.Absence;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
@@ -25,6 +26,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
       SnapshotRequest.class,
       TableReport.class,
       StoredFault.class,
+      LeftOut.class,
       SnapshotMessage.Definitions.class,
       TableDefinition.Statement.class,
       SnapshotMessage.CopyState.class,

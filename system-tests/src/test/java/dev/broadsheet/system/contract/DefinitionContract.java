@@ -98,6 +98,9 @@ public abstract class DefinitionContract extends Contract {
         "INSERT INTO line (id, net) VALUES (2, 20)");
 
     awaitSameSchema(replica).awaitRows("SELECT gross FROM line", "30", "60").awaitReady();
+    assertThat(replica.check("validate", "1").path("result").asText()).isEqualTo("Match");
+    subscriber.run("ALTER TABLE line DROP COLUMN gross", "ALTER TABLE line ADD gross " + engine.computed("net * 4"));
+    assertThat(replica.check("validate", "2").path("differingRows").asInt()).isPositive();
   }
 
   @Test

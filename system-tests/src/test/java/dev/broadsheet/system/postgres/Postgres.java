@@ -174,6 +174,11 @@ public final class Postgres implements TestEngine {
   }
 
   @Override
+  public boolean hasAllOldValues() {
+    return true;
+  }
+
+  @Override
   public List<String> schemaOf(Database database) {
     return SchemaDump.of(database);
   }

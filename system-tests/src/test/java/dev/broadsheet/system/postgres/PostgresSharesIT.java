@@ -91,13 +91,14 @@ class PostgresSharesIT {
     }
 
     @Test
-    void rowsOfADroppedPartitionAreRecordedBeforeARepairDeletesThem() throws IOException {
+    void rowsOfADroppedPartitionThatCannotBeToldApartAreRecordedBeforeARepairDeletesThem() throws IOException {
       publisher.run(
-          "CREATE TABLE event (id int PRIMARY KEY) PARTITION BY RANGE (id)",
-          "CREATE TABLE early PARTITION OF event FOR VALUES FROM (1) TO (724)",
-          "CREATE TABLE late PARTITION OF event FOR VALUES FROM (724) TO (9999)",
+          "CREATE TABLE event (id int PRIMARY KEY) PARTITION BY HASH (id)",
+          "CREATE TABLE early PARTITION OF event FOR VALUES WITH (MODULUS 2, REMAINDER 0)",
+          "CREATE TABLE late PARTITION OF event FOR VALUES WITH (MODULUS 2, REMAINDER 1)",
           "INSERT INTO event SELECT generate_series(1, 800)");
-      Replica replica = pipeline.tables("event").subscribe(subscriber);
+      Replica replica = pipeline.tables("event").subscribe(subscriber.run("CREATE TABLE event (id int PRIMARY KEY)"));
+      int dropped = (int) publisher.number("SELECT count(*) FROM early");
 
       publisher.run("DROP TABLE early", "ALTER TABLE event ADD note text");
 
@@ -105,13 +106,13 @@ class PostgresSharesIT {
           .awaitSame()
           .awaitRows(
               "SELECT count(DISTINCT subscriber_row::json ->> 'id') FROM broadsheet.conflict WHERE operation = 'DELETE'",
-              "723");
-      awaitCounts(replica, 723, 0);
+              "" + dropped);
+      awaitCounts(replica, dropped, 0);
       assertThat(Files.readAllLines(Stack.LOG))
           .anyMatch(
               line ->
                   line.contains(replica.name())
-                      && line.contains("723")
+                      && line.contains(dropped + " deleted")
                       && line.contains("broadsheet.conflict"));
     }
 

@@ -153,7 +153,7 @@ class PostgresTriggerIT extends TriggerContract {
         "CREATE TABLE more (id int NOT NULL, v text)",
         "INSERT INTO more VALUES (21, 'd')",
         "ALTER TABLE t ATTACH PARTITION more FOR VALUES FROM (20) TO (30)");
-    replica.awaitSame();
+    replica.awaitRows("SELECT * FROM t", "2,c", "9,own", "21,d");
   }
 
   @Test

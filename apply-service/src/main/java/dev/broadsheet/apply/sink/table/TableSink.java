@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.sink.table;
 
+import dev.broadsheet.protocol.progress.LeftOut;
 import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.table.TableName;
 import java.util.Optional;
@@ -193,6 +194,7 @@ public final class TableSink implements Sink, ApplySession.Participant {
     if (!subscription.writes()) {
       shares.review(session.lifecycle()::handles).forEach(schemas::resynchronize);
     }
+    listLeftOut();
     recorded = conflicts.flush();
     int number = session.lifecycle().session();
     recorded
@@ -205,12 +207,19 @@ public final class TableSink implements Sink, ApplySession.Participant {
     }
   }
 
+  private void listLeftOut() {
+    StateRecords records = session.records();
+    if (listedAt != records.version() && session.lifecycle().session() == 0) {
+      leftOut = defined.notices(it -> known.find(it).filter(table -> table.version().lacksChanges()).isEmpty() && selection(it).isPresent());
+      if (!leftOut.isEmpty() || records.get(LeftOut.RECORD, LeftOut.class).isPresent()) {
+        records.put(LeftOut.RECORD, new LeftOut(subscription.meta().qualifiedName(), leftOut));
+      }
+      listedAt = records.version();
+    }
+  }
+
   @Override
   public void committed() {
-    if (listedAt != session.records().version() && session.lifecycle().session() == 0) {
-      listedAt = session.records().version();
-      leftOut = defined.notices(it -> known.find(it).map(table -> !table.version().lacksChanges()).orElse(true) && selection(it).isPresent());
-    }
     listener.committed(recorded, Stream.concat(shares.notices().stream(), leftOut.stream()).toList());
   }
 

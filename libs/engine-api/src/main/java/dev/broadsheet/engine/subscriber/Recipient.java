@@ -22,6 +22,11 @@ public interface Recipient extends Installed {
   /** Looks for what would keep a subscription from starting. Needs no claim, and writes nothing. */
   List<Finding> check();
 
+  /** The record of one name that each of the database's subscriptions has. Needs no claim. */
+  default List<String> everyRecord(String name) {
+    return List.of();
+  }
+
   /** What apply has stored beside its bookmark, by name. */
   Map<String, String> records();
 

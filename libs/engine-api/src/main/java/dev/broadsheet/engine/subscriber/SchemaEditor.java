@@ -56,6 +56,11 @@ public interface SchemaEditor {
     return false;
   }
 
+  /** Whether they are in a partition of their own here too. */
+  default boolean mirrors(Table partition) {
+    return false;
+  }
+
   /**
    * Moves such rows out of their table, into one of their own.
    *

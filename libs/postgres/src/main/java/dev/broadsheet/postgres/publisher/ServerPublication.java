@@ -44,7 +44,7 @@ final class ServerPublication {
    * How the server's publication stands to the spec.
    *
    * @param published the articles that it has whole
-   * @param capturePeriods for each of those, by its root's OID: the latest of its tables' entries,
+   * @param capturePeriods for each of those, by its root's OID: its entry or else the latest of its partitions',
    *     which are new each time one is added
    * @param unpublished the articles that it lacks, or lacks partitions of
    * @param members the OIDs of its tables
@@ -168,6 +168,7 @@ final class ServerPublication {
       boolean whole =
           entries.containsKey(article.root().oid())
               || article.leaves().stream().allMatch(leaf -> entries.containsKey(leaf.oid()));
+      Long own = entries.get(article.root().oid());
       long latest = 0;
       for (Relation table : article.tree()) {
         latest = Math.max(latest, Objects.requireNonNullElse(entries.remove(table.oid()), 0L));
@@ -175,7 +176,7 @@ final class ServerPublication {
       if (whole) {
         Preflight.checkLogged(article);
         contents.published().add(article);
-        contents.capturePeriods().put(article.root().oid(), Long.toString(latest));
+        contents.capturePeriods().put(article.root().oid(), Long.toString(own == null ? latest : own));
       } else {
         contents.unpublished().add(article);
       }

@@ -32,7 +32,11 @@ final class Partitions {
   /** Whether the rows of a layout's partition have a table of their own here, or a condition. */
   static boolean canTell(Session session, Table partition) {
     return !partition.leaf().orElseThrow().predicate().isEmpty()
-        || find(session, Target.table(session, partition.name()), partition.partitions(), false).isPresent();
+        || isMirrored(session, partition);
+  }
+
+  static boolean isMirrored(Session session, Table partition) {
+    return find(session, Target.table(session, partition.name()), partition.partitions(), false).isPresent();
   }
 
   /** Detaches a partition. Where there is none, it moves the rows that would be in it. */
@@ -70,28 +74,33 @@ final class Partitions {
               .equals(session.text("SELECT pg_get_partkeydef(?::oid)", parent.oid()))) {
         return Optional.empty();
       }
-      if (creates && Relation.find(session, wanted.name()).isEmpty()) {
+      Optional<Relation> child = child(session, parent, wanted);
+      if (creates && child.isEmpty()) {
+        Element table = Element.of(Element.Kind.PARTITION, wanted.id(), wanted.name(), "");
         create(
             session,
             parent,
-            wanted,
+            Relation.find(session, wanted.name()).isEmpty() ? wanted : wanted.named(table.spareName()),
             i + 1 < path.size() ? " PARTITION BY " + path.get(i + 1).parentKey() : "");
+        child = child(session, parent, wanted);
       }
-      long parentOid = parent.oid();
-      Optional<Relation> child =
-          Relation.find(session, wanted.name())
-              .filter(it -> it.parent() == parentOid)
-              .filter(
-                  it ->
-                      Layouts.partition(session, it)
-                          .filter(own -> own.bound().equals(wanted.bound()))
-                          .isPresent());
       if (child.isEmpty()) {
         return Optional.empty();
       }
       parent = child.get();
     }
     return Optional.of(parent);
+  }
+
+  /** It goes by its bound, since its name may have changed, or be another table's. */
+  private static Optional<Relation> child(Session session, Relation parent, Partition wanted) {
+    return session
+        .first(
+            "SELECT c.oid FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid WHERE inhparent = ?::oid AND pg_get_expr(c.relpartbound, 0) = ?",
+            row -> row.getLong(1),
+            parent.oid(),
+            wanted.bound())
+        .flatMap(oid -> Relation.find(session, oid));
   }
 
   private static void create(

@@ -197,6 +197,11 @@ final class PostgresEditor implements SchemaEditor {
   }
 
   @Override
+  public boolean mirrors(Table partition) {
+    return Partitions.isMirrored(session, partition);
+  }
+
+  @Override
   public Optional<Element> setAside(Table partition, RowSet rows) {
     return Partitions.setAside(session, partition, rows);
   }

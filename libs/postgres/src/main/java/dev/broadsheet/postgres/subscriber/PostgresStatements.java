@@ -17,7 +17,12 @@ final class PostgresStatements {
 
   static List<List<String>> ways(SchemaStep step) {
     return switch (step.action()) {
-      case CREATE -> List.of(List.of(create(step)));
+      case CREATE ->
+          step.kind() != Element.Kind.PARTITION
+              ? List.of(List.of(create(step)))
+              : List.of(
+                  List.of(create(step)),
+                  List.of(create(SchemaStep.create(step.element().named(step.element().spareName()), step.owner()))));
       case ALTER -> alter(step);
       case RENAME -> List.of(rename(step));
       case DROP -> List.of(List.of(drop(step)));

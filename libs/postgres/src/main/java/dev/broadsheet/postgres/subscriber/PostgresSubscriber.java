@@ -1,5 +1,7 @@
 package dev.broadsheet.postgres.subscriber;
 
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.engine.subscriber.Procedure;
@@ -111,6 +113,15 @@ public final class PostgresSubscriber extends JdbcSubscriber<Session> implements
                     + ";"));
       }
       return List.of();
+    }
+  }
+
+  @Override
+  public List<String> everyRecord(String name) {
+    try (Session session = sessions.open()) {
+      return Relation.find(session, new TableName("broadsheet", "state")).isPresent()
+          ? PositionRows.everyRecord(session, name)
+          : List.of();
     }
   }
 

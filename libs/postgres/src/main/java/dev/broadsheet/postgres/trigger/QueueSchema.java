@@ -88,7 +88,16 @@ record QueueSchema(Session session, String name) {
 
   /** They fire for a replica's writes too, and a partition gets those for rows from its parent. */
   String triggers(Article article) {
-    StringBuilder sql = new StringBuilder();
+    // A table that has been attached since has triggers of its own.
+    StringBuilder sql =
+        new StringBuilder(
+            String.join(
+                "",
+                session.texts(
+                    "SELECT format('DROP TRIGGER %I ON %s;', tgname, tgrelid::regclass) FROM pg_trigger WHERE starts_with(tgname, ?) AND tgparentid = 0 AND tgrelid = ANY (?::oid[]) AND ?",
+                    name,
+                    article.tree().stream().mapToLong(Relation::oid).toArray(),
+                    article.root().isPartitioned())));
     IMAGES.forEach(
         (event, images) ->
             sql.append(
@@ -112,7 +121,8 @@ record QueueSchema(Session session, String name) {
   }
 
   private String trigger(Article article, Relation table, String event, String each) {
-    String trigger = name + "_" + event.toLowerCase(Locale.ROOT);
+    // The server refuses to attach a table that has a trigger with the name of one of its parent's.
+    String trigger = name + "_" + event.toLowerCase(Locale.ROOT) + (table.isPartitioned() ? "_" + table.oid() : "");
     String on = Sql.name(table.name());
     return "CREATE OR REPLACE TRIGGER "
         + trigger

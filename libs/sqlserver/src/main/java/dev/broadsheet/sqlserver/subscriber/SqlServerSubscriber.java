@@ -84,6 +84,13 @@ public final class SqlServerSubscriber extends JdbcSubscriber<Session> implement
   }
 
   @Override
+  public List<String> everyRecord(String name) {
+    try (Session session = sessions.open()) {
+      return OwnSchema.has(session, "state") ? PositionRows.everyRecord(session, name) : List.of();
+    }
+  }
+
+  @Override
   public String identity() {
     try (Session session = sessions.open()) {
       return session.identity();
