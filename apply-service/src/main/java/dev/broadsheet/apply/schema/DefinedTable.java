@@ -52,7 +52,7 @@ public record DefinedTable(
 
   DefinedTable named(TableName next) {
     return new DefinedTable(
-        next, created, carried, reached == null ? null : reached.named(next), position, upcoming == null ? null : upcoming.named(next),
+        next, created, carried, reached == null ? null : reached.named(next).unstamped(), position, upcoming == null ? null : upcoming.named(next),
         due, leaves, setAside, null, notices);
   }
 

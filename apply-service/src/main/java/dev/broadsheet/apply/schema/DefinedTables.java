@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.schema;
 
+import dev.broadsheet.runtime.secret.Engines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 import java.util.function.Predicate;
@@ -28,9 +29,13 @@ public final class DefinedTables {
     this.records = records;
   }
 
-  /** Takes a definition from among the commands, and the position that the table had it at. */
-  public void reach(TableDefinition told, Position position) {
+  /**
+   * Takes a definition from among the commands, and the position that the table had it at. Returns
+   * whether its values may have changed unseen since the last.
+   */
+  public boolean reach(TableDefinition told, Position position) {
     TableDefinition definition = withOneLayout(told);
+    TableDefinition before = of(told.name()).reached();
     update(
         told.name(),
         it -> {
@@ -38,6 +43,8 @@ public final class DefinedTables {
           boolean same = was != null && it.upcoming() == null && isSame(was, definition);
           return same ? it : it.reaching(definition, position, true);
         });
+    return before != null
+        && Engines.all().stream().anyMatch(it -> !told.isForeignTo(it.type()) && it.mayHaveBeenRewritten(before, definition));
   }
 
   /** The same from a snapshot, unless the commands have already brought a later one. */

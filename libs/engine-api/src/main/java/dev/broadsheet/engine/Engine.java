@@ -1,5 +1,6 @@
 package dev.broadsheet.engine;
 
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.engine.filter.FilterServer;
@@ -63,6 +64,14 @@ public interface Engine {
    */
   default Optional<UnaryOperator<String>> keyFolding(ColumnType column, ColumnType copy) {
     return Optional.empty();
+  }
+
+  /**
+   * Whether a table may have been altered and altered back between two of its definitions, in a way
+   * that changed its values and that neither its changes nor its layouts show.
+   */
+  default boolean mayHaveBeenRewritten(TableDefinition before, TableDefinition after) {
+    return false;
   }
 
   /** Connects, and lists a database's tables. */

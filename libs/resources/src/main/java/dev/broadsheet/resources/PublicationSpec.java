@@ -1,8 +1,5 @@
 package dev.broadsheet.resources;
 
-import dev.broadsheet.engine.subscriber.Procedure;
-import dev.broadsheet.engine.publisher.Snapshot;
-import org.openjdk.jmh.annotations.Setup;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.change.Row;
 import java.util.function.Function;

@@ -1,5 +1,7 @@
 package dev.broadsheet.sqlserver;
 
+import dev.broadsheet.sqlserver.catalog.TableDefinitions;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.engine.Engine;
 import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.engine.connection.LockListener;
@@ -103,6 +105,11 @@ public final class SqlServerEngine implements Engine {
   @Override
   public String nodeRemoval(UUID node) {
     return ServerNodeSetup.removalScript(node);
+  }
+
+  @Override
+  public boolean mayHaveBeenRewritten(TableDefinition before, TableDefinition after) {
+    return TableDefinitions.mayHaveBeenRewritten(before, after);
   }
 
   @Override

@@ -83,6 +83,17 @@ public abstract class DefinitionContract extends Contract {
     awaitSameSchema(replica).awaitSame().awaitReady();
   }
 
+  @Test
+  void columnThatIsNarrowedAndWidenedAgainUnseenIsRepaired() {
+    engine.require(Capability.ALTERED_COLUMNS);
+    publisher.run("CREATE TABLE t (id int PRIMARY KEY, v numeric(9, 2))", "INSERT INTO t VALUES (1, 1.25)");
+    Replica replica = pipeline.tables("t").subscribe(subscriber);
+
+    pipeline.whileCutOff(() -> publisher.run(engine.retype("t", "v", "numeric(9, 0)"), engine.retype("t", "v", "numeric(9, 2)")));
+
+    replica.awaitRows("SELECT v FROM t", "1.00").awaitReady();
+  }
+
   /** Scenario 25. */
   @Test
   void computedColumnIsAddedAndRedefined() {

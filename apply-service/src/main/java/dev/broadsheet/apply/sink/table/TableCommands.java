@@ -86,8 +86,9 @@ final class TableCommands implements CommandWriter {
   public void define(TableDefinition table, @Nullable Position reached) {
     if (reached == null) {
       sink.defined().expect(table);
-    } else {
-      sink.defined().reach(table, reached);
+    } else if (sink.defined().reach(table, reached) && sink.known().owns(table.name())) {
+      flush();
+      sink.schemas().resynchronize(table.name());
     }
   }
 

@@ -138,6 +138,11 @@ public record TableDefinition(
     return new TableDefinition(name, parts, next, outline, omitted, stamp);
   }
 
+  /** For a method that is right whatever has happened to the table between two definitions. */
+  public TableDefinition unstamped() {
+    return new TableDefinition(name, parts, elements, outline, omitted, "");
+  }
+
   public TableDefinition omitting(List<String> phrases) {
     return new TableDefinition(name, parts, elements, outline, phrases, stamp);
   }

@@ -47,6 +47,9 @@ public final class TableDefinitions {
       UNION ALL SELECT CONCAT('NOT FOR REPLICATION on ', name) FROM sys.identity_columns WHERE object_id = ? AND is_not_for_replication = 1
       """;
 
+  private static final String PARTITIONS = "SELECT partition_id FROM sys.partitions WHERE object_id = ? ORDER BY partition_id";
+  private static final String STORAGE_MARK = " in ";
+
   private final Shape shape;
   private final List<Element> elements;
   private final List<String> omitted = new ArrayList<>();
@@ -59,6 +62,26 @@ public final class TableDefinitions {
 
   public static TableDefinition of(Session session, Shape shape) {
     return new TableDefinitions(shape, Elements.of(session, shape, false)).define(session);
+  }
+
+  /**
+   * The catalog only says when a table was last altered. A date that nothing else explains, not even
+   * an index that was rebuilt, may be that of a column which was narrowed and widened again. A whole
+   * number either fits or fails the statement.
+   */
+  public static boolean mayHaveBeenRewritten(TableDefinition before, TableDefinition after) {
+    List<String> was = List.of(before.stamp().split(STORAGE_MARK, 2));
+    List<String> now = List.of(after.stamp().split(STORAGE_MARK, 2));
+    return was.size() == 2
+        && now.size() == 2
+        && !was.get(0).equals(now.get(0))
+        && was.get(1).equals(now.get(1))
+        && before.elements().equals(after.elements())
+        && before.outline().equals(after.outline())
+        && before.omitted().equals(after.omitted())
+        && after.parts().stream()
+            .flatMap(it -> it.columns().stream())
+            .anyMatch(it -> it.type().kind() != TypeKind.INTEGER && it.type().kind() != TypeKind.UUID);
   }
 
   private TableDefinition define(Session session) {
@@ -98,7 +121,7 @@ public final class TableDefinitions {
         elements,
         new Outline(required, counters, indexes, dialectOnly, List.of()),
         omitted,
-        shape.relation().version());
+        shape.relation().version() + STORAGE_MARK + session.texts(PARTITIONS, id));
   }
 
   private void listOmitted(Field field) {

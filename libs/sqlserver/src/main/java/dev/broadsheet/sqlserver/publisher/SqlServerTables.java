@@ -74,7 +74,7 @@ public final class SqlServerTables implements TableSource {
                 shape ->
                     views.contains(shape.relation())
                         ? TableDefinition.bare(layout(shape))
-                        : TableDefinitions.of(session, shape).withParts(List.of(layout(shape))))
+                        : TableDefinitions.of(session, shape).withParts(List.of(layout(shape))).unstamped())
             .toList();
     List<SequenceDefinitions.Sequence> sequences = SequenceDefinitions.all(session);
     List<TableDefinition> alone = SequenceDefinitions.alone(sequences, plan);
