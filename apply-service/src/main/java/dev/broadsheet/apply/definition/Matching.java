@@ -105,7 +105,7 @@ final class Matching {
   private Optional<Link> sameId(Element it, String owner) {
     return Optional.ofNullable(byId.get(it.id()))
         .filter(link -> left.contains(link) && link.source().kind() == it.kind())
-        .filter(link -> it.kind() != Element.Kind.COLUMN && it.kind() != Element.Kind.NOT_NULL)
+        .filter(link -> it.kind() != Element.Kind.COLUMN && (it.kind() != Element.Kind.NOT_NULL || !context.sameColumns()))
         .filter(link -> link.own() == null || link.own().owner().equals(owner))
         .filter(link -> link.own() == null || !context.sameColumns() || it.kind().isColumn() || hasColumnsOf(link.own(), it));
   }
@@ -114,7 +114,7 @@ final class Matching {
     return Stream.of(owner, "left alone")
         .flatMap(key -> byOwner.getOrDefault(key, List.of()).stream())
         .filter(link -> link.local().order() == it.order() && left.contains(link))
-        .filter(link -> it.kind().isColumn() || it.kind() == Element.Kind.NOT_NULL || wanted.byId(link.source().id()).isEmpty())
+        .filter(link -> it.kind().isColumn() || (it.kind() == Element.Kind.NOT_NULL && context.sameColumns()) || wanted.byId(link.source().id()).isEmpty())
         .filter(link -> link.own() != null || link.source().owner().equals(it.owner()) || otherTable)
         .filter(link -> it.kind().isIndex() ? isSameIndex(link, it) : link.local().place().equals(it.place()) && canStandFor(link, it))
         .max(Comparator.comparing(link -> link.local().name().equals(it.name())));

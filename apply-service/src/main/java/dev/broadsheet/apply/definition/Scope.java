@@ -43,7 +43,7 @@ public enum Scope {
       return false;
     }
     return step.kind() == Element.Kind.COLUMN
-        || (drops && (this == LOOSEN || this == COLUMNS))
+        || (drops && (this == COLUMNS || (this == LOOSEN && step.kind() != Element.Kind.NOT_NULL)))
         || ((step.action() != SchemaStep.Action.RENAME || step.kind().isShared()) && !drops && !step.element().optional())
         || failure.is(Reason.DuplicateKey);
   }

@@ -170,7 +170,7 @@ public final class PartitionRows {
     defined.update(
         name,
         it -> it.holding(Stream.concat(requireNonNull(it.leaves()).stream(), Stream.of(leaf)).toList(), it.setAside()));
-    if (leaf.bornEmpty()) {
+    if (leaf.bornEmpty() && !defined.of(name).setAside().containsKey(leaf.partition().table())) {
       return;
     }
     if (subscriber.schema().editor().confines(mapping.renamed(layout.at(name, leaf.path())))) {

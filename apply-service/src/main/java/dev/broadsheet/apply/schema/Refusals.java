@@ -30,6 +30,7 @@ public final class Refusals {
   private final PartitionRows partitions;
   private final Consumer<TableName> resynchronize;
   private final Map<TableName, TableDefinition> loosenedFor = new HashMap<>();
+  private final Map<TableName, TableDefinition> readAhead = new HashMap<>();
   private long readThrough = -1;
   private long offset;
 
@@ -70,6 +71,11 @@ public final class Refusals {
     offset = frame;
   }
 
+  /** To be called for each definition among the commands, which may be older than one read ahead. */
+  public void passed(TableName table) {
+    Optional.ofNullable(readAhead.get(table)).filter(any -> offset <= readThrough).ifPresent(defined::expect);
+  }
+
   /** Whether a definition may still explain why a change to a table is refused. */
   public boolean mayPass(TableName table) {
     DefinedTable stored = defined.of(table);
@@ -100,7 +106,9 @@ public final class Refusals {
     if (offset > readThrough) {
       Ahead ahead = reader.apply(offset);
       readThrough = Math.max(offset, ahead.offset());
-      ahead.definitions().stream().filter(it -> session.lifecycle().handles(it.name())).forEach(defined::expect);
+      readAhead.clear();
+      ahead.definitions().stream().filter(it -> session.lifecycle().handles(it.name())).forEach(it -> readAhead.put(it.name(), it));
+      readAhead.values().forEach(defined::expect);
       if (ahead.all() && need.refused && known.owns(table) && ahead.definitions().stream().noneMatch(it -> it.name().equals(table))) {
         // It has been dropped or renamed.
         resynchronize.accept(table);

@@ -37,7 +37,7 @@ class UpgradeIT {
               .run(
                   "CREATE TABLE a (id int PRIMARY KEY)", "INSERT INTO a VALUES (1)",
                   "CREATE TABLE t (id int PRIMARY KEY, v int)",
-                      "INSERT INTO t VALUES (1, 0), (2, 0)",
+                      "INSERT INTO t VALUES (1, 0), (2, 0)", "CREATE UNIQUE INDEX stale ON t (id, v)",
                   "CREATE TABLE z (id int PRIMARY KEY)",
                       "INSERT INTO z SELECT generate_series(1, 100000)");
       Pipeline small = new Pipeline(stack, publisher).tables("a", "t");
@@ -55,6 +55,8 @@ class UpgradeIT {
       mesh.connect().node(1).run("INSERT INTO t VALUES (1)");
       mesh.awaitRows("SELECT * FROM t", "1");
 
+      publisher.run("DROP INDEX stale", "CREATE INDEX missed ON t (v)", "ALTER TABLE t ALTER v SET DEFAULT 3, ALTER v SET NOT NULL");
+      backlog.database().run("CREATE INDEX own ON t (v, id)");
       conflict.database().run("DELETE FROM t WHERE id = 1");
       publisher.run("UPDATE t SET v = 1");
       conflict.awaitReason("RowNotFound");
@@ -72,7 +74,7 @@ class UpgradeIT {
         release.upgrade(service);
         publisher.run("UPDATE t SET v = " + ++round);
         mesh.node(2).run("INSERT INTO t VALUES (" + round + ")");
-        // An old apply cannot read a new capture's announcements, and waits to be replaced.
+        // An old apply cannot read what a new capture sends, and waits to be replaced.
         if (service != Service.CAPTURE || first == Service.APPLY) {
           mesh.awaitSame();
         }
@@ -87,6 +89,10 @@ class UpgradeIT {
       mesh.awaitReady().awaitRows("SELECT * FROM t", "1", "2", "3", "4");
       assertThat(all.stream().map(it -> it.database().rows(WRITER)))
           .containsExactlyElementsOf(writers);
+      backlog.awaitRows("SELECT indexname FROM pg_indexes WHERE tablename = 't'", "t_pkey", "missed", "own");
+      for (Replica whole : List.of(repair, loading)) {
+        whole.await(() -> assertThat(SchemaDump.of(whole.database())).isEqualTo(SchemaDump.of(publisher)));
+      }
     }
   }
 }

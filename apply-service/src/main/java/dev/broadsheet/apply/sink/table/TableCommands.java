@@ -90,6 +90,7 @@ final class TableCommands implements CommandWriter {
       flush();
       sink.schemas().resynchronize(table.name());
     }
+    sink.refusals().passed(table.name());
   }
 
   @Override
