@@ -25,6 +25,22 @@ BEGIN
   END IF;
 END $$;
 
+-- It adds the table's name and a digest to an index's, and takes only the bare name in statements.
+DO $$
+DECLARE
+  definition text := rtrim(pg_get_viewdef('sys.indexes'::regclass), ';');
+BEGIN
+  IF definition NOT LIKE '%undigested%' THEN
+    EXECUTE 'CREATE OR REPLACE VIEW sys.indexes AS SELECT ' || (
+      SELECT string_agg(CASE attname WHEN 'name' THEN
+        $name$regexp_replace(name::text COLLATE "default", (SELECT relname FROM pg_class WHERE oid = object_id::oid)::text COLLATE "default"
+          || '[0-9a-f]{32}$', '')::sys.sysname COLLATE $name$ || attcollation::regcollation || ' AS name'
+        ELSE quote_ident(attname) END, ', ' ORDER BY attnum)
+      FROM pg_attribute WHERE attrelid = 'sys.indexes'::regclass AND attnum > 0
+    ) || ' FROM (' || definition || ') undigested';
+  END IF;
+END $$;
+
 -- It has no ANSI_PADDING OFF, yet says that only types of a fixed length are padded.
 -- Here a column is padded unless sys.unpad has marked it, and it has not been altered since.
 DO $$

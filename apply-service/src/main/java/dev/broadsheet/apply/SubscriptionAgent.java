@@ -1,7 +1,5 @@
 package dev.broadsheet.apply;
 
-import java.util.function.Predicate;
-import dev.broadsheet.model.table.TableName;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -30,12 +28,14 @@ import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -111,7 +111,12 @@ final class SubscriptionAgent {
   }
 
   /** Takes what gives up the place among the commands, if a repair allows that. */
-  private void run(ApplySession session, Sink sink, Predicate<TableName> published, SinkWork work, BooleanSupplier rebase)
+  private void run(
+      ApplySession session,
+      Sink sink,
+      Predicate<TableName> published,
+      SinkWork work,
+      BooleanSupplier rebase)
       throws InterruptedException {
     FinalFaults halt =
         new FinalFaults(
@@ -126,9 +131,7 @@ final class SubscriptionAgent {
                     .collect(
                         toMap(
                             KnownTable::name,
-                            it ->
-                                !it.version().lacksChanges()
-                                    && published.test(it.name()))));
+                            it -> !it.version().lacksChanges() && published.test(it.name()))));
     Instant began = context.clock().instant();
     LifecycleRunner runner =
         new LifecycleRunner(

@@ -1,7 +1,5 @@
 package dev.broadsheet.system;
 
-import dev.broadsheet.model.table.Element;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,6 +34,7 @@ import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.model.table.Span;
@@ -79,6 +78,7 @@ import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -122,13 +122,26 @@ class StoredFormatsTest {
                   new TableDefinition(
                       NAME,
                       List.of(TABLE),
-                      List.of(new Element(Element.Kind.STATEMENT, "TABLE", "", "dbo", "t", "CREATE", List.of(), false)),
+                      List.of(
+                          new Element(
+                              Element.Kind.STATEMENT,
+                              "TABLE",
+                              "",
+                              "dbo",
+                              "t",
+                              "CREATE",
+                              List.of(),
+                              false)),
                       new Outline(
                           List.of("id"),
                           List.of(new Outline.Counter("counter id", "id", 1, 2)),
-                          List.of(new Outline.Index("index pk", "pk", Outline.Kind.PRIMARY, List.of("id"))),
-                          List.of(), List.of()),
-                      List.of("a trigger"), "")),
+                          List.of(
+                              new Outline.Index(
+                                  "index pk", "pk", Outline.Kind.PRIMARY, List.of("id"))),
+                          List.of(),
+                          List.of()),
+                      List.of("a trigger"),
+                      "")),
               Map.of(),
               null),
           new SnapshotMessage.Started(TABLE, END.position()),
@@ -141,7 +154,8 @@ class StoredFormatsTest {
           TIME,
           List.of(
               new SnapshotMessage.BaselineTable(
-                  ((SnapshotMessage.Definitions) SNAPSHOT.get(0)).articles().get(0), 1, 3, 2, -7)), Set.of());
+                  ((SnapshotMessage.Definitions) SNAPSHOT.get(0)).articles().get(0), 1, 3, 2, -7)),
+          Set.of());
   static final Meta META = new Meta(UID, "default", "sales", 3, true, true);
   static final Fault FAULT =
       Reason.RowNotFound.fault("Cause.", "Remedy.").as(Fault.Severity.PERMANENT);
@@ -192,7 +206,8 @@ class StoredFormatsTest {
               List.of(CLAIM)),
           new FirstFormat.Frozen(List.of(NAME), List.of()),
           new Check(true, List.of(NAME), Validation.started("1"), null, 0),
-          new FirstFormat.Wanted(new SnapshotOrder("s2", 0, List.of(NAME), 3, false, false, List.of())),
+          new FirstFormat.Wanted(
+              new SnapshotOrder("s2", 0, List.of(NAME), 3, false, false, List.of())),
           new LifecycleStore.Handled(List.of("2", "1")),
           new NodeProgress(
               "Queued",
@@ -245,7 +260,8 @@ class StoredFormatsTest {
                   null,
                   null,
                   null,
-                  null, null),
+                  null,
+                  null),
               UID,
               7,
               null,
@@ -276,7 +292,8 @@ class StoredFormatsTest {
               null,
               null,
               null));
-  static final SnapshotOrder ORDER = new SnapshotOrder("s2", 0, List.of(NAME), 3, false, false, List.of());
+  static final SnapshotOrder ORDER =
+      new SnapshotOrder("s2", 0, List.of(NAME), 3, false, false, List.of());
   static final TableStates TABLES =
       new TableStates(
           List.of(new TableStates.Pending(NAME, TableStates.Need.RELOAD)),
@@ -296,7 +313,8 @@ class StoredFormatsTest {
                   END.position(),
                   List.of(new StartPositions.Part(NAME, new Position("03"))),
                   true)),
-          List.of(new TableName("copy", "t")), List.of());
+          List.of(new TableName("copy", "t")),
+          List.of());
   static final List<Object> LIFECYCLE =
       List.of(
           TABLES,

@@ -1,10 +1,10 @@
 package dev.broadsheet.apply.conflict;
 
-import dev.broadsheet.apply.definition.SchemaPass;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.broadsheet.apply.definition.SchemaPass;
 import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.CommandName;
@@ -14,7 +14,6 @@ import dev.broadsheet.model.change.RowDifference;
 import dev.broadsheet.model.change.RowText;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
-import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;

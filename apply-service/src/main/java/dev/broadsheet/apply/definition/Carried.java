@@ -1,19 +1,21 @@
 package dev.broadsheet.apply.definition;
 
-import java.util.function.Predicate;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
+
+import dev.broadsheet.engine.subscriber.ExistingSchema;
+import dev.broadsheet.model.table.Element;
 import java.util.ArrayList;
-import java.util.TreeSet;
 import java.util.Comparator;
-import java.util.stream.Stream;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import dev.broadsheet.model.table.Element;
-import dev.broadsheet.engine.subscriber.ExistingSchema;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
 /**
  * What a subscription has made for one table.
  *
@@ -28,15 +30,27 @@ public record Carried(List<Link> links, Set<String> retired, String numbering) {
   private static final Set<Element.Kind> DISPENSABLE =
       EnumSet.complementOf(
           EnumSet.of(
-              Element.Kind.EXTENSION, Element.Kind.COLLATION, Element.Kind.TYPE, Element.Kind.SEQUENCE,
-              Element.Kind.LABEL, Element.Kind.FIELD, Element.Kind.TABLE, Element.Kind.COLUMN, Element.Kind.PARTITION));
+              Element.Kind.EXTENSION,
+              Element.Kind.COLLATION,
+              Element.Kind.TYPE,
+              Element.Kind.SEQUENCE,
+              Element.Kind.LABEL,
+              Element.Kind.FIELD,
+              Element.Kind.TABLE,
+              Element.Kind.COLUMN,
+              Element.Kind.PARTITION));
 
   /** For a table that has no links yet. Takes which of its elements a subscription has made. */
   public static Carried found(ExistingSchema existing, Predicate<Element> ours) {
     return new Carried(
         existing.elements().stream()
             .filter(it -> !it.kind().isShared() && ours.test(it))
-            .map(it -> new Link(it.inPlaceOf(Element.of(it.kind(), "found " + it.id(), it.qualifiedName(), "")), it))
+            .map(
+                it ->
+                    new Link(
+                        it.inPlaceOf(
+                            Element.of(it.kind(), "found " + it.id(), it.qualifiedName(), "")),
+                        it))
             .toList(),
         Set.of(),
         existing.numbering());
@@ -48,7 +62,10 @@ public record Carried(List<Link> links, Set<String> retired, String numbering) {
 
   /** Takes one of the subscriber's tables. */
   public boolean hasOrHadPartition(Element table) {
-    return retired.contains(table.number()) || own().anyMatch(it -> it.kind() == Element.Kind.PARTITION && it.number().equals(table.number()));
+    return retired.contains(table.number())
+        || own()
+            .anyMatch(
+                it -> it.kind() == Element.Kind.PARTITION && it.number().equals(table.number()));
   }
 
   public Carried with(List<Link> next) {
@@ -56,7 +73,11 @@ public record Carried(List<Link> links, Set<String> retired, String numbering) {
   }
 
   public Carried retiring(Stream<Element> more) {
-    return new Carried(links, Stream.concat(retired.stream(), more.map(Element::number)).collect(toCollection(TreeSet::new)), numbering);
+    return new Carried(
+        links,
+        Stream.concat(retired.stream(), more.map(Element::number))
+            .collect(toCollection(TreeSet::new)),
+        numbering);
   }
 
   /**
@@ -70,7 +91,8 @@ public record Carried(List<Link> links, Set<String> retired, String numbering) {
     Set<String> taken = sameIds ? own().map(Element::id).collect(toSet()) : Set.of();
     Map<String, String> moved = new HashMap<>(Map.of("", ""));
     List<Link> next = new ArrayList<>();
-    for (Link link : links.stream().sorted(Comparator.comparing(it -> it.source().order())).toList()) {
+    for (Link link :
+        links.stream().sorted(Comparator.comparing(it -> it.source().order())).toList()) {
       Element was = link.own();
       if (was == null) {
         next.add(link);
@@ -80,7 +102,10 @@ public record Carried(List<Link> links, Set<String> retired, String numbering) {
       Element found =
           now.byId(was.id())
               .filter(it -> sameIds && it.order() == was.order())
-              .or(() -> now.at(owner, was).filter(it -> !taken.contains(it.id()) && isRebuilt(was, it)))
+              .or(
+                  () ->
+                      now.at(owner, was)
+                          .filter(it -> !taken.contains(it.id()) && isRebuilt(was, it)))
               .orElse(null);
       if (found != null) {
         moved.put(was.id(), found.id());
@@ -93,7 +118,10 @@ public record Carried(List<Link> links, Set<String> retired, String numbering) {
   }
 
   private static boolean isRebuilt(Element was, Element now) {
-    return now.kind() == was.kind() && (now.body().equals(was.body()) || was.kind() == Element.Kind.LABEL || was.kind() == Element.Kind.TABLE);
+    return now.kind() == was.kind()
+        && (now.body().equals(was.body())
+            || was.kind() == Element.Kind.LABEL
+            || was.kind() == Element.Kind.TABLE);
   }
 
   /** A text that names a type or a sequence also changes when that is renamed. */

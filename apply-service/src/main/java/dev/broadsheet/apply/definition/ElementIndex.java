@@ -1,12 +1,13 @@
 package dev.broadsheet.apply.definition;
 
+import dev.broadsheet.model.table.Element;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Optional;
 import java.util.List;
 import java.util.Map;
-import dev.broadsheet.model.table.Element;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+
 /** Finds the elements of one definition. */
 final class ElementIndex {
   private final Map<String, Element> byId = new HashMap<>();
@@ -27,7 +28,9 @@ final class ElementIndex {
 
   /** The member of an owner that is where another would be. */
   Optional<Element> at(@Nullable String owner, Element like) {
-    return owner == null ? Optional.empty() : Optional.ofNullable(byPlace.get(List.of(owner, like.place())));
+    return owner == null
+        ? Optional.empty()
+        : Optional.ofNullable(byPlace.get(List.of(owner, like.place())));
   }
 
   List<Element> members(String owner) {

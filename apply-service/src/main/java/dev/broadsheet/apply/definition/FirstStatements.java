@@ -1,13 +1,14 @@
 package dev.broadsheet.apply.definition;
 
-import dev.broadsheet.model.table.TableDefinition;
-import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.engine.subscriber.SchemaEditor;
-import java.util.function.Consumer;
+import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
-import java.util.List;
 import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
+import java.util.List;
+import java.util.function.Consumer;
+
 /** Runs the statements of a snapshot of format 1, which has no other elements. */
 final class FirstStatements {
   private FirstStatements() {}
@@ -18,10 +19,18 @@ final class FirstStatements {
    * @param alter runs changes to the table
    * @return whether there were any
    */
-  static boolean run(TableDefinition table, Scope scope, SchemaEditor editor, Consumer<Runnable> alter, List<String> leftOut) {
+  static boolean run(
+      TableDefinition table,
+      Scope scope,
+      SchemaEditor editor,
+      Consumer<Runnable> alter,
+      List<String> leftOut) {
     List<Element> statements =
         table.all(Element.Kind.STATEMENT).stream()
-            .filter(it -> !it.id().equals("SCHEMA") && scope == (it.owner().isEmpty() ? Scope.CREATE : Scope.LOADED))
+            .filter(
+                it ->
+                    !it.id().equals("SCHEMA")
+                        && scope == (it.owner().isEmpty() ? Scope.CREATE : Scope.LOADED))
             .toList();
     if (!statements.isEmpty()) {
       alter.accept(() -> statements.forEach(it -> run(table.name(), it, editor, leftOut)));
@@ -36,7 +45,9 @@ final class FirstStatements {
       if (e.fault().severity() == Fault.Severity.TRANSIENT) {
         throw e;
       } else if (it.optional()) {
-        leftOut.add("Not created, since the subscriber lacks something that it uses or has its name: " + it.body());
+        leftOut.add(
+            "Not created, since the subscriber lacks something that it uses or has its name: "
+                + it.body());
       } else if (it.id().equals("TABLE") || it.id().equals("INDEX")) {
         throw SchemaFaults.cannotCreate(table, List.of(it.body()), e);
       }

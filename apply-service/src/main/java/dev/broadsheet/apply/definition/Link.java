@@ -2,6 +2,7 @@ package dev.broadsheet.apply.definition;
 
 import dev.broadsheet.model.table.Element;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Ties one of the publisher's elements to the subscriber's.
  *

@@ -1,20 +1,22 @@
 package dev.broadsheet.apply.definition;
 
 import static java.util.stream.Collectors.toSet;
-import java.util.function.Predicate;
+
+import dev.broadsheet.model.table.Element;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.stream.Stream;
-import java.util.LinkedHashSet;
-import java.util.LinkedHashMap;
 import java.util.HashMap;
-import java.util.Optional;
-import java.util.Locale;
-import java.util.List;
-import java.util.Set;
-import java.util.Map;
-import dev.broadsheet.model.table.Element;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
 /**
  * Decides which of the subscriber's elements stands for each of the publisher's. It does no I/O.
  *
@@ -41,7 +43,12 @@ final class Matching {
    * @param ours whether it has made an element for anything at all
    * @param sameColumns whether the publisher's columns have the names that the subscriber's have
    */
-  record Context(List<Link> shared, Set<String> fresh, Set<String> likelyOurs, Predicate<Element> ours, boolean sameColumns) {}
+  record Context(
+      List<Link> shared,
+      Set<String> fresh,
+      Set<String> likelyOurs,
+      Predicate<Element> ours,
+      boolean sameColumns) {}
 
   Matching(List<Link> carried, List<Element> wanted, List<Element> existing, Context context) {
     this.wanted = new ElementIndex(wanted);
@@ -50,11 +57,18 @@ final class Matching {
     this.left = new LinkedHashSet<>(carried);
     for (Link link : carried) {
       byId.put(link.source().id(), link);
-      byOwner.computeIfAbsent(link.own() == null ? "left alone" : link.own().owner(), unused -> new ArrayList<>()).add(link);
+      byOwner
+          .computeIfAbsent(
+              link.own() == null ? "left alone" : link.own().owner(), unused -> new ArrayList<>())
+          .add(link);
       Optional.ofNullable(link.own()).ifPresent(it -> claimed.add(it.id()));
     }
     this.otherTable =
-        carried.stream().anyMatch(it -> it.source().kind() == Element.Kind.TABLE && this.wanted.byId(it.source().id()).isEmpty());
+        carried.stream()
+            .anyMatch(
+                it ->
+                    it.source().kind() == Element.Kind.TABLE
+                        && this.wanted.byId(it.source().id()).isEmpty());
     wanted.forEach(this::match);
   }
 
@@ -86,7 +100,10 @@ final class Matching {
     Optional<Link> earlier = sameId(it, owner).or(() -> samePlace(it, owner));
     earlier.ifPresent(left::remove);
     earlier
-        .filter(link -> link.own() != null || existing.at(owner, it).filter(own -> isRestored(it, own)).isEmpty())
+        .filter(
+            link ->
+                link.own() != null
+                    || existing.at(owner, it).filter(own -> isRestored(it, own)).isEmpty())
         .or(() -> fromNeighbour(it, owner))
         .or(() -> takeOver(it, owner))
         .ifPresent(
@@ -105,26 +122,47 @@ final class Matching {
   private Optional<Link> sameId(Element it, String owner) {
     return Optional.ofNullable(byId.get(it.id()))
         .filter(link -> left.contains(link) && link.source().kind() == it.kind())
-        .filter(link -> it.kind() != Element.Kind.COLUMN && (it.kind() != Element.Kind.NOT_NULL || !context.sameColumns()))
+        .filter(
+            link ->
+                it.kind() != Element.Kind.COLUMN
+                    && (it.kind() != Element.Kind.NOT_NULL || !context.sameColumns()))
         .filter(link -> link.own() == null || link.own().owner().equals(owner))
-        .filter(link -> link.own() == null || !context.sameColumns() || it.kind().isColumn() || hasColumnsOf(link.own(), it));
+        .filter(
+            link ->
+                link.own() == null
+                    || !context.sameColumns()
+                    || it.kind().isColumn()
+                    || hasColumnsOf(link.own(), it));
   }
 
   private Optional<Link> samePlace(Element it, String owner) {
     return Stream.of(owner, "left alone")
         .flatMap(key -> byOwner.getOrDefault(key, List.of()).stream())
         .filter(link -> link.local().order() == it.order() && left.contains(link))
-        .filter(link -> it.kind().isColumn() || (it.kind() == Element.Kind.NOT_NULL && context.sameColumns()) || wanted.byId(link.source().id()).isEmpty())
-        .filter(link -> link.own() != null || link.source().owner().equals(it.owner()) || otherTable)
-        .filter(link -> it.kind().isIndex() ? isSameIndex(link, it) : link.local().place().equals(it.place()) && canStandFor(link, it))
+        .filter(
+            link ->
+                it.kind().isColumn()
+                    || (it.kind() == Element.Kind.NOT_NULL && context.sameColumns())
+                    || wanted.byId(link.source().id()).isEmpty())
+        .filter(
+            link -> link.own() != null || link.source().owner().equals(it.owner()) || otherTable)
+        .filter(
+            link ->
+                it.kind().isIndex()
+                    ? isSameIndex(link, it)
+                    : link.local().place().equals(it.place()) && canStandFor(link, it))
         .max(Comparator.comparing(link -> link.local().name().equals(it.name())));
   }
 
   private boolean canStandFor(Link link, Element it) {
-    boolean sameBody = link.source().body().equals(it.body()) || link.local().body().equals(it.body());
+    boolean sameBody =
+        link.source().body().equals(it.body()) || link.local().body().equals(it.body());
     return switch (it.kind()) {
       case GENERATED -> sameBody || link.local().kind() == Element.Kind.COLUMN;
-      case TYPE, COLLATION -> otherTable && sameBody && names(existing.members(link.local().id())).equals(names(wanted.members(it.id())));
+      case TYPE, COLLATION ->
+          otherTable
+              && sameBody
+              && names(existing.members(link.local().id())).equals(names(wanted.members(it.id())));
       case LABEL, FIELD -> !link.source().owner().equals(it.owner());
       case PARTITION -> otherTable && sameBody;
       case RULE -> sameBody;
@@ -136,14 +174,19 @@ final class Matching {
   private static boolean isSameIndex(Link link, Element it) {
     return link.own() == null
         ? link.source().name().equals(it.name()) && isSameIndex(link.source(), it)
-        : isSameIndex(link.own(), it) || (link.source().body().equals(it.body()) && link.source().kind() == it.kind() && hasColumnsOf(link.own(), it));
+        : isSameIndex(link.own(), it)
+            || (link.source().body().equals(it.body())
+                && link.source().kind() == it.kind()
+                && hasColumnsOf(link.own(), it));
   }
 
   /** One from an outline is not in the words that the catalog gives back. */
   private static boolean isSameIndex(Element own, Element it) {
     return own.kind() == it.kind()
         && (own.body().equals(it.body())
-            || (it.name().isEmpty() && own.refusesDuplicates() == it.refusesDuplicates() && hasColumnsOf(own, it)));
+            || (it.name().isEmpty()
+                && own.refusesDuplicates() == it.refusesDuplicates()
+                && hasColumnsOf(own, it)));
   }
 
   private Optional<Link> fromNeighbour(Element it, String owner) {
@@ -151,7 +194,17 @@ final class Matching {
         .filter(link -> link.source().id().equals(it.id()))
         .flatMap(
             link ->
-                existing.byId(link.local().id()).filter(own -> own.owner().equals(owner)).map(own -> new Link(own.inPlaceOf(it).withBody(it.kind() == Element.Kind.LABEL ? it.body() : own.body()), own)).stream())
+                existing
+                    .byId(link.local().id())
+                    .filter(own -> own.owner().equals(owner))
+                    .map(
+                        own ->
+                            new Link(
+                                own.inPlaceOf(it)
+                                    .withBody(
+                                        it.kind() == Element.Kind.LABEL ? it.body() : own.body()),
+                                own))
+                    .stream())
         .findFirst();
   }
 
@@ -159,7 +212,11 @@ final class Matching {
     if (it.kind() == Element.Kind.PARTITION) {
       // Rows may have had it made, and under a spare name.
       return existing.members(owner).stream()
-          .filter(own -> own.kind() == it.kind() && own.body().equals(it.body()) && !claimed.contains(own.id()))
+          .filter(
+              own ->
+                  own.kind() == it.kind()
+                      && own.body().equals(it.body())
+                      && !claimed.contains(own.id()))
           .findAny()
           .map(own -> new Link(own.inPlaceOf(it), own));
     }
@@ -170,8 +227,17 @@ final class Matching {
             ? Optional.empty()
             : existing.members(owner).stream()
                 .filter(own -> own.kind().isIndex() && !claimed.contains(own.id()))
-                .filter(own -> isSameIndex(own, it) || (context.fresh().contains(own.id()) && own.name().startsWith(it.name()) && hasColumnsOf(own, it)))
-                .filter(own -> context.fresh().contains(own.id()) || isOnPartition(it) || (it.name().isEmpty() && it.refusesDuplicates()))
+                .filter(
+                    own ->
+                        isSameIndex(own, it)
+                            || (context.fresh().contains(own.id())
+                                && own.name().startsWith(it.name())
+                                && hasColumnsOf(own, it)))
+                .filter(
+                    own ->
+                        context.fresh().contains(own.id())
+                            || isOnPartition(it)
+                            || (it.name().isEmpty() && it.refusesDuplicates()))
                 .findFirst();
     return alike
         .map(own -> new Link(isOnPartition(it) ? it.named(own.qualifiedName()) : it, own))
@@ -183,13 +249,20 @@ final class Matching {
     Link asItIs = new Link(own.inPlaceOf(it), own);
     if (context.fresh().contains(own.id())) {
       boolean camePlain = it.kind().isColumn() && !context.fresh().contains(own.owner());
-      boolean namedByServer = it.kind() == Element.Kind.NOT_NULL || it.kind() == Element.Kind.IDENTITY;
+      boolean namedByServer =
+          it.kind() == Element.Kind.NOT_NULL || it.kind() == Element.Kind.IDENTITY;
       return it.kind().isIndex() && isOnPartition(it) && !isSameIndex(own, it)
           ? Optional.empty()
-          : Optional.of(camePlain ? asItIs : new Link(namedByServer ? it.named(own.qualifiedName()) : it, own));
+          : Optional.of(
+              camePlain
+                  ? asItIs
+                  : new Link(namedByServer ? it.named(own.qualifiedName()) : it, own));
     }
     boolean same = own.kind() == it.kind() && own.body().equals(it.body());
-    if (it.owner().isEmpty() && it.kind() != Element.Kind.TABLE && it.kind() != Element.Kind.EXTENSION && context.ours().test(own)) {
+    if (it.owner().isEmpty()
+        && it.kind() != Element.Kind.TABLE
+        && it.kind() != Element.Kind.EXTENSION
+        && context.ours().test(own)) {
       return Optional.empty();
     }
     boolean takes =
@@ -204,7 +277,10 @@ final class Matching {
   }
 
   private boolean isOnPartition(Element it) {
-    return wanted.byId(it.owner()).filter(owner -> owner.kind() == Element.Kind.PARTITION).isPresent();
+    return wanted
+        .byId(it.owner())
+        .filter(owner -> owner.kind() == Element.Kind.PARTITION)
+        .isPresent();
   }
 
   private static boolean hasColumnsOf(Element own, Element it) {

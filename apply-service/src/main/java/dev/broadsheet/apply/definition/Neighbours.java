@@ -2,11 +2,13 @@ package dev.broadsheet.apply.definition;
 
 import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.toSet;
-import java.util.List;
-import java.util.function.Supplier;
+
 import dev.broadsheet.model.table.Element;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+
 /** What a subscription has made for its other tables. It is looked through only when needed. */
 public final class Neighbours {
   public static final Neighbours NONE = new Neighbours(List::of);
@@ -20,7 +22,8 @@ public final class Neighbours {
 
   /** Their links to the types and sequences among some of the publisher's elements. */
   List<Link> sharing(List<Element> wanted, String numbering) {
-    Set<String> ids = wanted.stream().filter(it -> it.kind().isShared()).map(Element::id).collect(toSet());
+    Set<String> ids =
+        wanted.stream().filter(it -> it.kind().isShared()).map(Element::id).collect(toSet());
     return ids.isEmpty()
         ? List.of()
         : all().stream()

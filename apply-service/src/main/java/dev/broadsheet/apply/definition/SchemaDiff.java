@@ -1,27 +1,37 @@
 package dev.broadsheet.apply.definition;
 
-import java.util.function.Predicate;
-import java.util.ArrayList;
+import dev.broadsheet.engine.subscriber.ExistingSchema;
 import dev.broadsheet.engine.subscriber.SchemaStep;
+import dev.broadsheet.model.table.Element;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.stream.Stream;
 import java.util.EnumSet;
-import java.util.Optional;
-import java.util.List;
-import java.util.Set;
-import dev.broadsheet.model.table.Element;
-import dev.broadsheet.engine.subscriber.ExistingSchema;
-import org.jspecify.annotations.Nullable;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The steps from what a subscriber has to a definition. It does no I/O. */
 final class SchemaDiff {
   private static final Set<Element.Kind> MUTABLE =
-      EnumSet.of(Element.Kind.SEQUENCE, Element.Kind.COLUMN, Element.Kind.GENERATED, Element.Kind.IDENTITY, Element.Kind.DEFAULT);
+      EnumSet.of(
+          Element.Kind.SEQUENCE,
+          Element.Kind.COLUMN,
+          Element.Kind.GENERATED,
+          Element.Kind.IDENTITY,
+          Element.Kind.DEFAULT);
 
   /** These have only another's name, or are renamed with their rows. */
   private static final Set<Element.Kind> NEVER_RENAMED =
-      EnumSet.of(Element.Kind.TABLE, Element.Kind.PARENT, Element.Kind.OWNED_SEQUENCE, Element.Kind.COLUMN);
+      EnumSet.of(
+          Element.Kind.TABLE,
+          Element.Kind.PARENT,
+          Element.Kind.OWNED_SEQUENCE,
+          Element.Kind.COLUMN);
 
   private final List<Element> elements;
   private final ElementIndex wanted;
@@ -52,7 +62,12 @@ final class SchemaDiff {
 
   record Staged(Stage stage, SchemaStep step) {}
 
-  SchemaDiff(List<Element> wanted, ExistingSchema schema, Matching matching, Predicate<Element> ours, Predicate<String> neededElsewhere) {
+  SchemaDiff(
+      List<Element> wanted,
+      ExistingSchema schema,
+      Matching matching,
+      Predicate<Element> ours,
+      Predicate<String> neededElsewhere) {
     this.elements = wanted;
     this.wanted = new ElementIndex(wanted);
     this.schema = schema;
@@ -62,7 +77,9 @@ final class SchemaDiff {
     this.neededElsewhere = neededElsewhere;
     wanted.forEach(it -> matching.own(it.id()).ifPresent(own -> inUse.add(own.id())));
     linked.addAll(inUse);
-    matching.unwanted().forEach(it -> Optional.ofNullable(it.own()).ifPresent(own -> linked.add(own.id())));
+    matching
+        .unwanted()
+        .forEach(it -> Optional.ofNullable(it.own()).ifPresent(own -> linked.add(own.id())));
   }
 
   /** In the order in which they are to be taken. */
@@ -72,7 +89,12 @@ final class SchemaDiff {
     gone.removeIf(it -> !linked.contains(it.id()) || inUse.contains(it.id()));
     Collections.reverse(gone);
     gone.forEach(it -> drop(it, steps));
-    misplacedColumns().forEach(it -> steps.add(new Staged(Stage.DROP, onColumn(SchemaStep.drop(it.asOptional(true), owner(it))))));
+    misplacedColumns()
+        .forEach(
+            it ->
+                steps.add(
+                    new Staged(
+                        Stage.DROP, onColumn(SchemaStep.drop(it.asOptional(true), owner(it))))));
     elements.forEach(it -> bring(it, steps));
     steps.sort(Comparator.comparing(Staged::stage));
     return steps;
@@ -82,17 +104,31 @@ final class SchemaDiff {
   List<Link> links() {
     return Stream.concat(
             elements.stream()
-                .flatMap(it -> matching.of(it).map(link -> needsRename(link, it) || needsAlter(link, it) ? link : new Link(it, link.own())).stream()),
-            matching.unwanted().stream().filter(it -> !inUse.contains(it.local().id()) || it.own() == null))
+                .flatMap(
+                    it ->
+                        matching
+                            .of(it)
+                            .map(
+                                link ->
+                                    needsRename(link, it) || needsAlter(link, it)
+                                        ? link
+                                        : new Link(it, link.own()))
+                            .stream()),
+            matching.unwanted().stream()
+                .filter(it -> !inUse.contains(it.local().id()) || it.own() == null))
         .toList();
   }
 
   private void drop(Element own, List<Staged> steps) {
     if (own.owner().isEmpty()) {
-      if (own.kind() != Element.Kind.TABLE && own.kind() != Element.Kind.EXTENSION && !neededElsewhere.test(own.id())) {
+      if (own.kind() != Element.Kind.TABLE
+          && own.kind() != Element.Kind.EXTENSION
+          && !neededElsewhere.test(own.id())) {
         steps.add(new Staged(Stage.DROP_UNUSED, SchemaStep.drop(own, null)));
       }
-    } else if (inUse.contains(own.owner()) && own.kind() != Element.Kind.COLUMN && own.kind() != Element.Kind.LABEL) {
+    } else if (inUse.contains(own.owner())
+        && own.kind() != Element.Kind.COLUMN
+        && own.kind() != Element.Kind.LABEL) {
       steps.add(new Staged(Stage.DROP, onColumn(SchemaStep.drop(own, owner(own)))));
     }
   }
@@ -106,11 +142,16 @@ final class SchemaDiff {
     } else if (link != null && needsRename(link, it)) {
       freeName(it, owner, link.own(), steps);
       boolean holdsOthers = it.owner().isEmpty() || it.kind() == Element.Kind.PARTITION;
-      steps.add(new Staged(holdsOthers ? Stage.RENAME : Stage.RENAME_MEMBERS, new SchemaStep(SchemaStep.Action.RENAME, it, link.own(), owner, List.of())));
+      steps.add(
+          new Staged(
+              holdsOthers ? Stage.RENAME : Stage.RENAME_MEMBERS,
+              new SchemaStep(SchemaStep.Action.RENAME, it, link.own(), owner, List.of())));
     }
     if (link != null && needsAlter(link, it)) {
       steps.add(
-          new Staged(it.kind().isColumn() ? Stage.COLUMNS : Stage.PROPERTIES, onColumn(new SchemaStep(SchemaStep.Action.ALTER, it, link.own(), owner, List.of()))));
+          new Staged(
+              it.kind().isColumn() ? Stage.COLUMNS : Stage.PROPERTIES,
+              onColumn(new SchemaStep(SchemaStep.Action.ALTER, it, link.own(), owner, List.of()))));
     }
   }
 
@@ -128,16 +169,37 @@ final class SchemaDiff {
   }
 
   /** Something of the subscription's own that has the name gets a spare one. */
-  private void freeName(Element it, @Nullable Element owner, @Nullable Element own, List<Staged> steps) {
-    if (it.name().isEmpty() || NEVER_RENAMED.contains(it.kind()) || it.kind() == Element.Kind.EXTENSION) {
+  private void freeName(
+      Element it, @Nullable Element owner, @Nullable Element own, List<Staged> steps) {
+    if (it.name().isEmpty()
+        || NEVER_RENAMED.contains(it.kind())
+        || it.kind() == Element.Kind.EXTENSION) {
       return;
     }
     Optional.ofNullable(schema.holders().get(it.id()))
-        .or(() -> existing.at(owner == null ? "" : owner.id(), it).filter(holder -> holder.name().equals(it.name())))
+        .or(
+            () ->
+                existing
+                    .at(owner == null ? "" : owner.id(), it)
+                    .filter(holder -> holder.name().equals(it.name())))
         .filter(holder -> own == null || !holder.number().equals(own.number()))
-        .map(holder -> schema.elements().stream().filter(known -> known.kind() == Element.Kind.PARTITION && holder.kind() == Element.Kind.TABLE && known.number().equals(holder.number())).findAny().orElse(holder))
+        .map(
+            holder ->
+                schema.elements().stream()
+                    .filter(
+                        known ->
+                            known.kind() == Element.Kind.PARTITION
+                                && holder.kind() == Element.Kind.TABLE
+                                && known.number().equals(holder.number()))
+                    .findAny()
+                    .orElse(holder))
         .filter(holder -> linked.contains(holder.id()) || ours.test(holder))
-        .ifPresent(holder -> steps.add(new Staged(Stage.FREE_NAMES, SchemaStep.rename(holder, holder.spareName(), owner(holder)))));
+        .ifPresent(
+            holder ->
+                steps.add(
+                    new Staged(
+                        Stage.FREE_NAMES,
+                        SchemaStep.rename(holder, holder.spareName(), owner(holder)))));
   }
 
   private static boolean needsRename(Link link, Element it) {
@@ -152,7 +214,8 @@ final class SchemaDiff {
   /** An index or an identity's sequence goes with its table from schema to schema. */
   private static boolean hasName(Element one, Element other) {
     return one.name().equals(other.name())
-        && (one.schema().equals(other.schema()) || (!one.owner().isEmpty() && one.kind() != Element.Kind.PARTITION));
+        && (one.schema().equals(other.schema())
+            || (!one.owner().isEmpty() && one.kind() != Element.Kind.PARTITION));
   }
 
   private static boolean needsAlter(Link link, Element it) {
@@ -171,7 +234,10 @@ final class SchemaDiff {
     if (!matching.isOtherTable()) {
       return List.of();
     }
-    List<Element> columns = schema.elements().stream().filter(it -> it.kind().isColumn() && inUse.contains(it.id())).toList();
+    List<Element> columns =
+        schema.elements().stream()
+            .filter(it -> it.kind().isColumn() && inUse.contains(it.id()))
+            .toList();
     List<Element> order = elements.stream().filter(it -> it.kind().isColumn()).toList();
     List<Element> misplaced = new ArrayList<>(columns);
     for (int i = 0, last = -1; i < order.size(); i++) {
@@ -182,7 +248,10 @@ final class SchemaDiff {
       misplaced.remove(columns.get(at));
       last = at;
     }
-    return schema.elements().stream().anyMatch(it -> it.kind().isIndex() && !linked.contains(it.id())) ? List.of() : misplaced;
+    return schema.elements().stream()
+            .anyMatch(it -> it.kind().isIndex() && !linked.contains(it.id()))
+        ? List.of()
+        : misplaced;
   }
 
   private SchemaStep withRelated(SchemaStep step) {
@@ -196,7 +265,10 @@ final class SchemaDiff {
               .toList());
     }
     return it.owner().isEmpty()
-        ? step.with(wanted.members(it.id()).stream().filter(member -> member.kind() != Element.Kind.RULE).toList())
+        ? step.with(
+            wanted.members(it.id()).stream()
+                .filter(member -> member.kind() != Element.Kind.RULE)
+                .toList())
         : onColumn(step);
   }
 
@@ -211,7 +283,8 @@ final class SchemaDiff {
             .filter(
                 it ->
                     (it.kind() == Element.Kind.COLUMN && it.name().equalsIgnoreCase(column))
-                        || (it.columns().stream().anyMatch(column::equalsIgnoreCase) && (linked.contains(it.id()) || it.kind() == Element.Kind.NOT_NULL)))
+                        || (it.columns().stream().anyMatch(column::equalsIgnoreCase)
+                            && (linked.contains(it.id()) || it.kind() == Element.Kind.NOT_NULL)))
             .toList());
   }
 

@@ -2,15 +2,17 @@ package dev.broadsheet.apply.definition;
 
 import dev.broadsheet.engine.subscriber.SchemaStep;
 import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.model.fault.ReplicationException;
-import java.util.List;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.TableName;
+import java.util.List;
+
 /** What is said of a statement that the subscriber has refused. */
 final class SchemaFaults {
   private SchemaFaults() {}
 
-  static ReplicationException cannotCreate(TableName table, List<String> way, ReplicationException e) {
+  static ReplicationException cannotCreate(
+      TableName table, List<String> way, ReplicationException e) {
     return e.fault()
         .within(
             Reason.CannotCreateTable,
@@ -19,7 +21,8 @@ final class SchemaFaults {
         .exception(e);
   }
 
-  static ReplicationException cannotAlter(TableName table, List<String> way, ReplicationException e) {
+  static ReplicationException cannotAlter(
+      TableName table, List<String> way, ReplicationException e) {
     return e.fault()
         .within(
             Reason.CannotAlterTable,
@@ -33,7 +36,11 @@ final class SchemaFaults {
   /** A fault of a row's may quote values, and notices are for every reader. */
   static String leftOut(TableName table, SchemaStep step, ReplicationException e) {
     Fault fault = e.fault();
-    return "In " + table + ", " + step.element().phrase() + " cannot be "
+    return "In "
+        + table
+        + ", "
+        + step.element().phrase()
+        + " cannot be "
         + switch (step.action()) {
           case CREATE -> "created";
           case ALTER -> "changed";

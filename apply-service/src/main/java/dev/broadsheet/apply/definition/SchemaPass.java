@@ -1,26 +1,28 @@
 package dev.broadsheet.apply.definition;
 
-import static java.util.stream.Collectors.toSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import java.util.ArrayList;
-import dev.broadsheet.engine.subscriber.SchemaEditor;
-import java.util.Set;
-import dev.broadsheet.engine.subscriber.SchemaStep;
-import java.util.Optional;
-import java.util.List;
-import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
-import dev.broadsheet.model.fault.Fault;
-import java.util.HashMap;
-import java.util.function.Function;
-import dev.broadsheet.model.table.Element;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.toSet;
+
 import dev.broadsheet.engine.subscriber.ExistingSchema;
-import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
+import dev.broadsheet.engine.subscriber.SchemaStep;
+import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.TableDefinition;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Brings one of the subscriber's tables towards a definition, in the open transaction. It takes the
  * steps of one stage, reads the table again, and decides anew.
@@ -70,7 +72,11 @@ public final class SchemaPass {
    * @param failedWays the statements that are not to be tried again, to which it adds
    */
   public SchemaPass(
-      SchemaEditor editor, TableDefinition wanted, @Nullable Carried before, Neighbours neighbours, Map<List<String>, ReplicationException> failedWays) {
+      SchemaEditor editor,
+      TableDefinition wanted,
+      @Nullable Carried before,
+      Neighbours neighbours,
+      Map<List<String>, ReplicationException> failedWays) {
     this.editor = editor;
     this.wanted = wanted;
     this.neighbours = neighbours;
@@ -79,13 +85,17 @@ public final class SchemaPass {
     List<Link> any = neighbours.sharing(wanted.elements(), "");
     this.existing = editor.read(wanted.name(), wanted.elements(), known(carried, any));
     this.shared = any.isEmpty() ? any : neighbours.sharing(wanted.elements(), existing.numbering());
-    this.carried = before == null ? Carried.found(existing, it -> existing.likelyOurs().contains(it.id())) : carried.refreshed(existing, false);
+    this.carried =
+        before == null
+            ? Carried.found(existing, it -> existing.likelyOurs().contains(it.id()))
+            : carried.refreshed(existing, false);
   }
 
   /** Creates a table that is not looked after afterwards. Returns what had to be left out. */
   public static List<String> create(SchemaEditor editor, TableDefinition table) {
     TableDefinition local = editor.inDialect(table, any -> false);
-    SchemaPass pass = new SchemaPass(editor, local, Carried.NOTHING, Neighbours.NONE, new HashMap<>());
+    SchemaPass pass =
+        new SchemaPass(editor, local, Carried.NOTHING, Neighbours.NONE, new HashMap<>());
     pass.run(Scope.CREATE, Steps.ALL);
     pass.run(Scope.LOADED, Steps.ALL);
     return pass.notices(true);
@@ -97,7 +107,9 @@ public final class SchemaPass {
     try {
       editor.run(step.element().schema(), way);
     } catch (ReplicationException e) {
-      throw e.fault().severity() == Fault.Severity.TRANSIENT ? e : SchemaFaults.cannotAlter(step.existing().qualifiedName(), way, e);
+      throw e.fault().severity() == Fault.Severity.TRANSIENT
+          ? e
+          : SchemaFaults.cannotAlter(step.existing().qualifiedName(), way, e);
     }
   }
 
@@ -124,7 +136,11 @@ public final class SchemaPass {
             leftOut.stream(),
             wanted.omitted().isEmpty() || !withOmitted
                 ? Stream.empty()
-                : Stream.of(wanted.name() + " was created without: " + String.join("; ", wanted.omitted()) + "."))
+                : Stream.of(
+                    wanted.name()
+                        + " was created without: "
+                        + String.join("; ", wanted.omitted())
+                        + "."))
         .toList();
   }
 
@@ -142,7 +158,9 @@ public final class SchemaPass {
   /** Returns whether it has changed anything. May throw {@link Undone}. */
   public boolean run(Scope scope, Steps steps) {
     boolean changed = FirstStatements.run(wanted, scope, editor, this::alter, leftOut);
-    for (List<SchemaDiff.Staged> due = staged(scope, steps); !due.isEmpty(); due = staged(scope, steps)) {
+    for (List<SchemaDiff.Staged> due = staged(scope, steps);
+        !due.isEmpty();
+        due = staged(scope, steps)) {
       SchemaDiff.Stage stage = due.get(0).stage();
       for (SchemaDiff.Staged staged : due) {
         if (staged.stage() == stage && tried.add(key(staged))) {
@@ -159,14 +177,31 @@ public final class SchemaPass {
 
   private List<SchemaDiff.Staged> staged(Scope scope, Steps steps) {
     Matching matching = match(scope != Scope.LOOSEN);
-    SchemaDiff diff = new SchemaDiff(elements(), existing, matching, this::isOurs, neighbours::have);
-    elements().forEach(it -> matching.of(it).filter(link -> link.own() == null && !carried.links().contains(link)).ifPresent(link -> checkShape(it)));
+    SchemaDiff diff =
+        new SchemaDiff(elements(), existing, matching, this::isOurs, neighbours::have);
+    elements()
+        .forEach(
+            it ->
+                matching
+                    .of(it)
+                    .filter(link -> link.own() == null && !carried.links().contains(link))
+                    .ifPresent(link -> checkShape(it)));
     List<SchemaDiff.Staged> all = diff.steps();
     // Until its columns have been looked at, the table is still to be known for another.
-    Optional<Link> table = carried.links().stream().filter(it -> it.source().kind() == Element.Kind.TABLE).findAny();
-    carried = carried.with(diff.links().stream().map(it -> scope == Scope.LOOSEN && it.source().kind() == Element.Kind.TABLE ? table.orElse(it) : it).toList());
+    Optional<Link> table =
+        carried.links().stream().filter(it -> it.source().kind() == Element.Kind.TABLE).findAny();
+    carried =
+        carried.with(
+            diff.links().stream()
+                .map(
+                    it ->
+                        scope == Scope.LOOSEN && it.source().kind() == Element.Kind.TABLE
+                            ? table.orElse(it)
+                            : it)
+                .toList());
     return all.stream()
-        .filter(it -> scope.takes(it, editor) && steps.allows(it.step()) && !tried.contains(key(it)))
+        .filter(
+            it -> scope.takes(it, editor) && steps.allows(it.step()) && !tried.contains(key(it)))
         .toList();
   }
 
@@ -176,7 +211,10 @@ public final class SchemaPass {
 
   private Matching match(boolean sameColumns) {
     return new Matching(
-        carried.links(), elements(), existing.elements(), new Matching.Context(shared, fresh, existing.likelyOurs(), this::isOurs, sameColumns));
+        carried.links(),
+        elements(),
+        existing.elements(),
+        new Matching.Context(shared, fresh, existing.likelyOurs(), this::isOurs, sameColumns));
   }
 
   /** Another article's table is renamed only together with its records. */
@@ -190,13 +228,24 @@ public final class SchemaPass {
   private void checkShape(Element it) {
     ElementIndex own = new ElementIndex(existing.elements());
     Function<List<Element>, List<String>> fields =
-        members -> members.stream().filter(member -> member.kind() == Element.Kind.FIELD).map(member -> member.name() + " " + member.body()).toList();
+        members ->
+            members.stream()
+                .filter(member -> member.kind() == Element.Kind.FIELD)
+                .map(member -> member.name() + " " + member.body())
+                .toList();
     List<Element> members = new ElementIndex(wanted.elements()).members(it.id());
     if (it.kind() == Element.Kind.TYPE
-        && own.at("", it).filter(type -> !type.body().equals(it.body()) || !fields.apply(own.members(type.id())).equals(fields.apply(members))).isPresent()) {
+        && own.at("", it)
+            .filter(
+                type ->
+                    !type.body().equals(it.body())
+                        || !fields.apply(own.members(type.id())).equals(fields.apply(members)))
+            .isPresent()) {
       throw Reason.TypeMismatch.fault(
               "The subscriber's type " + it.qualifiedName() + " differs from the publisher's.",
-              "Drop it, or define it as: " + editor.ways(SchemaStep.create(it, null).with(members)).get(0).get(0) + ";")
+              "Drop it, or define it as: "
+                  + editor.ways(SchemaStep.create(it, null).with(members)).get(0).get(0)
+                  + ";")
           .exception();
     }
   }
@@ -208,14 +257,21 @@ public final class SchemaPass {
     }
     List<List<String>> ways = editor.ways(step);
     // Only a resynchronisation makes up for the values that the later ways lose.
-    for (List<String> way : scope == Scope.COLUMNS || step.kind() != Element.Kind.COLUMN ? ways : ways.stream().limit(2).toList()) {
+    for (List<String> way :
+        scope == Scope.COLUMNS || step.kind() != Element.Kind.COLUMN
+            ? ways
+            : ways.stream().limit(2).toList()) {
       if (!failedWays.containsKey(way) && succeeds(step, way, scope)) {
         carry(step);
         return true;
       }
     }
     if (ways.isEmpty()) {
-      leftOut.add(wanted.name() + " differs from the publisher's in " + step.element().phrase() + ", which cannot be changed in a table that exists.");
+      leftOut.add(
+          wanted.name()
+              + " differs from the publisher's in "
+              + step.element().phrase()
+              + ", which cannot be changed in a table that exists.");
     } else {
       fail(staged, scope, ways.get(0), requireNonNull(failedWays.get(ways.get(0))));
     }
@@ -227,18 +283,22 @@ public final class SchemaPass {
       editor.run(step.action() == SchemaStep.Action.DROP ? "" : step.element().schema(), way);
       return true;
     } catch (ReplicationException e) {
-      if (e.fault().severity() == Fault.Severity.TRANSIENT && !(scope == Scope.WHOLE && e.fault().is(Reason.Blocked))) {
+      if (e.fault().severity() == Fault.Severity.TRANSIENT
+          && !(scope == Scope.WHOLE && e.fault().is(Reason.Blocked))) {
         throw e;
       }
       failedWays.put(way, e);
       if (editor.survivesFailure()) {
         return false;
       }
-      throw scope == Scope.CREATE || scope == Scope.LOADED ? SchemaFaults.cannotCreate(wanted.name(), way, e) : new Undone();
+      throw scope == Scope.CREATE || scope == Scope.LOADED
+          ? SchemaFaults.cannotCreate(wanted.name(), way, e)
+          : new Undone();
     }
   }
 
-  private void fail(SchemaDiff.Staged staged, Scope scope, List<String> way, ReplicationException e) {
+  private void fail(
+      SchemaDiff.Staged staged, Scope scope, List<String> way, ReplicationException e) {
     if (scope.requires(staged, e.fault())) {
       throw scope == Scope.CREATE || scope == Scope.LOADED
           ? SchemaFaults.cannotCreate(wanted.name(), way, e)
@@ -260,14 +320,21 @@ public final class SchemaPass {
                     link ->
                         link.own() == null || !link.own().equals(step.own())
                             ? link
-                            : new Link(step.action() == SchemaStep.Action.ALTER ? link.source().withBody(it.body()) : link.source().named(it.qualifiedName()), link.own()))
+                            : new Link(
+                                step.action() == SchemaStep.Action.ALTER
+                                    ? link.source().withBody(it.body())
+                                    : link.source().named(it.qualifiedName()),
+                                link.own()))
                 .toList());
   }
 
   private void readAgain() {
     Set<String> before = existing.elements().stream().map(Element::id).collect(toSet());
     existing = editor.read(wanted.name(), wanted.elements(), known(carried, shared));
-    existing.elements().stream().map(Element::id).filter(it -> !before.contains(it)).forEach(fresh::add);
+    existing.elements().stream()
+        .map(Element::id)
+        .filter(it -> !before.contains(it))
+        .forEach(fresh::add);
     carried = carried.refreshed(existing, true);
   }
 
@@ -275,7 +342,12 @@ public final class SchemaPass {
   private void forgetUnwanted() {
     List<Link> unwanted =
         match(true).unwanted().stream()
-            .filter(it -> it.own() == null || it.own().kind().isShared() || it.own().kind().isColumn() || carried.retired().contains(it.own().number()))
+            .filter(
+                it ->
+                    it.own() == null
+                        || it.own().kind().isShared()
+                        || it.own().kind().isColumn()
+                        || carried.retired().contains(it.own().number()))
             .toList();
     carried =
         carried
@@ -290,10 +362,13 @@ public final class SchemaPass {
     Set<String> ids = wanted.all(Element.Kind.PARTITION).stream().map(Element::id).collect(toSet());
     Set<String> gone =
         before.links().stream()
-            .filter(it -> it.source().kind() == Element.Kind.PARTITION && !ids.contains(it.source().id()))
+            .filter(
+                it ->
+                    it.source().kind() == Element.Kind.PARTITION && !ids.contains(it.source().id()))
             .map(it -> it.local().id())
             .collect(toSet());
-    return before.retiring(before.own().filter(it -> gone.contains(it.id()) || gone.contains(it.owner())));
+    return before.retiring(
+        before.own().filter(it -> gone.contains(it.id()) || gone.contains(it.owner())));
   }
 
   private static List<Element> known(Carried carried, List<Link> shared) {

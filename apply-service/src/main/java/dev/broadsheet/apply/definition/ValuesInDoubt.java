@@ -1,9 +1,11 @@
 package dev.broadsheet.apply.definition;
 
 import static java.util.stream.Collectors.toSet;
-import java.util.List;
+
 import dev.broadsheet.model.table.Element;
+import java.util.List;
 import java.util.Set;
+
 /** Finds the changes to a type after which a value may have been read in the wrong sense. */
 public final class ValuesInDoubt {
   private ValuesInDoubt() {}
@@ -14,14 +16,24 @@ public final class ValuesInDoubt {
    */
   public static boolean between(Carried carried, List<Element> wanted) {
     ElementIndex now = new ElementIndex(wanted);
-    List<Element> before = carried.links().stream().map(Link::source).filter(it -> now.byId(it.owner()).isPresent()).toList();
+    List<Element> before =
+        carried.links().stream()
+            .map(Link::source)
+            .filter(it -> now.byId(it.owner()).isPresent())
+            .toList();
     Set<String> ids = before.stream().map(Element::id).collect(toSet());
     return before.stream()
         .anyMatch(
             was ->
                 switch (was.kind()) {
-                  case LABEL -> now.at(was.owner(), was).filter(it -> !it.id().equals(was.id()) || !it.body().equals(was.body())).isPresent();
-                  case FIELD -> now.byId(was.id()).isEmpty() && now.members(was.owner()).stream().anyMatch(it -> !ids.contains(it.id()));
+                  case LABEL ->
+                      now.at(was.owner(), was)
+                          .filter(it -> !it.id().equals(was.id()) || !it.body().equals(was.body()))
+                          .isPresent();
+                  case FIELD ->
+                      now.byId(was.id()).isEmpty()
+                          && now.members(was.owner()).stream()
+                              .anyMatch(it -> !ids.contains(it.id()));
                   default -> false;
                 });
   }

@@ -1,4 +1,7 @@
-/** Turns three definitions into statements: the one last carried, the publisher's, and the subscriber's. */
+/**
+ * Turns three definitions into statements: the one last carried, the publisher's, and the
+ * subscriber's.
+ */
 @NullMarked
 package dev.broadsheet.apply.definition;
 

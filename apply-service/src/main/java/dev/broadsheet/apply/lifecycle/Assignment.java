@@ -23,7 +23,9 @@ public record Assignment(
     @Nullable Check check) {
   /** Whether all that is left for its tables is to take commands. */
   public boolean onlyCatchesUp() {
-    return states.needsNoSnapshot() && states.unindexed().isEmpty() && (check == null || !check.running());
+    return states.needsNoSnapshot()
+        && states.unindexed().isEmpty()
+        && (check == null || !check.running());
   }
 
   /**

@@ -1,6 +1,5 @@
 package dev.broadsheet.apply.lifecycle;
 
-import java.util.function.UnaryOperator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,6 +11,7 @@ import dev.broadsheet.protocol.catalog.SnapshotOrder;
 import dev.broadsheet.protocol.json.Json;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Moves what version 1 stored of a life cycle into today's records. */
@@ -54,7 +54,11 @@ public final class FirstFormat {
    *
    * @param article gives the publisher's name for one of the subscriber's tables
    */
-  public static void migrate(StateRecords records, LifecycleStore store, Bookmark bookmark, UnaryOperator<TableName> article) {
+  public static void migrate(
+      StateRecords records,
+      LifecycleStore store,
+      Bookmark bookmark,
+      UnaryOperator<TableName> article) {
     String text = bookmark.initialization();
     if (text != null && !text.equals(LifecycleStore.MARK)) {
       TableStates states = states(Json.read(text.getBytes(UTF_8), Initialization.class));

@@ -61,8 +61,7 @@ final class Handover {
   static State join(State state, Assignment worker, Situation situation) {
     List<StartPositions> starts = new ArrayList<>(worker.states().catchingUp());
     starts.add(StartPositions.of(worker.tables(), worker.bookmark().position(), List.of()));
-    TableStates tables =
-        state.tables().startingAt(starts);
+    TableStates tables = state.tables().startingAt(starts);
     Bookmark stream = situation.bookmark();
     // If the two are level, no further frame may come to say so.
     State joined =

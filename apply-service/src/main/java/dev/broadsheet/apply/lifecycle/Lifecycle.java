@@ -1,14 +1,14 @@
 package dev.broadsheet.apply.lifecycle;
 
-import java.util.Map;
-import java.util.LinkedHashMap;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.protocol.catalog.SnapshotOrder;
 import dev.broadsheet.resources.Timetable;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -108,7 +108,11 @@ public final class Lifecycle {
     return order.generation() == situation.generation() || sync.progress() != null
         ? state
         : state.with(
-            tables.doing(new Sync(sync.kind(), situation.newOrder().apply(order.tables()).confinedTo(order.partitions()), null)));
+            tables.doing(
+                new Sync(
+                    sync.kind(),
+                    situation.newOrder().apply(order.tables()).confinedTo(order.partitions()),
+                    null)));
   }
 
   /** Copies come first, then repairs, and then a validation. */
@@ -118,11 +122,16 @@ public final class Lifecycle {
     if (tables.pending().isEmpty() && !tables.attached().isEmpty()) {
       Map<TableName, String> first = new LinkedHashMap<>();
       tables.attached().forEach(it -> first.putIfAbsent(it.table(), it.partition()));
-      SnapshotOrder order = situation.newOrder().apply(List.copyOf(first.keySet())).confinedTo(List.copyOf(first.values()));
+      SnapshotOrder order =
+          situation
+              .newOrder()
+              .apply(List.copyOf(first.keySet()))
+              .confinedTo(List.copyOf(first.values()));
       return state.with(tables.doing(new Sync(Sync.Kind.REPAIR, order, null)));
     }
     // A validation would give way to what is left to build.
-    if (tables.pending().isEmpty() && (check == null || (!check.repair() && !tables.unindexed().isEmpty()))) {
+    if (tables.pending().isEmpty()
+        && (check == null || (!check.repair() && !tables.unindexed().isEmpty()))) {
       return state;
     }
     if (!tables.pending().isEmpty()) {
@@ -156,7 +165,8 @@ public final class Lifecycle {
       return sync.kind() == Sync.Kind.COPY ? new Step.Copy(sync) : new Step.Repair(sync);
     }
     boolean builds = !situation.sink().workers() || situation.wanted().timetable() != null;
-    if (sync == null && (situation.definitionsAreDue() || (builds && !state.tables().unindexed().isEmpty()))) {
+    if (sync == null
+        && (situation.definitionsAreDue() || (builds && !state.tables().unindexed().isEmpty()))) {
       return new Step.UpdateDefinitions(builds);
     }
     // Constraints need the tables to be in a state that the publisher was in.

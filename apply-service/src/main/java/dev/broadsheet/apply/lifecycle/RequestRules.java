@@ -79,7 +79,8 @@ final class RequestRules {
               tables.pending(),
               new Sync(Sync.Kind.COPY, situation.newOrder().apply(null), null),
               List.of(),
-              tables.unindexed(), List.of()));
+              tables.unindexed(),
+              List.of()));
     }
     UnaryOperator<TableStates> reload =
         it -> withoutComparison(it).with(List.of(table.get()), TableStates.Need.RELOAD);

@@ -1,6 +1,7 @@
 package dev.broadsheet.apply.lifecycle;
 
 import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.table.TableName;
@@ -34,7 +35,8 @@ public record TableStates(
     List<StartPositions> catchingUp,
     List<TableName> unindexed,
     List<Attached> attached) {
-  public static final TableStates NONE = new TableStates(List.of(), null, List.of(), List.of(), List.of());
+  public static final TableStates NONE =
+      new TableStates(List.of(), null, List.of(), List.of(), List.of());
 
   public TableStates {
     attached = requireNonNullElse(attached, List.of());
@@ -79,7 +81,9 @@ public record TableStates(
 
   /** Whether no table is waiting for a snapshot, or being written from one. */
   public boolean needsNoSnapshot() {
-    return pending.isEmpty() && attached.isEmpty() && (sync == null || isDoing(Sync.Kind.VALIDATION));
+    return pending.isEmpty()
+        && attached.isEmpty()
+        && (sync == null || isDoing(Sync.Kind.VALIDATION));
   }
 
   public TableState of(TableName table) {
@@ -107,7 +111,8 @@ public record TableStates(
         all.entrySet().stream().map(it -> new Pending(it.getKey(), it.getValue())).toList(),
         sync,
         catchingUp,
-        unindexed, attached);
+        unindexed,
+        attached);
   }
 
   /** The same, where some tables no longer wait. */
@@ -116,7 +121,8 @@ public record TableStates(
         pending.stream().filter(it -> !tables.test(it.table())).toList(),
         sync,
         catchingUp,
-        unindexed, attached.stream().filter(it -> !tables.test(it.table())).toList());
+        unindexed,
+        attached.stream().filter(it -> !tables.test(it.table())).toList());
   }
 
   public boolean awaits(TableName table, String partition) {
@@ -124,7 +130,10 @@ public record TableStates(
   }
 
   public TableStates awaiting(TableName table, String partition) {
-    return withAttached(Stream.concat(attached.stream(), Stream.of(new Attached(table, partition))).distinct().toList());
+    return withAttached(
+        Stream.concat(attached.stream(), Stream.of(new Attached(table, partition)))
+            .distinct()
+            .toList());
   }
 
   public TableStates withAttached(List<Attached> next) {
@@ -133,8 +142,13 @@ public record TableStates(
 
   /** The tables that a session of their own would be kept busy with. */
   List<TableName> withWork() {
-    return Stream.of(pending.stream().map(Pending::table), attached.stream().map(Attached::table), unindexed.stream())
-        .flatMap(it -> it).distinct().toList();
+    return Stream.of(
+            pending.stream().map(Pending::table),
+            attached.stream().map(Attached::table),
+            unindexed.stream())
+        .flatMap(it -> it)
+        .distinct()
+        .toList();
   }
 
   public TableStates doing(@Nullable Sync next) {
@@ -142,7 +156,8 @@ public record TableStates(
   }
 
   public TableStates withUnindexed(Collection<TableName> targets) {
-    return new TableStates(pending, sync, catchingUp, targets.stream().distinct().toList(), attached);
+    return new TableStates(
+        pending, sync, catchingUp, targets.stream().distinct().toList(), attached);
   }
 
   public TableStates startingAt(List<StartPositions> more) {
@@ -150,7 +165,8 @@ public record TableStates(
         pending,
         sync,
         Stream.concat(catchingUp.stream(), more.stream()).distinct().toList(),
-        unindexed, attached);
+        unindexed,
+        attached);
   }
 
   TableStates withoutStarts() {
@@ -163,6 +179,7 @@ public record TableStates(
         pending,
         sync,
         catchingUp.stream().filter(it -> it.highest().isAfter(position)).toList(),
-        unindexed, attached);
+        unindexed,
+        attached);
   }
 }

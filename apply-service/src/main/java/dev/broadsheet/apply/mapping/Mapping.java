@@ -5,7 +5,6 @@ import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.delivery.Arguments;
 import dev.broadsheet.model.delivery.Call;
-import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;

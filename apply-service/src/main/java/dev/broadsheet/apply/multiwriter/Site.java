@@ -1,6 +1,5 @@
 package dev.broadsheet.apply.multiwriter;
 
-import dev.broadsheet.model.plan.ArticleNames;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.apply.sink.table.TableSink;
@@ -17,6 +16,7 @@ import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.filter.Selection;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.ConflictPolicy;
 import dev.broadsheet.model.plan.NodePlan;
 import dev.broadsheet.model.plan.PublicationPlan;
@@ -109,7 +109,8 @@ final class Site implements NodeRole {
                 toMap(
                     NodeProgress.Shared::name,
                     it -> new Selection(it.columns(), null, false, false))),
-        node, ArticleNames.UNCHANGED);
+        node,
+        ArticleNames.UNCHANGED);
   }
 
   private Publisher writes() {

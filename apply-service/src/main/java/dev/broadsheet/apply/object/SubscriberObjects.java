@@ -1,7 +1,7 @@
 package dev.broadsheet.apply.object;
 
-import dev.broadsheet.apply.schema.Obstacles;
 import dev.broadsheet.apply.mapping.Mapping;
+import dev.broadsheet.apply.schema.Obstacles;
 import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.engine.subscriber.Subscriber;
@@ -80,7 +80,12 @@ public final class SubscriberObjects implements Obstacles {
 
   @Override
   public void removeForKey(TableName table, Collection<String> columns) {
-    drop(it -> it.kind() == ObjectKind.FOREIGN_KEY && it.uses().objects().contains(table) && it.uses().columns().containsAll(columns), null);
+    drop(
+        it ->
+            it.kind() == ObjectKind.FOREIGN_KEY
+                && it.uses().objects().contains(table)
+                && it.uses().columns().containsAll(columns),
+        null);
   }
 
   @Override

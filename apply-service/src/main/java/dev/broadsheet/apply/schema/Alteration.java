@@ -42,8 +42,7 @@ record Alteration(LayoutChange change, Table layout) {
    * is a new column, a new column gets no values, and one that is no longer published stays,
    * without {@code NOT NULL}, until no other subscription writes it.
    */
-  void runShared(
-      SubscriberColumns columns, Obstacles obstacles, Predicate<String> othersWrite) {
+  void runShared(SubscriberColumns columns, Obstacles obstacles, Predicate<String> othersWrite) {
     change
         .renamed()
         .forEach(

@@ -1,28 +1,31 @@
 package dev.broadsheet.apply.schema;
 
-import java.util.function.Predicate;
-import dev.broadsheet.engine.subscriber.SchemaEditor;
-import dev.broadsheet.apply.share.Shares;
-import dev.broadsheet.engine.subscriber.Subscriber;
-import dev.broadsheet.apply.stream.ApplySession;
-import dev.broadsheet.engine.subscriber.SchemaStep;
-import dev.broadsheet.apply.definition.Neighbours;
-import dev.broadsheet.model.table.TableName;
-import java.util.Optional;
-import java.util.List;
-import dev.broadsheet.model.table.TableDefinition;
-import java.util.HashMap;
-import dev.broadsheet.apply.definition.SchemaPass;
 import dev.broadsheet.apply.definition.Carried;
-import java.util.function.Function;
-import dev.broadsheet.resources.SubscriptionSpec;
-import java.util.function.Supplier;
-import dev.broadsheet.model.table.Element;
-import java.util.Map;
-import dev.broadsheet.engine.subscriber.ExistingSchema;
-import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.apply.definition.Neighbours;
+import dev.broadsheet.apply.definition.SchemaPass;
 import dev.broadsheet.apply.mapping.Mapping;
-/** Makes passes over a subscription's tables, each as far as the table is the subscription's own. */
+import dev.broadsheet.apply.share.Shares;
+import dev.broadsheet.apply.stream.ApplySession;
+import dev.broadsheet.engine.subscriber.ExistingSchema;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
+import dev.broadsheet.engine.subscriber.SchemaStep;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.SubscriptionSpec;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * Makes passes over a subscription's tables, each as far as the table is the subscription's own.
+ */
 public final class Carrier {
   private final Subscriber subscriber;
   private final ApplySession session;
@@ -36,7 +39,14 @@ public final class Carrier {
   private Runnable onAlter = () -> {};
 
   public Carrier(
-      Subscriber subscriber, ApplySession session, SubscriptionSpec spec, DefinedTables defined, KnownTables known, Mapping mapping, Shares shares, Obstacles obstacles) {
+      Subscriber subscriber,
+      ApplySession session,
+      SubscriptionSpec spec,
+      DefinedTables defined,
+      KnownTables known,
+      Mapping mapping,
+      Shares shares,
+      Obstacles obstacles) {
     this.subscriber = subscriber;
     this.session = session;
     this.spec = spec;
@@ -109,10 +119,17 @@ public final class Carrier {
     Neighbours neighbours = defined.neighbours(name);
     SchemaEditor editor = subscriber.schema().editor();
     TableDefinition local =
-        editor.inDialect(withPresentParents(mapping.of(definition)), id -> neighbours.have(id) || before.own().anyMatch(it -> it.id().equals(id)));
+        editor.inDialect(
+            withPresentParents(mapping.of(definition)),
+            id -> neighbours.have(id) || before.own().anyMatch(it -> it.id().equals(id)));
     boolean unrecorded = whole && created && before.links().isEmpty() && known.owns(name);
     SchemaPass pass =
-        new SchemaPass(editor, whole ? local : typesOf(local), unrecorded ? null : before, neighbours, failedWays);
+        new SchemaPass(
+            editor,
+            whole ? local : typesOf(local),
+            unrecorded ? null : before,
+            neighbours,
+            failedWays);
     T result = work.apply(pass);
     defined.update(name, it -> it.made(created, pass.carried()));
     return result;
@@ -121,7 +138,8 @@ public final class Carrier {
   /** Runs the subscription's own changes to a table's columns, which take things along. */
   void alterColumns(TableName table, Runnable changes) {
     DefinedTable stored = defined.of(table);
-    Optional<TableDefinition> definition = stored.latest().filter(any -> stored.wasCreated() && !stored.carried().links().isEmpty());
+    Optional<TableDefinition> definition =
+        stored.latest().filter(any -> stored.wasCreated() && !stored.carried().links().isEmpty());
     if (definition.isEmpty()) {
       changes.run();
       return;
@@ -136,7 +154,11 @@ public final class Carrier {
   }
 
   /** Decides on the steps for a table. Takes which others to leave out. */
-  SchemaPass.Steps steps(TableName table, boolean whole, Predicate<SchemaStep> allowed, Predicate<SchemaStep> takenElsewhere) {
+  SchemaPass.Steps steps(
+      TableName table,
+      boolean whole,
+      Predicate<SchemaStep> allowed,
+      Predicate<SchemaStep> takenElsewhere) {
     boolean keepsRows = whole && shares.keepsRows(table);
     Supplier<Boolean> shared = () -> known.owns(table) && shares.othersColumns(table).isPresent();
     return new SchemaPass.Steps() {
@@ -145,8 +167,10 @@ public final class Carrier {
         if (!whole) {
           return step.kind().isShared() && allowed.test(step);
         }
-        boolean losesRows = step.kind() == Element.Kind.PARTITION && step.action() == SchemaStep.Action.DROP;
-        boolean losesValues = step.kind() == Element.Kind.COLUMN && step.action() != SchemaStep.Action.CREATE;
+        boolean losesRows =
+            step.kind() == Element.Kind.PARTITION && step.action() == SchemaStep.Action.DROP;
+        boolean losesValues =
+            step.kind() == Element.Kind.COLUMN && step.action() != SchemaStep.Action.CREATE;
         return allowed.test(step) && !((losesRows || losesValues) && (keepsRows || shared.get()));
       }
 
@@ -172,7 +196,8 @@ public final class Carrier {
     if (created != null || !known.owns(table)) {
       return Boolean.TRUE.equals(created);
     }
-    ExistingSchema existing = subscriber.schema().editor().read(mapping.of(table), List.of(), List.of());
+    ExistingSchema existing =
+        subscriber.schema().editor().read(mapping.of(table), List.of(), List.of());
     boolean likely =
         spec.initialize() != SubscriptionSpec.Initialize.None
             && existing.table().filter(it -> existing.likelyOurs().contains(it.id())).isPresent();
@@ -184,12 +209,22 @@ public final class Carrier {
     return table.withElements(
         table.elements().stream()
             .filter(it -> it.kind() != Element.Kind.PARENT || known.owns(it.qualifiedName()))
-            .map(it -> it.kind() == Element.Kind.PARENT ? it.named(mapping.of(it.qualifiedName())) : it)
+            .map(
+                it ->
+                    it.kind() == Element.Kind.PARENT
+                        ? it.named(mapping.of(it.qualifiedName()))
+                        : it)
             .toList());
   }
 
   private static TableDefinition typesOf(TableDefinition table) {
     return table.withElements(
-        table.elements().stream().filter(it -> it.kind().isShared() && it.kind() != Element.Kind.SEQUENCE && !(it.kind() == Element.Kind.EXTENSION && it.optional())).toList());
+        table.elements().stream()
+            .filter(
+                it ->
+                    it.kind().isShared()
+                        && it.kind() != Element.Kind.SEQUENCE
+                        && !(it.kind() == Element.Kind.EXTENSION && it.optional()))
+            .toList());
   }
 }

@@ -1,15 +1,16 @@
 package dev.broadsheet.apply.schema;
 
+import dev.broadsheet.apply.definition.Carried;
 import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import io.quarkus.runtime.annotations.RegisterForReflection;
-import java.util.Optional;
-import dev.broadsheet.model.table.Outline;
-import dev.broadsheet.apply.definition.Carried;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What a subscription knows of one table's definition, and has made of it.
  *
@@ -38,7 +39,18 @@ public record DefinedTable(
     List<String> notices) {
 
   static DefinedTable unknown(TableName name) {
-    return new DefinedTable(name, null, Carried.NOTHING, null, Position.START, null, false, null, Map.of(), null, List.of());
+    return new DefinedTable(
+        name,
+        null,
+        Carried.NOTHING,
+        null,
+        Position.START,
+        null,
+        false,
+        null,
+        Map.of(),
+        null,
+        List.of());
   }
 
   boolean wasCreated() {
@@ -50,37 +62,108 @@ public record DefinedTable(
     return Optional.ofNullable(upcoming == null ? reached : upcoming);
   }
 
+  /** The latest, unless the subscriber's table has been brought to it. */
+  Optional<TableDefinition> uncarried() {
+    return latest().filter(any -> upcoming != null || due);
+  }
+
   DefinedTable named(TableName next) {
     return new DefinedTable(
-        next, created, carried, reached == null ? null : reached.named(next).unstamped(), position, upcoming == null ? null : upcoming.named(next),
-        due, leaves, setAside, null, notices);
+        next,
+        created,
+        carried,
+        reached == null ? null : reached.named(next).unstamped(),
+        position,
+        upcoming == null ? null : upcoming.named(next),
+        due,
+        leaves,
+        setAside,
+        null,
+        notices);
   }
 
   DefinedTable made(boolean here, Carried next) {
-    return new DefinedTable(name, here, next, reached, position, upcoming, due, leaves, setAside, renamedFrom, notices);
+    return new DefinedTable(
+        name, here, next, reached, position, upcoming, due, leaves, setAside, renamedFrom, notices);
   }
 
   DefinedTable reaching(TableDefinition definition, Position at, boolean toCarry) {
-    return new DefinedTable(name, created, carried, definition, at, null, toCarry, leaves, setAside, renamedFrom, notices);
+    return new DefinedTable(
+        name,
+        created,
+        carried,
+        definition,
+        at,
+        null,
+        toCarry,
+        leaves,
+        setAside,
+        renamedFrom,
+        notices);
   }
 
   DefinedTable expecting(@Nullable TableDefinition next) {
-    return new DefinedTable(name, created, carried, reached, position, next, due, leaves, setAside, renamedFrom, notices);
+    return new DefinedTable(
+        name,
+        created,
+        carried,
+        reached,
+        position,
+        next,
+        due,
+        leaves,
+        setAside,
+        renamedFrom,
+        notices);
   }
 
   DefinedTable beingDue(boolean now) {
-    return new DefinedTable(name, created, carried, reached, position, upcoming, now, leaves, setAside, renamedFrom, notices);
+    return new DefinedTable(
+        name,
+        created,
+        carried,
+        reached,
+        position,
+        upcoming,
+        now,
+        leaves,
+        setAside,
+        renamedFrom,
+        notices);
   }
 
   DefinedTable holding(@Nullable List<Outline.Leaf> next, Map<String, TableName> aside) {
-    return new DefinedTable(name, created, carried, reached, position, upcoming, due, next, aside, renamedFrom, notices);
+    return new DefinedTable(
+        name,
+        created,
+        carried,
+        reached,
+        position,
+        upcoming,
+        due,
+        next,
+        aside,
+        renamedFrom,
+        notices);
   }
 
   DefinedTable succeeding(@Nullable TableName old) {
-    return new DefinedTable(name, created, carried, reached, position, upcoming, due, leaves, setAside, old, notices);
+    return new DefinedTable(
+        name, created, carried, reached, position, upcoming, due, leaves, setAside, old, notices);
   }
 
   DefinedTable noting(List<String> lines) {
-    return new DefinedTable(name, created, carried, reached, position, upcoming, due, leaves, setAside, renamedFrom, lines);
+    return new DefinedTable(
+        name,
+        created,
+        carried,
+        reached,
+        position,
+        upcoming,
+        due,
+        leaves,
+        setAside,
+        renamedFrom,
+        lines);
   }
 }

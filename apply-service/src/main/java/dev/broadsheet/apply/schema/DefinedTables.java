@@ -1,22 +1,24 @@
 package dev.broadsheet.apply.schema;
 
-import dev.broadsheet.runtime.secret.Engines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
-import java.util.function.Predicate;
-import java.util.UUID;
-import dev.broadsheet.model.change.Position;
-import java.util.Collections;
+
 import dev.broadsheet.apply.definition.Neighbours;
+import dev.broadsheet.apply.state.StateRecords;
+import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.runtime.secret.Engines;
+import java.util.Collections;
 import java.util.LinkedHashSet;
-import java.util.function.UnaryOperator;
-import dev.broadsheet.model.table.Column;
 import java.util.List;
-import dev.broadsheet.apply.state.StateRecords;
-import dev.broadsheet.model.table.Element;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
 /** Keeps each table's {@link DefinedTable} in the state records. */
 public final class DefinedTables {
   public static final String PREFIX = "definition/";
@@ -44,31 +46,46 @@ public final class DefinedTables {
           return same ? it : it.reaching(definition, position, true);
         });
     return before != null
-        && Engines.all().stream().anyMatch(it -> !told.isForeignTo(it.type()) && it.mayHaveBeenRewritten(before, definition));
+        && Engines.all().stream()
+            .anyMatch(
+                it -> !told.isForeignTo(it.type()) && it.mayHaveBeenRewritten(before, definition));
   }
 
   /** The same from a snapshot, unless the commands have already brought a later one. */
   void reachIn(TableDefinition snapshot, Position position) {
     update(
         snapshot.name(),
-        it -> it.position().isAfter(position) && it.reached() != null ? it.beingDue(true) : it.reaching(withOneLayout(snapshot), position, true));
+        it ->
+            it.position().isAfter(position) && it.reached() != null
+                ? it.beingDue(true)
+                : it.reaching(withOneLayout(snapshot), position, true));
   }
 
   /** Takes a definition that may be from later than the table's rows. */
   public void expect(TableDefinition told) {
     update(
         told.name(),
-        it -> it.upcoming() == null && it.reached() != null && told.isOfSameTimeAs(it.reached()) ? it : it.expecting(withOneLayout(told)));
+        it ->
+            it.upcoming() == null && it.reached() != null && told.isOfSameTimeAs(it.reached())
+                ? it
+                : it.expecting(withOneLayout(told)));
   }
 
   /** A line for each thing that is left out of a table. */
   public List<String> notices(Predicate<TableName> published) {
-    return all().stream().filter(it -> !it.notices().isEmpty() && published.test(it.name())).flatMap(it -> it.notices().stream()).sorted().toList();
+    return all().stream()
+        .filter(it -> !it.notices().isEmpty() && published.test(it.name()))
+        .flatMap(it -> it.notices().stream())
+        .sorted()
+        .toList();
   }
 
   /** The tables that one inherits from, as far as it has been told. */
   public List<TableName> parents(TableName table) {
-    return of(table).latest().stream().flatMap(it -> it.all(Element.Kind.PARENT).stream()).map(Element::qualifiedName).toList();
+    return of(table).latest().stream()
+        .flatMap(it -> it.all(Element.Kind.PARENT).stream())
+        .map(Element::qualifiedName)
+        .toList();
   }
 
   /** The tables that one inherits from or that inherit from it, however remotely, and itself. */
@@ -79,7 +96,18 @@ public final class DefinedTables {
       for (DefinedTable it : all()) {
         it.carried().links().stream()
             .filter(link -> link.source().kind() == Element.Kind.PARENT && link.own() != null)
-            .flatMap(link -> all().stream().filter(parent -> parent.carried().own().anyMatch(own -> own.kind() == Element.Kind.TABLE && own.number().equals(link.own().number()))))
+            .flatMap(
+                link ->
+                    all().stream()
+                        .filter(
+                            parent ->
+                                parent
+                                    .carried()
+                                    .own()
+                                    .anyMatch(
+                                        own ->
+                                            own.kind() == Element.Kind.TABLE
+                                                && own.number().equals(link.own().number()))))
             .map(parent -> List.of(it.name(), parent.name()))
             .filter(pair -> !Collections.disjoint(pair, family))
             .forEach(family::addAll);
@@ -119,7 +147,12 @@ public final class DefinedTables {
   }
 
   Neighbours neighbours(TableName table) {
-    return new Neighbours(() -> all().stream().filter(it -> !it.name().equals(table)).map(DefinedTable::carried).toList());
+    return new Neighbours(
+        () ->
+            all().stream()
+                .filter(it -> !it.name().equals(table))
+                .map(DefinedTable::carried)
+                .toList());
   }
 
   private static boolean isSame(TableDefinition one, TableDefinition other) {
@@ -134,7 +167,8 @@ public final class DefinedTables {
   }
 
   private static TableDefinition withOneLayout(TableDefinition table) {
-    return table.withParts(table.parts().stream().limit(1).map(it -> it.at(it.name(), List.of())).toList());
+    return table.withParts(
+        table.parts().stream().limit(1).map(it -> it.at(it.name(), List.of())).toList());
   }
 
   private static String key(TableName table) {

@@ -1,26 +1,28 @@
 package dev.broadsheet.apply.schema;
 
 import static java.util.Objects.requireNonNull;
-import java.util.function.Predicate;
-import java.time.Duration;
-import java.util.Collections;
-import java.time.Instant;
-import dev.broadsheet.engine.subscriber.Subscriber;
-import java.util.Set;
-import dev.broadsheet.apply.stream.ApplySession;
-import dev.broadsheet.engine.subscriber.SchemaStep;
-import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.apply.definition.ValuesInDoubt;
-import java.util.List;
-import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
+
 import dev.broadsheet.apply.definition.SchemaPass;
-import dev.broadsheet.model.table.Element;
-import java.util.function.Consumer;
+import dev.broadsheet.apply.definition.Scope;
+import dev.broadsheet.apply.definition.ValuesInDoubt;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.mapping.Mapping;
-import dev.broadsheet.apply.definition.Scope;
+import dev.broadsheet.apply.stream.ApplySession;
+import dev.broadsheet.engine.subscriber.SchemaStep;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
 /**
  * Carries each definition that a table's rows have reached, between transactions. What would take
  * long is left for a session that holds up no other table.
@@ -45,7 +47,14 @@ public final class Definitions {
   private Duration rest = FIRST_RETRY;
 
   public Definitions(
-      Subscriber subscriber, ApplySession session, DefinedTables defined, KnownTables known, Mapping mapping, Carrier carrier, PartitionRows partitions, Consumer<TableName> resynchronize) {
+      Subscriber subscriber,
+      ApplySession session,
+      DefinedTables defined,
+      KnownTables known,
+      Mapping mapping,
+      Carrier carrier,
+      PartitionRows partitions,
+      Consumer<TableName> resynchronize) {
     this.subscriber = subscriber;
     this.session = session;
     this.lifecycle = session.lifecycle();
@@ -68,13 +77,16 @@ public final class Definitions {
 
   /** Has what has failed tried again, since what it lacked may be there now. */
   public void retrySoon() {
-    defined.all().stream().filter(it -> it.notices().stream().anyMatch(line -> line.contains("tried again"))).forEach(it -> failed.add(it.name()));
+    defined.all().stream()
+        .filter(it -> it.notices().stream().anyMatch(line -> line.contains("tried again")))
+        .forEach(it -> failed.add(it.name()));
     retryAt = Instant.MIN;
   }
 
   /** Takes whether this session may be held up, as by building a large index. */
   public void carry(boolean mayWait) {
-    Set<TableName> again = session.clock().instant().isBefore(retryAt) ? Set.of() : Set.copyOf(failed);
+    Set<TableName> again =
+        session.clock().instant().isBefore(retryAt) ? Set.of() : Set.copyOf(failed);
     failed.removeAll(again);
     for (DefinedTable table : defined.all()) {
       boolean waiting = isLeftForLater(table);
@@ -83,17 +95,26 @@ public final class Definitions {
       }
     }
     if (mayWait) {
-      lifecycle.update(it -> it.withUnindexed(it.unindexed().stream().filter(table -> it.need(table).isPresent()).toList()));
+      lifecycle.update(
+          it ->
+              it.withUnindexed(
+                  it.unindexed().stream().filter(table -> it.need(table).isPresent()).toList()));
       session.commit();
     }
-    rest = failed.isEmpty() ? FIRST_RETRY : again.isEmpty() ? rest : Collections.min(List.of(rest.multipliedBy(2), LAST_RETRY));
+    rest =
+        failed.isEmpty()
+            ? FIRST_RETRY
+            : again.isEmpty() ? rest : Collections.min(List.of(rest.multipliedBy(2), LAST_RETRY));
     retryAt = session.clock().instant().plus(rest);
   }
 
   private void carry(TableDefinition definition, boolean mayWait) {
     TableName name = definition.name();
     if (definition.definesSequence()) {
-      carrier.pass(definition, true, pass -> conclude(name, pass, pass.run(Scope.WHOLE, SchemaPass.Steps.ALL), true));
+      carrier.pass(
+          definition,
+          true,
+          pass -> conclude(name, pass, pass.run(Scope.WHOLE, SchemaPass.Steps.ALL), true));
       return;
     }
     if (ValuesInDoubt.between(defined.of(name).carried(), definition.elements())) {
@@ -108,17 +129,28 @@ public final class Definitions {
         pass -> {
           // Other subscriptions' rows need not keep the publisher's rules.
           Predicate<SchemaStep> safe = step -> !whole || !tightens(step) || carrier.isAlone(name);
-          List<SchemaStep> plan = pass.plan(Scope.WHOLE, carrier.steps(name, whole, safe, any -> false));
+          List<SchemaStep> plan =
+              pass.plan(Scope.WHOLE, carrier.steps(name, whole, safe, any -> false));
           if (plan.stream().anyMatch(Definitions::losesValues)) {
             resynchronize.accept(name);
             return false;
           }
-          boolean later = !mayWait && plan.stream().anyMatch(Definitions::readsRows) && subscriber.schema().editor().isLarge(mapping.of(name));
+          boolean later =
+              !mayWait
+                  && plan.stream().anyMatch(Definitions::readsRows)
+                  && subscriber.schema().editor().isLarge(mapping.of(name));
           if (later) {
-            lifecycle.update(it -> it.withUnindexed(Stream.concat(it.unindexed().stream(), Stream.of(name)).toList()));
+            lifecycle.update(
+                it ->
+                    it.withUnindexed(
+                        Stream.concat(it.unindexed().stream(), Stream.of(name)).toList()));
             return false;
           }
-          return conclude(name, pass, pass.run(Scope.WHOLE, carrier.steps(name, whole, safe, any -> false)), whole || defined.of(name).wasCreated());
+          return conclude(
+              name,
+              pass,
+              pass.run(Scope.WHOLE, carrier.steps(name, whole, safe, any -> false)),
+              whole || defined.of(name).wasCreated());
         });
     if (!defined.of(name).due()) {
       partitions.takeInNew(definition);
@@ -145,7 +177,10 @@ public final class Definitions {
             && definition.all(Element.Kind.STATEMENT).isEmpty()
             && known
                 .find(table.name())
-                .filter(it -> !it.version().lacksChanges() && definition.parts().stream().allMatch(it::isLike))
+                .filter(
+                    it ->
+                        !it.version().lacksChanges()
+                            && definition.parts().stream().allMatch(it::isLike))
                 .isPresent();
   }
 
@@ -155,16 +190,22 @@ public final class Definitions {
 
   /** The subscriber has gone on computing a column whose values were being written. */
   private static boolean losesValues(SchemaStep step) {
-    return step.kind() == Element.Kind.COLUMN && step.own() != null && step.action() == SchemaStep.Action.ALTER
+    return step.kind() == Element.Kind.COLUMN
+        && step.own() != null
+        && step.action() == SchemaStep.Action.ALTER
         && (step.existing().kind() == Element.Kind.GENERATED);
   }
 
   private static boolean tightens(SchemaStep step) {
-    return step.action() == SchemaStep.Action.CREATE && (step.kind() == Element.Kind.NOT_NULL || step.element().refusesDuplicates());
+    return step.action() == SchemaStep.Action.CREATE
+        && (step.kind() == Element.Kind.NOT_NULL || step.element().refusesDuplicates());
   }
 
   private static boolean readsRows(SchemaStep step) {
     return (step.action() == SchemaStep.Action.CREATE || step.action() == SchemaStep.Action.ALTER)
-        && (step.kind().isIndex() || step.kind().isColumn() || step.kind() == Element.Kind.NOT_NULL || step.kind() == Element.Kind.RULE);
+        && (step.kind().isIndex()
+            || step.kind().isColumn()
+            || step.kind() == Element.Kind.NOT_NULL
+            || step.kind() == Element.Kind.RULE);
   }
 }

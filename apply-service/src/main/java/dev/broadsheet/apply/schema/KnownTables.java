@@ -1,6 +1,5 @@
 package dev.broadsheet.apply.schema;
 
-import java.util.function.Consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -119,7 +119,11 @@ public final class KnownTables {
 
   /** The publisher's name for one of the subscriber's tables. */
   public TableName articleOf(TableName target) {
-    return all().stream().filter(it -> it.target().equals(target)).map(KnownTable::name).findAny().orElse(target);
+    return all().stream()
+        .filter(it -> it.target().equals(target))
+        .map(KnownTable::name)
+        .findAny()
+        .orElse(target);
   }
 
   /** What went elsewhere under an earlier mapping does not count. */

@@ -76,7 +76,8 @@ public record LayoutChange(
 
   /** Only its drops and renames, for a table whose definition gives it the rest. */
   LayoutChange withoutNewTypes() {
-    return new LayoutChange(dropped, renamed, List.of(), List.of(), List.of(), version, keepsValues);
+    return new LayoutChange(
+        dropped, renamed, List.of(), List.of(), List.of(), version, keepsValues);
   }
 
   boolean isEmpty() {

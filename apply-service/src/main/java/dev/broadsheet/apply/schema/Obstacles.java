@@ -1,8 +1,11 @@
 package dev.broadsheet.apply.schema;
 
-import java.util.Collection;
 import dev.broadsheet.model.table.TableName;
-/** Clears away the copied objects that would keep a table from changing. They are made again later. */
+import java.util.Collection;
+
+/**
+ * Clears away the copied objects that would keep a table from changing. They are made again later.
+ */
 public interface Obstacles {
   /** For columns that are dropped or retyped, and those that are renamed or lose NOT NULL. */
   void remove(TableName table, Collection<String> altered, Collection<String> redeclared);

@@ -1,32 +1,34 @@
 package dev.broadsheet.apply.schema;
 
-import static java.util.stream.Collectors.toSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import dev.broadsheet.engine.subscriber.SchemaEditor;
-import dev.broadsheet.apply.share.Shares;
-import dev.broadsheet.engine.subscriber.Subscriber;
-import java.util.Set;
-import dev.broadsheet.engine.subscriber.SubscriberSchema;
-import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.model.table.Partition;
-import java.util.Optional;
-import dev.broadsheet.engine.subscriber.TableWriter;
-import dev.broadsheet.engine.subscriber.RowSet;
-import java.util.List;
-import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
-import dev.broadsheet.model.fault.Fault;
-import java.util.HashMap;
+import static java.util.stream.Collectors.toSet;
+
 import dev.broadsheet.apply.definition.SchemaPass;
-import dev.broadsheet.model.table.Outline;
-import java.util.Map;
-import dev.broadsheet.model.table.Element;
-import dev.broadsheet.model.table.Table;
-import java.util.function.Consumer;
-import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.mapping.Mapping;
+import dev.broadsheet.apply.share.Shares;
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
+import dev.broadsheet.engine.subscriber.TableWriter;
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.Outline;
+import dev.broadsheet.model.table.Partition;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
 /**
  * Keeps a table's rows those of the publisher's present partitions. No command says that one has
  * been attached or dropped, so a new one is copied unless it began empty, and the rows of one that
@@ -58,7 +60,14 @@ public final class PartitionRows {
   }
 
   public PartitionRows(
-      Subscriber subscriber, LifecycleStore lifecycle, DefinedTables defined, KnownTables known, Mapping mapping, Shares shares, Renames renames, Consumer<TableName> resynchronize) {
+      Subscriber subscriber,
+      LifecycleStore lifecycle,
+      DefinedTables defined,
+      KnownTables known,
+      Mapping mapping,
+      Shares shares,
+      Renames renames,
+      Consumer<TableName> resynchronize) {
     this.subscriber = subscriber;
     this.lifecycle = lifecycle;
     this.defined = defined;
@@ -93,12 +102,19 @@ public final class PartitionRows {
       return aside(layout, partition);
     }
     takeIn(layout, leaf.get());
-    return lifecycle.tables().need(name).isPresent() ? new Route.PassedOver() : route(layout, refusals);
+    return lifecycle.tables().need(name).isPresent()
+        ? new Route.PassedOver()
+        : route(layout, refusals);
   }
 
   /** Notes that a table is about to get the rows of all a snapshot's partitions. */
   void holdAll(TableDefinition snapshot) {
-    defined.update(snapshot.name(), it -> it.holding(snapshot.all(Element.Kind.STATEMENT).isEmpty() ? snapshot.outline().leaves() : null, it.setAside()));
+    defined.update(
+        snapshot.name(),
+        it ->
+            it.holding(
+                snapshot.all(Element.Kind.STATEMENT).isEmpty() ? snapshot.outline().leaves() : null,
+                it.setAside()));
   }
 
   /** Takes a definition that the rows have reached. */
@@ -110,7 +126,14 @@ public final class PartitionRows {
       return;
     }
     Set<String> ids = ids(held);
-    defined.update(name, it -> it.holding(definition.outline().leaves().stream().filter(leaf -> ids.contains(leaf.partition().id())).toList(), it.setAside()));
+    defined.update(
+        name,
+        it ->
+            it.holding(
+                definition.outline().leaves().stream()
+                    .filter(leaf -> ids.contains(leaf.partition().id()))
+                    .toList(),
+                it.setAside()));
     definition.outline().leaves().stream()
         .filter(it -> !ids.contains(it.partition().id()))
         .forEach(it -> takeIn(definition.parts().get(0), it));
@@ -126,23 +149,39 @@ public final class PartitionRows {
     List<Outline.Leaf> now = definition.outline().leaves();
     Set<String> ids = ids(now);
     freeNames(definition);
-    boolean otherTable = definition.parts().stream().anyMatch(it -> known.find(name).filter(was -> !was.version().table().equals(it.version().table())).isPresent());
-    List<Outline.Leaf> gone = held.stream().filter(it -> !ids.contains(it.partition().id())).toList();
+    boolean otherTable =
+        definition.parts().stream()
+            .anyMatch(
+                it ->
+                    known
+                        .find(name)
+                        .filter(was -> !was.version().table().equals(it.version().table()))
+                        .isPresent());
+    List<Outline.Leaf> gone =
+        held.stream().filter(it -> !ids.contains(it.partition().id())).toList();
     if (gone.isEmpty() || otherTable || shares.keepsRows(name)) {
       return false;
     }
     Map<String, TableName> aside = new HashMap<>(defined.of(name).setAside());
-    boolean hasDefault = Stream.concat(held.stream(), now.stream()).flatMap(it -> it.path().stream()).anyMatch(it -> it.bound().equals("DEFAULT"));
+    boolean hasDefault =
+        Stream.concat(held.stream(), now.stream())
+            .flatMap(it -> it.path().stream())
+            .anyMatch(it -> it.bound().equals("DEFAULT"));
     for (Outline.Leaf leaf : gone) {
-      setAside(layout(definition, leaf), hasDefault).ifPresent(it -> aside.put(leaf.partition().table(), it));
+      setAside(layout(definition, leaf), hasDefault)
+          .ifPresent(it -> aside.put(leaf.partition().table(), it));
     }
-    defined.update(name, it -> it.holding(held.stream().filter(leaf -> !gone.contains(leaf)).toList(), aside));
+    defined.update(
+        name, it -> it.holding(held.stream().filter(leaf -> !gone.contains(leaf)).toList(), aside));
     return true;
   }
 
   /** A table that was an article may have become one of a definition's partitions. */
   void freeNames(TableDefinition definition) {
-    definition.outline().leaves().stream().flatMap(it -> it.path().stream()).distinct().forEach(renames::freeForPartition);
+    definition.outline().leaves().stream()
+        .flatMap(it -> it.path().stream())
+        .distinct()
+        .forEach(renames::freeForPartition);
   }
 
   /** Where it is no partition here, newer rows of a default partition may be among its own. */
@@ -169,7 +208,10 @@ public final class PartitionRows {
     TableName name = layout.name();
     defined.update(
         name,
-        it -> it.holding(Stream.concat(requireNonNull(it.leaves()).stream(), Stream.of(leaf)).toList(), it.setAside()));
+        it ->
+            it.holding(
+                Stream.concat(requireNonNull(it.leaves()).stream(), Stream.of(leaf)).toList(),
+                it.setAside()));
     if (leaf.bornEmpty() && !defined.of(name).setAside().containsKey(leaf.partition().table())) {
       return;
     }
@@ -193,18 +235,30 @@ public final class PartitionRows {
     }
     try {
       if (target == null || !schema.exists(target)) {
-        Element wanted = Element.of(Element.Kind.TABLE, partition.id(), new TableName(mapping.of(name).schema(), partition.name().name()), "");
-        TableName free = schema.exists(wanted.qualifiedName()) ? wanted.spareName() : wanted.qualifiedName();
+        Element wanted =
+            Element.of(
+                Element.Kind.TABLE,
+                partition.id(),
+                new TableName(mapping.of(name).schema(), partition.name().name()),
+                "");
+        TableName free =
+            schema.exists(wanted.qualifiedName()) ? wanted.spareName() : wanted.qualifiedName();
         if (!schema.exists(free)) {
           SchemaPass.create(schema.editor(), TableDefinition.bare(layout.at(free, List.of())));
         }
-        schema.editor().read(free, List.of(), List.of()).table().ifPresent(it -> retire(name, it, true));
-        defined.update(name, it -> it.holding(it.leaves(), with(it.setAside(), partition.table(), free)));
+        schema
+            .editor()
+            .read(free, List.of(), List.of())
+            .table()
+            .ifPresent(it -> retire(name, it, true));
+        defined.update(
+            name, it -> it.holding(it.leaves(), with(it.setAside(), partition.table(), free)));
         target = free;
       }
       return new Route.Aside(subscriber.writer(layout.at(target, List.of())));
     } catch (ReplicationException e) {
-      if (e.fault().severity() == Fault.Severity.TRANSIENT || !(e.getCause() == null || schema.editor().survivesFailure())) {
+      if (e.fault().severity() == Fault.Severity.TRANSIENT
+          || !(e.getCause() == null || schema.editor().survivesFailure())) {
         throw e;
       }
       return new Route.Recorded();
@@ -214,7 +268,8 @@ public final class PartitionRows {
   /** A partition that the user made keeps its name. */
   private void retire(TableName article, Element table, boolean madeNow) {
     if (madeNow || defined.of(article).wasCreated()) {
-      defined.update(article, it -> it.made(it.wasCreated(), it.carried().retiring(Stream.of(table))));
+      defined.update(
+          article, it -> it.made(it.wasCreated(), it.carried().retiring(Stream.of(table))));
     }
   }
 
@@ -226,7 +281,11 @@ public final class PartitionRows {
 
   private static Optional<Outline.Leaf> find(List<Outline.Leaf> leaves, Partition partition) {
     return leaves.stream()
-        .filter(it -> partition.wasGone() ? it.partition().table().equals(partition.table()) : it.partition().id().equals(partition.id()))
+        .filter(
+            it ->
+                partition.wasGone()
+                    ? it.partition().table().equals(partition.table())
+                    : it.partition().id().equals(partition.id()))
         .findAny();
   }
 
@@ -234,7 +293,8 @@ public final class PartitionRows {
     return leaves.stream().map(it -> it.partition().id()).collect(toSet());
   }
 
-  private static Map<String, TableName> with(Map<String, TableName> some, String key, TableName value) {
+  private static Map<String, TableName> with(
+      Map<String, TableName> some, String key, TableName value) {
     Map<String, TableName> all = new HashMap<>(some);
     all.put(key, value);
     return all;

@@ -1,20 +1,22 @@
 package dev.broadsheet.apply.schema;
 
-import java.util.function.LongFunction;
 import static java.util.stream.Collectors.toSet;
+
+import dev.broadsheet.apply.definition.SchemaPass;
+import dev.broadsheet.apply.definition.Scope;
+import dev.broadsheet.apply.definition.ValuesInDoubt;
 import dev.broadsheet.apply.stream.ApplySession;
-import java.util.Objects;
+import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import java.util.HashMap;
-import java.util.Optional;
-import java.util.function.Consumer;
-import dev.broadsheet.apply.definition.ValuesInDoubt;
 import java.util.List;
-import java.util.Set;
-import dev.broadsheet.model.table.Column;
 import java.util.Map;
-import dev.broadsheet.apply.definition.Scope;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+
 /**
  * Decides whether a change that the subscriber has refused may be waiting for a definition.
  *
@@ -31,6 +33,7 @@ public final class Refusals {
   private final Consumer<TableName> resynchronize;
   private final Map<TableName, TableDefinition> loosenedFor = new HashMap<>();
   private final Map<TableName, TableDefinition> readAhead = new HashMap<>();
+  private final Map<TableName, TableDefinition> ofNoHelp = new HashMap<>();
   private long readThrough = -1;
   private long offset;
 
@@ -57,7 +60,12 @@ public final class Refusals {
   public record Ahead(List<TableDefinition> definitions, boolean all, long offset) {}
 
   public Refusals(
-      ApplySession session, DefinedTables defined, KnownTables known, Carrier carrier, PartitionRows partitions, Consumer<TableName> resynchronize) {
+      ApplySession session,
+      DefinedTables defined,
+      KnownTables known,
+      Carrier carrier,
+      PartitionRows partitions,
+      Consumer<TableName> resynchronize) {
     this.session = session;
     this.defined = defined;
     this.known = known;
@@ -71,16 +79,20 @@ public final class Refusals {
     offset = frame;
   }
 
-  /** To be called for each definition among the commands, which may be older than one read ahead. */
+  /**
+   * To be called for each definition among the commands, which may be older than one read ahead.
+   */
   public void passed(TableName table) {
-    Optional.ofNullable(readAhead.get(table)).filter(any -> offset <= readThrough).ifPresent(defined::expect);
+    Optional.ofNullable(readAhead.get(table))
+        .filter(any -> offset <= readThrough)
+        .ifPresent(defined::expect);
   }
 
   /** Whether a definition may still explain why a change to a table is refused. */
   public boolean mayPass(TableName table) {
     DefinedTable stored = defined.of(table);
     return (stored.latest().isPresent() || known.knowsAllArticles())
-        && (offset > readThrough || (stored.upcoming() != null && (!isLoosened(stored) || carrier.follows(table))));
+        && (offset > readThrough || isNews(stored, ofNoHelp));
   }
 
   public DefinitionNeeded refused(TableName table) {
@@ -90,7 +102,7 @@ public final class Refusals {
   /** Throws unless a table has been loosened for a definition that is newer than this frame. */
   void requireNewer(TableName table) {
     DefinedTable stored = defined.of(table);
-    if (offset > readThrough || (stored.upcoming() != null && !isLoosened(stored))) {
+    if (offset > readThrough || isNews(stored, loosenedFor)) {
       throw new DefinitionNeeded(table, false);
     }
   }
@@ -107,47 +119,82 @@ public final class Refusals {
       Ahead ahead = reader.apply(offset);
       readThrough = Math.max(offset, ahead.offset());
       readAhead.clear();
-      ahead.definitions().stream().filter(it -> session.lifecycle().handles(it.name())).forEach(it -> readAhead.put(it.name(), it));
+      ahead.definitions().stream()
+          .filter(it -> session.lifecycle().handles(it.name()))
+          .forEach(it -> readAhead.put(it.name(), it));
       readAhead.values().forEach(defined::expect);
-      if (ahead.all() && need.refused && known.owns(table) && ahead.definitions().stream().noneMatch(it -> it.name().equals(table))) {
+      if (ahead.all()
+          && need.refused
+          && known.owns(table)
+          && ahead.definitions().stream().noneMatch(it -> it.name().equals(table))) {
         // It has been dropped or renamed.
         resynchronize.accept(table);
       }
     }
-    TableDefinition upcoming = defined.of(table).upcoming();
+    TableDefinition next = defined.of(table).uncarried().orElse(null);
+    boolean[] helped = {false};
     carrier.inTransaction(
-        () -> {
-          if (upcoming != null && known.owns(table) && session.lifecycle().tables().need(table).isEmpty()) {
-            loosen(upcoming, need.refused);
-          }
-        });
-    Optional.ofNullable(upcoming).ifPresent(it -> loosenedFor.put(table, it));
+        () ->
+            helped[0] =
+                next != null
+                    && known.owns(table)
+                    && session.lifecycle().tables().need(table).isEmpty()
+                    && loosen(next, need.refused));
+    if (next != null) {
+      loosenedFor.put(table, next);
+      ofNoHelp.compute(table, (unused, old) -> need.refused && !helped[0] ? next : old);
+    }
   }
 
-  private void loosen(TableDefinition upcoming, boolean refused) {
-    TableName table = upcoming.name();
+  /** Returns whether it has done anything. */
+  private boolean loosen(TableDefinition next, boolean refused) {
+    TableName table = next.name();
     boolean whole = carrier.follows(table);
-    if (ValuesInDoubt.between(defined.of(table).carried(), upcoming.elements())
-        || (whole && (defined.family(table).size() > 1 || Schemas.isDividedOtherwise(defined.of(table), upcoming)))) {
+    DefinedTable stored = defined.of(table);
+    boolean altered =
+        stored.upcoming() != null
+            && stored.reached() != null
+            && !stored.reached().stamp().isEmpty();
+    if (ValuesInDoubt.between(stored.carried(), next.elements())
+        || (whole
+            && ((altered && defined.family(table).size() > 1)
+                || Schemas.isDividedOtherwise(stored, next)))) {
       resynchronize.accept(table);
-      return;
+      return true;
     }
-    Set<String> travelling = known.find(table).stream().flatMap(it -> it.columns().stream()).map(Column::name).collect(toSet());
-    boolean moved = partitions.setAsideGone(upcoming);
-    boolean changed =
-        carrier.pass(
-            upcoming,
+    Set<String> travelling =
+        known.find(table).stream()
+            .flatMap(it -> it.columns().stream())
+            .map(Column::name)
+            .collect(toSet());
+    SchemaPass.Steps steps =
+        carrier.steps(
+            table,
             whole,
-            pass ->
-                pass.run(
-                    Scope.LOOSEN,
-                    carrier.steps(table, whole, step -> !(step.kind().isColumn() && travelling.contains(step.element().name())), any -> false)));
-    if (refused && whole && !moved && !changed) {
-      resynchronize.accept(table);
-    }
+            step -> !(step.kind().isColumn() && travelling.contains(step.element().name())),
+            any -> false);
+    boolean moved = partitions.setAsideGone(next);
+    return carrier.pass(
+        next,
+        whole,
+        pass -> {
+          if (pass.run(Scope.LOOSEN, steps) || moved) {
+            return true;
+          }
+          boolean hopeless =
+              refused
+                  && whole
+                  && (altered
+                      || pass.plan(Scope.WHOLE, SchemaPass.Steps.ALL).stream()
+                          .anyMatch(it -> it.kind().isColumn()));
+          if (hopeless) {
+            resynchronize.accept(table);
+          }
+          return hopeless;
+        });
   }
 
-  private boolean isLoosened(DefinedTable table) {
-    return Objects.equals(table.upcoming(), loosenedFor.get(table.name()));
+  private static boolean isNews(DefinedTable table, Map<TableName, TableDefinition> used) {
+    return table.uncarried().filter(it -> !it.equals(used.get(table.name()))).isPresent();
   }
 }

@@ -1,25 +1,26 @@
 package dev.broadsheet.apply.schema;
 
-import dev.broadsheet.engine.subscriber.SchemaEditor;
-import dev.broadsheet.apply.share.Shares;
-import dev.broadsheet.engine.subscriber.Subscriber;
-import dev.broadsheet.engine.subscriber.SchemaStep;
-import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.model.table.Partition;
-import java.util.Optional;
-import java.util.List;
-import dev.broadsheet.apply.share.Claims;
-import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
-import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.apply.definition.SchemaPass;
-import dev.broadsheet.apply.lifecycle.TableStates;
-import dev.broadsheet.model.table.Element;
-import dev.broadsheet.resources.TableState;
-import dev.broadsheet.model.table.Table;
-import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
+import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.mapping.Mapping;
+import dev.broadsheet.apply.share.Claims;
+import dev.broadsheet.apply.share.Shares;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
+import dev.broadsheet.engine.subscriber.SchemaStep;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.Partition;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.TableState;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /** Renames a subscriber's table, with all that is stored of it, when the publisher's is renamed. */
 public final class Renames {
   private final Subscriber subscriber;
@@ -33,7 +34,15 @@ public final class Renames {
   private final Obstacles obstacles;
 
   public Renames(
-      Subscriber subscriber, LifecycleStore lifecycle, DefinedTables defined, KnownTables known, Mapping mapping, Claims claims, Shares shares, Carrier carrier, Obstacles obstacles) {
+      Subscriber subscriber,
+      LifecycleStore lifecycle,
+      DefinedTables defined,
+      KnownTables known,
+      Mapping mapping,
+      Claims claims,
+      Shares shares,
+      Carrier carrier,
+      Obstacles obstacles) {
     this.subscriber = subscriber;
     this.lifecycle = lifecycle;
     this.defined = defined;
@@ -78,7 +87,9 @@ public final class Renames {
   /** The earlier names of some tables that are still to be renamed, and those tables. */
   List<TableName> tiedTo(List<TableName> tables) {
     return tables.stream()
-        .flatMap(it -> Stream.ofNullable(defined.of(it).renamedFrom()).flatMap(old -> Stream.of(it, old)))
+        .flatMap(
+            it ->
+                Stream.ofNullable(defined.of(it).renamedFrom()).flatMap(old -> Stream.of(it, old)))
         .toList();
   }
 
@@ -88,10 +99,14 @@ public final class Renames {
    */
   void freeForPartition(Partition partition) {
     KnownTable was = known.find(partition.name()).orElse(null);
-    if (was == null || !isIdle(was.name()) || !carrier.follows(was.name()) || !subscriber.schema().exists(was.target())) {
+    if (was == null
+        || !isIdle(was.name())
+        || !carrier.follows(was.name())
+        || !subscriber.schema().exists(was.target())) {
       return;
     }
-    boolean duplicate = was.version().table().equals(partition.table()) && carrier.mirrors(was.name());
+    boolean duplicate =
+        was.version().table().equals(partition.table()) && carrier.mirrors(was.name());
     TableName spare = park(was.name());
     if (duplicate && drop(mapping.of(spare))) {
       known.forget(spare);
@@ -131,24 +146,38 @@ public final class Renames {
   private Optional<TableName> earlierName(Table layout) {
     TableName name = layout.name();
     String id = layout.version().table();
-    if (id.isEmpty() || known.find(name).filter(it -> it.version().table().equals(id)).isPresent()) {
+    if (id.isEmpty()
+        || known.find(name).filter(it -> it.version().table().equals(id)).isPresent()) {
       return Optional.empty();
     }
     return known.all().stream()
-        .filter(it -> it.version().table().equals(id) && known.owns(it.name()) && mapping.constants(it.name()).equals(mapping.constants(name)))
+        .filter(
+            it ->
+                it.version().table().equals(id)
+                    && known.owns(it.name())
+                    && mapping.constants(it.name()).equals(mapping.constants(name)))
         .map(KnownTable::name)
         .filter(it -> !lifecycle.handles(it) || canMove(it))
-        .filter(it -> mapping.of(it).equals(mapping.of(name)) || !subscriber.schema().exists(mapping.of(name)) || !lifecycle.handles(name) || (known.owns(name) && canMove(name)))
+        .filter(
+            it ->
+                mapping.of(it).equals(mapping.of(name))
+                    || !subscriber.schema().exists(mapping.of(name))
+                    || !lifecycle.handles(name)
+                    || (known.owns(name) && canMove(name)))
         .findFirst();
   }
 
   private boolean canMove(TableName table) {
-    return carrier.follows(table) && shares.isAlone(table) && subscriber.schema().exists(mapping.of(table));
+    return carrier.follows(table)
+        && shares.isAlone(table)
+        && subscriber.schema().exists(mapping.of(table));
   }
 
   private boolean isIdle(TableName table) {
     TableStates tables = lifecycle.tables();
-    return lifecycle.handles(table) && tables.of(table) == TableState.Streaming && !tables.unindexed().contains(table);
+    return lifecycle.handles(table)
+        && tables.of(table) == TableState.Streaming
+        && !tables.unindexed().contains(table);
   }
 
   private void rename(TableName from, TableName to) {
@@ -174,6 +203,11 @@ public final class Renames {
   }
 
   private Element own(TableName table) {
-    return subscriber.schema().editor().read(mapping.of(table), List.of(), List.of()).table().orElseThrow();
+    return subscriber
+        .schema()
+        .editor()
+        .read(mapping.of(table), List.of(), List.of())
+        .table()
+        .orElseThrow();
   }
 }

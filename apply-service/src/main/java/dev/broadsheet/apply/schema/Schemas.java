@@ -1,29 +1,29 @@
 package dev.broadsheet.apply.schema;
 
 import static java.util.stream.Collectors.toSet;
-import dev.broadsheet.engine.subscriber.SchemaStep;
-import dev.broadsheet.model.table.TableDefinition;
+
 import dev.broadsheet.apply.definition.Link;
-import dev.broadsheet.model.fault.ReplicationException;
-import java.util.function.Function;
-import java.util.Set;
-import dev.broadsheet.model.table.Element;
-import java.util.function.Predicate;
 import dev.broadsheet.apply.definition.Scope;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.share.Claims;
 import dev.broadsheet.apply.share.Shares;
+import dev.broadsheet.engine.subscriber.SchemaStep;
 import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.engine.subscriber.SubscriberColumns;
 import dev.broadsheet.engine.subscriber.SubscriberSchema;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -106,17 +106,26 @@ public final class Schemas {
   }
 
   /** Adds columns in the definition's order, generated ones among them, and changes any type. */
-  private void convert(TableDefinition definition, SubscriberColumns columns, LayoutChange change, Table layout) {
+  private void convert(
+      TableDefinition definition, SubscriberColumns columns, LayoutChange change, Table layout) {
     Predicate<SchemaStep> add =
         step -> {
           int index = layout.columnNames().indexOf(step.element().name());
-          boolean plain = step.action() == SchemaStep.Action.CREATE && step.kind() == Element.Kind.COLUMN && index >= 0;
+          boolean plain =
+              step.action() == SchemaStep.Action.CREATE
+                  && step.kind() == Element.Kind.COLUMN
+                  && index >= 0;
           if (plain && !columns.has(step.element().name())) {
-            columns.add(index, change.added().contains(index) ? change.fill(layout.columns().get(index)) : null);
+            columns.add(
+                index,
+                change.added().contains(index) ? change.fill(layout.columns().get(index)) : null);
           }
           return plain;
         };
-    carrier.pass(definition, true, pass -> pass.run(Scope.COLUMNS, carrier.steps(layout.name(), true, any -> true, add)));
+    carrier.pass(
+        definition,
+        true,
+        pass -> pass.run(Scope.COLUMNS, carrier.steps(layout.name(), true, any -> true, add)));
   }
 
   /** Whether another table has taken a table's place, and is partitioned in another way. */
@@ -124,13 +133,27 @@ public final class Schemas {
     return table.carried().links().stream()
         .map(Link::source)
         .filter(it -> it.kind() == Element.Kind.TABLE)
-        .anyMatch(was -> now.all(Element.Kind.TABLE).stream().anyMatch(it -> !it.id().equals(was.id()) && !(it.body().isEmpty() && was.body().isEmpty()) && !isSameDivision(table, now, was, it)));
+        .anyMatch(
+            was ->
+                now.all(Element.Kind.TABLE).stream()
+                    .anyMatch(
+                        it ->
+                            !it.id().equals(was.id())
+                                && !(it.body().isEmpty() && was.body().isEmpty())
+                                && !isSameDivision(table, now, was, it)));
   }
 
-  private static boolean isSameDivision(DefinedTable table, TableDefinition now, Element was, Element it) {
+  private static boolean isSameDivision(
+      DefinedTable table, TableDefinition now, Element was, Element it) {
     Function<Stream<Element>, Set<String>> partitions =
-        all -> all.filter(one -> one.kind() == Element.Kind.PARTITION).map(one -> one.place() + " " + one.body()).collect(toSet());
-    return was.body().equals(it.body()) && partitions.apply(table.carried().links().stream().map(Link::source)).equals(partitions.apply(now.elements().stream()));
+        all ->
+            all.filter(one -> one.kind() == Element.Kind.PARTITION)
+                .map(one -> one.place() + " " + one.body())
+                .collect(toSet());
+    return was.body().equals(it.body())
+        && partitions
+            .apply(table.carried().links().stream().map(Link::source))
+            .equals(partitions.apply(now.elements().stream()));
   }
 
   /** Notes that a table has a snapshot's layout. */
@@ -200,7 +223,9 @@ public final class Schemas {
     if (touchesEveryRow(change, layout) && shares.othersColumns(name).isPresent()) {
       return refuse(name);
     }
-    if (!change.isEmpty() && (defined.family(name).size() > 1 || (!change.added().isEmpty() && lacksGenerated(layout)))) {
+    if (!change.isEmpty()
+        && (defined.family(name).size() > 1
+            || (!change.added().isEmpty() && lacksGenerated(layout)))) {
       return refuse(name);
     }
     if (!change.isEmpty()) {
@@ -229,9 +254,19 @@ public final class Schemas {
   private boolean lacksGenerated(Table layout) {
     DefinedTable table = defined.of(layout.name());
     return !layout.computed().isEmpty()
-        && table.latest().filter(it -> !mapping.of(it).hasOnlyOutline() && subscriber.schema().speaks(layout.engine())).isPresent()
+        && table
+            .latest()
+            .filter(
+                it ->
+                    !mapping.of(it).hasOnlyOutline() && subscriber.schema().speaks(layout.engine()))
+            .isPresent()
         && carrier.follows(layout.name())
-        && !table.carried().links().stream().map(Link::source).filter(it -> it.kind().isColumn()).map(Element::name).toList().containsAll(layout.computed());
+        && !table.carried().links().stream()
+            .map(Link::source)
+            .filter(it -> it.kind().isColumn())
+            .map(Element::name)
+            .toList()
+            .containsAll(layout.computed());
   }
 
   /**
@@ -274,20 +309,30 @@ public final class Schemas {
                 .filter(it -> !it.version().lacksChanges() && schema.isConstrained(it.target()))
                 .map(KnownTable::name);
     Stream<TableName> byInheritance =
-        tables.stream().map(defined::family).filter(it -> it.size() > 1).flatMap(Set::stream)
-            .filter(it -> known.find(it).filter(table -> !table.version().lacksChanges()).isPresent());
-    return Stream.of(byKeys, byInheritance, renames.tiedTo(tables).stream()).flatMap(it -> it).distinct().toList();
+        tables.stream()
+            .map(defined::family)
+            .filter(it -> it.size() > 1)
+            .flatMap(Set::stream)
+            .filter(
+                it -> known.find(it).filter(table -> !table.version().lacksChanges()).isPresent());
+    return Stream.of(byKeys, byInheritance, renames.tiedTo(tables).stream())
+        .flatMap(it -> it)
+        .distinct()
+        .toList();
   }
 
   private void alter(SubscriberColumns columns, LayoutChange change, Table layout) {
     if (!change.isEmpty()) {
       carrier.beforeAlter();
       Alteration alteration = new Alteration(change, layout);
-      carrier.alterColumns(layout.name(), () -> shares
-          .othersColumns(layout.name())
-          .ifPresentOrElse(
-              theirs -> alteration.runShared(columns, obstacles, theirs),
-              () -> alteration.run(columns, obstacles, shares.keepsRows(layout.name()))));
+      carrier.alterColumns(
+          layout.name(),
+          () ->
+              shares
+                  .othersColumns(layout.name())
+                  .ifPresentOrElse(
+                      theirs -> alteration.runShared(columns, obstacles, theirs),
+                      () -> alteration.run(columns, obstacles, shares.keepsRows(layout.name()))));
     }
   }
 }

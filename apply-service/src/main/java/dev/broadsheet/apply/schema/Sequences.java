@@ -1,15 +1,16 @@
 package dev.broadsheet.apply.schema;
 
 import dev.broadsheet.apply.definition.Link;
+import dev.broadsheet.apply.state.StateRecords;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.resources.SubscriptionSpec;
+import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.math.BigInteger;
 import java.util.HashMap;
-import dev.broadsheet.engine.subscriber.SchemaEditor;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.Map;
-import dev.broadsheet.resources.SubscriptionSpec;
-import dev.broadsheet.engine.subscriber.Subscriber;
-import dev.broadsheet.apply.state.StateRecords;
-import dev.broadsheet.model.table.Element;
+
 /** Moves the subscriber's sequences past the values that the publisher's have given out. */
 public final class Sequences {
   private static final String RECORD = "sequences";
@@ -23,7 +24,8 @@ public final class Sequences {
   @RegisterForReflection(registerFullHierarchy = true)
   public record Waiting(Map<String, BigInteger> values) {}
 
-  public Sequences(Subscriber subscriber, StateRecords records, DefinedTables defined, SubscriptionSpec spec) {
+  public Sequences(
+      Subscriber subscriber, StateRecords records, DefinedTables defined, SubscriptionSpec spec) {
     this.subscriber = subscriber;
     this.records = records;
     this.defined = defined;
@@ -32,7 +34,8 @@ public final class Sequences {
 
   /** For the stream. It takes new values, and tries those that wait again. */
   public void advance(Map<String, BigInteger> values) {
-    Map<String, BigInteger> before = records.get(RECORD, Waiting.class).map(Waiting::values).orElse(Map.of());
+    Map<String, BigInteger> before =
+        records.get(RECORD, Waiting.class).map(Waiting::values).orElse(Map.of());
     Map<String, BigInteger> left = new HashMap<>(before);
     left.putAll(values);
     if (!followed || left.isEmpty()) {

@@ -1,23 +1,24 @@
 package dev.broadsheet.apply.schema;
 
-import java.util.Set;
-import dev.broadsheet.engine.subscriber.ExistingSchema;
-import dev.broadsheet.model.table.TableVersion;
-import dev.broadsheet.engine.subscriber.SchemaStep;
-import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
-import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.engine.subscriber.SchemaEditor;
-import dev.broadsheet.apply.definition.SchemaPass;
-import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.definition.Carried;
-import java.util.function.Function;
-import dev.broadsheet.apply.mapping.Mapping;
-import java.util.List;
-import dev.broadsheet.engine.subscriber.Subscriber;
-import dev.broadsheet.model.table.Element;
+import dev.broadsheet.apply.definition.SchemaPass;
 import dev.broadsheet.apply.definition.Scope;
+import dev.broadsheet.apply.lifecycle.LifecycleStore;
+import dev.broadsheet.apply.mapping.Mapping;
+import dev.broadsheet.engine.subscriber.ExistingSchema;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
+import dev.broadsheet.engine.subscriber.SchemaStep;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
 /** Brings the subscriber's tables to a snapshot's definitions, before and after its rows. */
 public final class SnapshotSchemas {
   private final Subscriber subscriber;
@@ -31,7 +32,15 @@ public final class SnapshotSchemas {
   private final PartitionRows partitions;
 
   public SnapshotSchemas(
-      Subscriber subscriber, LifecycleStore lifecycle, DefinedTables defined, KnownTables known, Mapping mapping, Carrier carrier, Schemas schemas, Renames renames, PartitionRows partitions) {
+      Subscriber subscriber,
+      LifecycleStore lifecycle,
+      DefinedTables defined,
+      KnownTables known,
+      Mapping mapping,
+      Carrier carrier,
+      Schemas schemas,
+      Renames renames,
+      PartitionRows partitions) {
     this.subscriber = subscriber;
     this.lifecycle = lifecycle;
     this.defined = defined;
@@ -52,10 +61,17 @@ public final class SnapshotSchemas {
     for (TableDefinition article : articles) {
       TableName name = article.name();
       if (known.owns(name)) {
-        if (carrier.follows(name) && carrier.isAlone(name) && subscriber.schema().exists(mapping.of(name)) && Schemas.isDividedOtherwise(defined.of(name), mapping.of(article))) {
+        if (carrier.follows(name)
+            && carrier.isAlone(name)
+            && subscriber.schema().exists(mapping.of(name))
+            && Schemas.isDividedOtherwise(defined.of(name), mapping.of(article))) {
           renames.park(name);
         }
-      } else if (defined.all().stream().anyMatch(it -> it.leaves() != null && (!it.leaves().isEmpty() || !it.carried().retired().isEmpty()))) {
+      } else if (defined.all().stream()
+          .anyMatch(
+              it ->
+                  it.leaves() != null
+                      && (!it.leaves().isEmpty() || !it.carried().retired().isEmpty()))) {
         takeFromPartition(article);
       }
     }
@@ -70,14 +86,27 @@ public final class SnapshotSchemas {
     SchemaEditor editor = subscriber.schema().editor();
     ExistingSchema existing = editor.read(mapping.of(name), List.of(), List.of());
     Element table = existing.table().orElse(null);
-    DefinedTable parent = table == null ? null : defined.all().stream().filter(it -> it.carried().hasOrHadPartition(table)).findAny().orElse(null);
+    DefinedTable parent =
+        table == null
+            ? null
+            : defined.all().stream()
+                .filter(it -> it.carried().hasOrHadPartition(table))
+                .findAny()
+                .orElse(null);
     if (table == null || parent == null) {
       return;
     }
     Set<String> retired = parent.carried().retired();
     if (retired.contains(table.number())
-        && article.parts().stream().anyMatch(it -> it.partitions().isEmpty() && table.qualifiedName().equals(parent.setAside().get(it.version().table())))) {
-      Carried own = Carried.found(existing, it -> !it.kind().isIndex() || retired.contains(it.number()));
+        && article.parts().stream()
+            .anyMatch(
+                it ->
+                    it.partitions().isEmpty()
+                        && table
+                            .qualifiedName()
+                            .equals(parent.setAside().get(it.version().table())))) {
+      Carried own =
+          Carried.found(existing, it -> !it.kind().isIndex() || retired.contains(it.number()));
       known.remember(name, subscriber.schema().describe(mapping.of(name)), TableVersion.UNKNOWN);
       defined.update(name, it -> it.made(true, own));
     } else {
@@ -91,7 +120,10 @@ public final class SnapshotSchemas {
     known.forget(name);
     partitions.freeNames(article);
     defined.update(name, it -> it.made(true, it.carried()));
-    carrier.pass(article, true, pass -> pass.run(Scope.CREATE, carrier.steps(name, true, any -> true, any -> false)));
+    carrier.pass(
+        article,
+        true,
+        pass -> pass.run(Scope.CREATE, carrier.steps(name, true, any -> true, any -> false)));
     hold(article, position);
   }
 
@@ -109,12 +141,18 @@ public final class SnapshotSchemas {
           if (known.owns(name)) {
             partitions.setAsideGone(article);
           }
-          carrier.pass(article, whole, pass -> pass.run(Scope.LOOSEN, carrier.steps(name, whole, any -> true, any -> false)));
+          carrier.pass(
+              article,
+              whole,
+              pass ->
+                  pass.run(Scope.LOOSEN, carrier.steps(name, whole, any -> true, any -> false)));
         });
     carrier.inTransaction(
         () -> {
           if (known.owns(name)) {
-            article.parts().stream().findFirst().ifPresent(layout -> schemas.align(layout, whole ? article : null));
+            article.parts().stream()
+                .findFirst()
+                .ifPresent(layout -> schemas.align(layout, whole ? article : null));
           }
           hold(article, position);
         });
@@ -123,8 +161,19 @@ public final class SnapshotSchemas {
   /** Whether nothing but its partitions can keep a table from taking a snapshot's rows. */
   public boolean isAt(TableDefinition article) {
     Function<TableDefinition, List<Element>> own =
-        it -> it.elements().stream().filter(one -> one.kind().isShared() || one.kind() == Element.Kind.NOT_NULL || (one.refusesDuplicates() && one.owner().startsWith("table "))).toList();
-    return defined.of(article.name()).latest().filter(it -> own.apply(it).equals(own.apply(article))).isPresent();
+        it ->
+            it.elements().stream()
+                .filter(
+                    one ->
+                        one.kind().isShared()
+                            || one.kind() == Element.Kind.NOT_NULL
+                            || (one.refusesDuplicates() && one.owner().startsWith("table ")))
+                .toList();
+    return defined
+        .of(article.name())
+        .latest()
+        .filter(it -> own.apply(it).equals(own.apply(article)))
+        .isPresent();
   }
 
   /**
@@ -135,14 +184,23 @@ public final class SnapshotSchemas {
     TableDefinition mapped = mapping.of(article);
     List<Element> formulas =
         mapped.all(Element.Kind.GENERATED).stream()
-            .filter(it -> mapped.parts().stream().noneMatch(part -> part.columnNames().contains(it.name())))
+            .filter(
+                it ->
+                    mapped.parts().stream()
+                        .noneMatch(part -> part.columnNames().contains(it.name())))
             .toList();
     if (formulas.isEmpty() || !subscriber.schema().speaks(mapped.parts().get(0).engine())) {
       return List.of();
     }
-    List<Element> own = subscriber.schema().editor().read(mapped.name(), List.of(), List.of()).elements();
+    List<Element> own =
+        subscriber.schema().editor().read(mapped.name(), List.of(), List.of()).elements();
     return formulas.stream()
-        .filter(it -> own.stream().anyMatch(other -> other.place().equals(it.place()) && !other.body().equals(it.body())))
+        .filter(
+            it ->
+                own.stream()
+                    .anyMatch(
+                        other ->
+                            other.place().equals(it.place()) && !other.body().equals(it.body())))
         .map(Element::name)
         .toList();
   }
@@ -157,8 +215,13 @@ public final class SnapshotSchemas {
             true,
             pass -> {
               pass.run(Scope.LOADED, carrier.steps(name, true, any -> true, any -> false));
-              boolean left = !pass.plan(Scope.WHOLE, SchemaPass.Steps.ALL).isEmpty() || pass.mayRetry();
-              defined.update(name, it -> it.beingDue(left || it.reached() == null || !it.reached().isOfSameTimeAs(article)));
+              boolean left =
+                  !pass.plan(Scope.WHOLE, SchemaPass.Steps.ALL).isEmpty() || pass.mayRetry();
+              defined.update(
+                  name,
+                  it ->
+                      it.beingDue(
+                          left || it.reached() == null || !it.reached().isOfSameTimeAs(article)));
               return pass.notices(true);
             });
     defined.update(name, it -> it.noting(notices));
@@ -168,7 +231,9 @@ public final class SnapshotSchemas {
   /** Has a table that has been corrected or reloaded given the rest of its definition. */
   public void complete(TableName table) {
     if (defined.of(table).due()) {
-      lifecycle.update(it -> it.withUnindexed(Stream.concat(it.unindexed().stream(), Stream.of(table)).toList()));
+      lifecycle.update(
+          it ->
+              it.withUnindexed(Stream.concat(it.unindexed().stream(), Stream.of(table)).toList()));
     }
   }
 

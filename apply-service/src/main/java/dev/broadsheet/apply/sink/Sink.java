@@ -6,7 +6,6 @@ import dev.broadsheet.apply.stream.CommandWriter;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** Where one session's changes go: to tables and their procedures, or out as messages. */
 public interface Sink {

@@ -1,16 +1,16 @@
 package dev.broadsheet.apply.state;
 
-import java.util.Set;
-import java.util.HashSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.engine.subscriber.Recipient;
 import dev.broadsheet.protocol.json.Json;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -70,7 +70,8 @@ public final class StateRecords {
   }
 
   public void remove(String name) {
-    if (Stream.of(stored, committed, pending).anyMatch(it -> it.containsKey(name)) && removed.add(name)) {
+    if (Stream.of(stored, committed, pending).anyMatch(it -> it.containsKey(name))
+        && removed.add(name)) {
       pending.remove(name);
       version++;
     }

@@ -1,8 +1,5 @@
 package dev.broadsheet.apply.stream;
 
-import dev.broadsheet.model.table.TableDefinition;
-import java.math.BigInteger;
-import java.util.Map;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.StartPositions;
 import dev.broadsheet.engine.subscriber.Bookmark;
@@ -16,12 +13,15 @@ import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.protocol.frame.Frame;
 import dev.broadsheet.protocol.frame.FrameDecoder;
 import dev.broadsheet.protocol.frame.FrameHeader;
 import dev.broadsheet.protocol.frame.Numbering;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -265,7 +265,8 @@ public final class Applier {
     @Override
     public void define(TableDefinition table, boolean reached) {
       if (lifecycle.handles(table.name())
-          && (!reached || table.parts().stream().noneMatch(it -> filter.start(it).isAfter(previous)))) {
+          && (!reached
+              || table.parts().stream().noneMatch(it -> filter.start(it).isAfter(previous)))) {
         writer.define(table, reached ? previous : null);
       }
     }

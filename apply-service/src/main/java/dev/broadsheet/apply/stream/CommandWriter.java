@@ -1,18 +1,18 @@
 package dev.broadsheet.apply.stream;
 
-import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.table.TableDefinition;
-import java.math.BigInteger;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Change;
+import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
+import java.math.BigInteger;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the changes of some transactions into the subscriber's open transaction. Any write may

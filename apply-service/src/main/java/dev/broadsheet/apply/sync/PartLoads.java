@@ -1,7 +1,7 @@
 package dev.broadsheet.apply.sync;
 
-import static java.util.stream.Collectors.toMap;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.apply.lifecycle.CopyProgress;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
@@ -137,10 +137,14 @@ final class PartLoads implements AutoCloseable {
    * that has been altered meanwhile, and has rows to come, needs another snapshot.
    */
   void redefine(List<TableDefinition> later) {
-    Map<TableName, TableDefinition> now = later.stream().collect(toMap(TableDefinition::name, it -> it));
+    Map<TableName, TableDefinition> now =
+        later.stream().collect(toMap(TableDefinition::name, it -> it));
     for (TableDefinition article : loader.articles()) {
       TableDefinition next = now.get(article.name());
-      if (next != null && !article.stamp().isEmpty() && !next.isOfSameTimeAs(article) && !isWhole(article)) {
+      if (next != null
+          && !article.stamp().isEmpty()
+          && !next.isOfSameTimeAs(article)
+          && !isWhole(article)) {
         lifecycle.require(List.of(article.name()), TableStates.Need.COPY);
       }
     }

@@ -1,23 +1,24 @@
 package dev.broadsheet.apply.sync;
 
 import dev.broadsheet.apply.schema.Refusals;
-import java.time.Duration;
-import java.time.Instant;
 import dev.broadsheet.apply.snapshot.PublicationTopics;
-import dev.broadsheet.runtime.kafka.TopicReader;
-import dev.broadsheet.runtime.kafka.StoredFrames;
 import dev.broadsheet.model.change.Change;
-import dev.broadsheet.model.table.TableName;
-import java.util.LinkedHashMap;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Transaction;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.List;
-import dev.broadsheet.protocol.frame.FrameDecoder;
 import dev.broadsheet.model.table.TableDefinition;
-import java.util.Map;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.frame.Frame;
+import dev.broadsheet.protocol.frame.FrameDecoder;
+import dev.broadsheet.runtime.kafka.StoredFrames;
+import dev.broadsheet.runtime.kafka.TopicReader;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
 /** Reads the commands that follow a frame, for the definitions that capture found next. */
 final class ReadAhead implements ChangeSink {
   /** How long after storing a frame capture has surely looked, unless it has stopped. */

@@ -1,13 +1,9 @@
 package dev.broadsheet.apply.sync;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 import static java.util.stream.Collectors.toMap;
-import dev.broadsheet.model.change.Position;
-import dev.broadsheet.model.table.TableDefinition;
-import java.util.function.Function;
-import java.util.Set;
-import java.util.Map;
+import static java.util.stream.Collectors.toSet;
+
 import dev.broadsheet.apply.lifecycle.Check;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.Sync;
@@ -26,13 +22,18 @@ import dev.broadsheet.apply.validate.Comparison;
 import dev.broadsheet.apply.validate.Findings;
 import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.engine.subscriber.SubscriberView;
+import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.runtime.work.Background;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Compares a session's tables with one snapshot, and corrects them.
@@ -67,16 +68,19 @@ public final class TableRepair {
 
   public void run(Sync sync, LifecycleRunner.Commands commands) throws InterruptedException {
     List<String> partitions = requireNonNull(sync.order()).partitions();
-    Optional<Check> check = lifecycle.state().running().filter(it -> it.repair() && partitions.isEmpty());
+    Optional<Check> check =
+        lifecycle.state().running().filter(it -> it.repair() && partitions.isEmpty());
     List<TableName> stale = lifecycle.tables().needing(it -> it == TableStates.Need.RESYNC);
     reporter.doing(
         lifecycle.session(),
-        !partitions.isEmpty() ? "Copying a partition that has been attached." : check.isPresent() || stale.isEmpty()
-            ? "Repairing."
-            : "Resynchronising "
-                + stale.get(0)
-                + (stale.size() > 1 ? " and other tables" : "")
-                + ", whose changes the log does not have whole.");
+        !partitions.isEmpty()
+            ? "Copying a partition that has been attached."
+            : check.isPresent() || stale.isEmpty()
+                ? "Repairing."
+                : "Resynchronising "
+                    + stale.get(0)
+                    + (stale.size() > 1 ? " and other tables" : "")
+                    + ", whose changes the log does not have whole.");
     try (SnapshotFeed feed = new SnapshotFeed(source, sync.order());
         Background<SnapshotFeed.Opening> opening =
             new Background<>("snapshot", () -> feed.open(() -> {}))) {
@@ -92,18 +96,24 @@ public final class TableRepair {
               .filter(it -> !it.parts().isEmpty())
               .map(
                   it ->
-                      !partitions.isEmpty() ? ComparedTable.ofPartition(it, sink.mapping()) : ComparedTable.of(
-                          it,
-                          sink.mapping(),
-                          check.filter(asked -> asked.covers(it.name())).isPresent()))
+                      !partitions.isEmpty()
+                          ? ComparedTable.ofPartition(it, sink.mapping())
+                          : ComparedTable.of(
+                              it,
+                              sink.mapping(),
+                              check.filter(asked -> asked.covers(it.name())).isPresent()))
               .toList();
       try (ChangeWindow window =
-          new ChangeWindow(wanted.stream().flatMap(it -> it.parts().stream()).toList(), true).confined(!partitions.isEmpty())) {
+          new ChangeWindow(wanted.stream().flatMap(it -> it.parts().stream()).toList(), true)
+              .confined(!partitions.isEmpty())) {
         Bookmark at = session.durable();
         new WindowReader(window, snapshot.position(), at.position())
             .read(source, feed.order(), at.offset());
         List<ComparedTable> tables =
-            prepare(wanted.stream().filter(it -> window.isComplete(it.name())).toList(), snapshot, !partitions.isEmpty());
+            prepare(
+                wanted.stream().filter(it -> window.isComplete(it.name())).toList(),
+                snapshot,
+                !partitions.isEmpty());
         session.commit(at, "prepared");
         try (Findings findings = new Findings(tables, true)) {
           List<Share> shares;
@@ -120,14 +130,19 @@ public final class TableRepair {
     }
   }
 
-  private List<ComparedTable> prepare(List<ComparedTable> tables, SnapshotFeed.Opening snapshot, boolean confined) {
-    Map<TableName, TableDefinition> articles = snapshot.articles().stream().collect(toMap(TableDefinition::name, it -> it));
-    Function<ComparedTable, TableDefinition> article = it -> requireNonNull(articles.get(it.name()));
+  private List<ComparedTable> prepare(
+      List<ComparedTable> tables, SnapshotFeed.Opening snapshot, boolean confined) {
+    Map<TableName, TableDefinition> articles =
+        snapshot.articles().stream().collect(toMap(TableDefinition::name, it -> it));
+    Function<ComparedTable, TableDefinition> article =
+        it -> requireNonNull(articles.get(it.name()));
     if (confined) {
       return tables.stream().filter(it -> preparePartition(it, article.apply(it))).toList();
     }
     sink.snapshots().name(tables.stream().map(article).toList());
-    return tables.stream().flatMap(it -> prepare(it, article.apply(it), snapshot.position()).stream()).toList();
+    return tables.stream()
+        .flatMap(it -> prepare(it, article.apply(it), snapshot.position()).stream())
+        .toList();
   }
 
   /** A table that has been altered meanwhile has to be compared whole. */
@@ -144,7 +159,8 @@ public final class TableRepair {
   }
 
   /** Brings a table to the snapshot's layout, unless it needs a copy. */
-  private Optional<ComparedTable> prepare(ComparedTable table, TableDefinition article, Position position) {
+  private Optional<ComparedTable> prepare(
+      ComparedTable table, TableDefinition article, Position position) {
     TableName name = table.name();
     if (!sink.subscriber().schema().exists(table.target().name())
         || (sink.known().knowsAllArticles() && !sink.known().owns(name))) {
@@ -161,7 +177,15 @@ public final class TableRepair {
       sink.shares().takeOver(name);
     }
     return Optional.of(
-        table.withAdded(storedColumns(table).stream().filter(it -> before.stream().noneMatch(old -> old.name().equals(it.name()) && it.type().holds(old.type()))).map(Column::name).toList()));
+        table.withAdded(
+            storedColumns(table).stream()
+                .filter(
+                    it ->
+                        before.stream()
+                            .noneMatch(
+                                old -> old.name().equals(it.name()) && it.type().holds(old.type())))
+                .map(Column::name)
+                .toList()));
   }
 
   private List<Column> storedColumns(ComparedTable table) {
@@ -205,12 +229,21 @@ public final class TableRepair {
   }
 
   /** One that the snapshot lacks is gone again. */
-  private void concludePartitions(List<String> asked, SnapshotFeed.Opening snapshot, Findings findings) {
+  private void concludePartitions(
+      List<String> asked, SnapshotFeed.Opening snapshot, Findings findings) {
     Set<TableName> unserved =
-        snapshot.articles().stream().filter(it -> !it.parts().isEmpty() && !findings.finished().contains(it.name())).map(TableDefinition::name).collect(toSet());
+        snapshot.articles().stream()
+            .filter(it -> !it.parts().isEmpty() && !findings.finished().contains(it.name()))
+            .map(TableDefinition::name)
+            .collect(toSet());
     lifecycle.update(
         it ->
-            it.withAttached(it.attached().stream().filter(one -> !asked.contains(one.partition()) || unserved.contains(one.table())).toList())
+            it.withAttached(
+                    it.attached().stream()
+                        .filter(
+                            one ->
+                                !asked.contains(one.partition()) || unserved.contains(one.table()))
+                        .toList())
                 .doing(null));
     session.commit(session.durable(), "repaired");
   }

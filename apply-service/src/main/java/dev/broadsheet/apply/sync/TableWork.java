@@ -1,11 +1,11 @@
 package dev.broadsheet.apply.sync;
 
-import dev.broadsheet.apply.schema.Refusals;
 import dev.broadsheet.apply.lifecycle.Check;
 import dev.broadsheet.apply.lifecycle.Lifecycle;
 import dev.broadsheet.apply.lifecycle.Situation;
 import dev.broadsheet.apply.lifecycle.Sync;
 import dev.broadsheet.apply.schema.KnownTable;
+import dev.broadsheet.apply.schema.Refusals;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.apply.snapshot.PublicationTopics;
 import dev.broadsheet.engine.subscriber.Bookmark;

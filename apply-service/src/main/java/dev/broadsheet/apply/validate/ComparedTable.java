@@ -27,7 +27,8 @@ public record ComparedTable(
     return of(article, mapping, false, true);
   }
 
-  private static ComparedTable of(TableDefinition article, Mapping mapping, boolean counted, boolean confined) {
+  private static ComparedTable of(
+      TableDefinition article, Mapping mapping, boolean counted, boolean confined) {
     Table first = article.parts().get(0);
     boolean oneKey = article.parts().stream().map(Table::keyNames).distinct().count() == 1;
     Table layout =

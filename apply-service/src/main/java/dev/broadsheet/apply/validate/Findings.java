@@ -87,7 +87,9 @@ public final class Findings implements RowDiff.Sink, AutoCloseable {
   void addFormula(TableName table, String column) {
     differing++;
     if (sample.size() < Validation.SAMPLE) {
-      sample.add(new Validation.Difference(table.toString(), RowDifference.Different, "(the formula of " + column + ")"));
+      sample.add(
+          new Validation.Difference(
+              table.toString(), RowDifference.Different, "(the formula of " + column + ")"));
     }
   }
 

@@ -1,11 +1,7 @@
 package dev.broadsheet.apply.validate;
 
-import static java.util.stream.Collectors.toMap;
-import dev.broadsheet.model.table.Element;
-import java.util.Map;
-import dev.broadsheet.model.table.TableDefinition;
-import dev.broadsheet.model.table.TableName;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.apply.lifecycle.Check;
 import dev.broadsheet.apply.lifecycle.State;
@@ -23,6 +19,9 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.catalog.SnapshotOrder;
 import dev.broadsheet.runtime.work.Background;
 import dev.broadsheet.runtime.work.ByteBudget;
@@ -30,6 +29,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,7 +142,10 @@ public final class ValidationJob implements AutoCloseable {
     }
     Map<TableName, List<String>> formulas =
         snapshot.articles().stream()
-            .filter(it -> !it.all(Element.Kind.GENERATED).isEmpty() && tables.stream().anyMatch(table -> table.name().equals(it.name())))
+            .filter(
+                it ->
+                    !it.all(Element.Kind.GENERATED).isEmpty()
+                        && tables.stream().anyMatch(table -> table.name().equals(it.name())))
             .collect(toMap(TableDefinition::name, sink.snapshots()::otherFormulas));
     SubscriberView view = sink.subscriber().view();
     // Whoever has rows in the view has made its claim by now.

@@ -70,7 +70,8 @@ final class Simulation {
             && !(i > 50
                 && stream.allAreStreaming()
                 && stream.running().isEmpty()
- && annotations.entrySet().stream().noneMatch(it -> stream.isNew(it.getKey(), it.getValue()))
+                && annotations.entrySet().stream()
+                    .noneMatch(it -> stream.isNew(it.getKey(), it.getValue()))
                 && bookmark.position().number() == log);
         i++) {
       turn(true);
@@ -179,7 +180,8 @@ final class Simulation {
                 worker.bookmark(),
                 List.of()),
             worker.bookmark(),
-            worker.tables()::contains, true);
+            worker.tables()::contains,
+            true);
     session.step();
     Assignment next =
         new Assignment(
@@ -215,7 +217,8 @@ final class Simulation {
             new Situation.Abilities(workers && session <= 0, null),
             at,
             generation,
-            tables -> new SnapshotOrder("o" + ++names, 0, tables, generation, false, false, List.of()),
+            tables ->
+                new SnapshotOrder("o" + ++names, 0, tables, generation, false, false, List.of()),
             tables ->
                 Collections.disjoint(tables, TIED)
                     ? List.of()
@@ -320,7 +323,12 @@ final class Simulation {
       if (!partitions.isEmpty()) {
         count("partition");
         TableStates next = state.tables().doing(null);
-        state = state.with(next.withAttached(next.attached().stream().filter(it -> !partitions.contains(it.partition())).toList()));
+        state =
+            state.with(
+                next.withAttached(
+                    next.attached().stream()
+                        .filter(it -> !partitions.contains(it.partition()))
+                        .toList()));
         return;
       }
       boolean repairs = sync.kind() == Sync.Kind.REPAIR;
@@ -379,7 +387,10 @@ final class Simulation {
               .isEqualTo(command - ALL.size());
           if (command < 60 && random.nextInt(25) == 0) {
             // Neither passes over the table's commands.
-            tables = random.nextBoolean() ? tables.withUnindexed(List.of(table)) : tables.awaiting(table, "p" + command);
+            tables =
+                random.nextBoolean()
+                    ? tables.withUnindexed(List.of(table))
+                    : tables.awaiting(table, "p" + command);
           }
         }
       }

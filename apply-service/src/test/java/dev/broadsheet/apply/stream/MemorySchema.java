@@ -1,7 +1,7 @@
 package dev.broadsheet.apply.stream;
 
-import dev.broadsheet.engine.subscriber.SchemaEditor;
 import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
 import dev.broadsheet.engine.subscriber.SubscriberColumns;
 import dev.broadsheet.engine.subscriber.SubscriberSchema;
 import dev.broadsheet.model.table.Column;

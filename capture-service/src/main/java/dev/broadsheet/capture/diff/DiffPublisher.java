@@ -120,7 +120,7 @@ public final class DiffPublisher implements Publisher {
     return new WholeTables(
         checkpoint,
         tables.stream().map(SnapshotMessage.BaselineTable::definition).toList(),
- new Snapshot.Sequences(List.of(), Map.of()),
+        new Snapshot.Sequences(List.of(), Map.of()),
         part -> requireNonNull(rows.get(part.name())),
         () -> {});
   }

@@ -1,13 +1,9 @@
 package dev.broadsheet.capture.diff;
 
-import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
-import java.math.BigInteger;
-import dev.broadsheet.engine.publisher.DefinitionSource;
-import java.util.Map;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.publisher.Snapshot;
 import dev.broadsheet.engine.publisher.TableSource;
 import dev.broadsheet.model.change.Change;
@@ -18,14 +14,18 @@ import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.protocol.snapshot.SnapshotMessage;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -185,7 +185,10 @@ final class DiffStream implements ChangeStream, DefinitionSource {
   @Override
   public Optional<List<TableDefinition>> read() {
     return Optional.of(
-        Stream.concat(current.tables().stream().map(SnapshotMessage.BaselineTable::definition), sequences.alone().stream()).toList());
+        Stream.concat(
+                current.tables().stream().map(SnapshotMessage.BaselineTable::definition),
+                sequences.alone().stream())
+            .toList());
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.broadsheet.capture.diff;
 
-import dev.broadsheet.model.plan.ArticleNames;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.capture.snapshot.Throttle;
@@ -19,6 +18,7 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowDifference;
 import dev.broadsheet.model.change.WholeRows;
 import dev.broadsheet.model.filter.Selection;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -128,9 +128,7 @@ final class Reading implements AutoCloseable {
     return !tools.whole() && Set.copyOf(tables).equals(Set.copyOf(before.values()));
   }
 
-  /**
-   * Those of tables that are new or renamed, or whose columns have changed.
-   */
+  /** Those of tables that are new or renamed, or whose columns have changed. */
   List<Table> newLayouts() {
     return newLayouts;
   }
@@ -158,7 +156,12 @@ final class Reading implements AutoCloseable {
         .map(entry -> change.apply(tables.get(entry.subject()).layout(), entry.row()));
   }
 
-  private void take(PublicationPlan plan, TableDefinition whole, Snapshot.Range source, RowFile rows, RowFile unstored) {
+  private void take(
+      PublicationPlan plan,
+      TableDefinition whole,
+      Snapshot.Range source,
+      RowFile rows,
+      RowFile unstored) {
     Selection selection = plan.selection(whole.name());
     Selected selected = tools.filters().select(selection, whole.parts().get(0));
     // Format 1 gave each table an id of its own.
@@ -166,10 +169,14 @@ final class Reading implements AutoCloseable {
         before.values().stream()
             .filter(it -> it.layout().version().table().equals(selected.layout().version().table()))
             .findAny()
-            .or(() -> Optional.ofNullable(before.get(whole.name())).filter(it -> it.layout().version().table().contains(" since ")))
+            .or(
+                () ->
+                    Optional.ofNullable(before.get(whole.name()))
+                        .filter(it -> it.layout().version().table().contains(" since ")))
             .filter(it -> continues(it.layout(), selected.layout()))
             .orElse(null);
-    Table layout = old == null ? beginning(selected.layout()) : old.layout().at(whole.name(), List.of());
+    Table layout =
+        old == null ? beginning(selected.layout()) : old.layout().at(whole.name(), List.of());
     TableDefinition definition =
         tools.filters().select(selection, whole).withParts(List.of(layout));
     RowHashes prints = new RowHashes(layout);
@@ -260,9 +267,7 @@ final class Reading implements AutoCloseable {
     }
   }
 
-  /**
-   * A difference shows whatever else has happened to a table: a rewrite, or a new filter.
-   */
+  /** A difference shows whatever else has happened to a table: a rewrite, or a new filter. */
   private static boolean continues(Table old, Table now) {
     return old.columns().equals(now.columns())
         && old.key().equals(now.key())

@@ -1,29 +1,31 @@
 package dev.broadsheet.capture.log;
 
 import static java.util.stream.Collectors.toSet;
-import java.util.function.UnaryOperator;
-import java.time.Duration;
-import java.util.Collections;
+
+import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
-import java.util.LinkedHashSet;
-import java.math.BigInteger;
-import java.util.HashMap;
-import dev.broadsheet.engine.publisher.DefinitionSource;
-import java.util.Optional;
-import java.time.Instant;
-import java.util.Set;
-import dev.broadsheet.engine.publisher.ChangeStream;
-import java.util.List;
-import java.time.Clock;
 import dev.broadsheet.protocol.frame.CatalogEntries;
+import java.math.BigInteger;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
 /**
  * Puts the articles' definitions into the stream, each twice.
  *
- * <p>It goes in as soon as it is found, so that a subscriber which has refused a row can be loosened
- * for it. It goes in again once the reader has passed a point after it was found, if it is still
- * the same. Only then are the rows known to keep its rules.
+ * <p>It goes in as soon as it is found, so that a subscriber which has refused a row can be
+ * loosened for it. It goes in again once the reader has passed a point after it was found, if it is
+ * still the same. Only then are the rows known to keep its rules.
  */
 final class DefinitionAnnouncer {
   /** How soon the catalog is looked at again while rows come, and while none do. */
@@ -57,7 +59,8 @@ final class DefinitionAnnouncer {
   record News(CatalogEntries entries, boolean altered) {}
 
   /** Takes what gives the definition that subscribers get for a table's. */
-  DefinitionAnnouncer(DefinitionSource source, UnaryOperator<TableDefinition> published, Clock clock) {
+  DefinitionAnnouncer(
+      DefinitionSource source, UnaryOperator<TableDefinition> published, Clock clock) {
     this.source = source;
     this.published = published;
     this.clock = clock;
@@ -82,13 +85,20 @@ final class DefinitionAnnouncer {
   }
 
   List<String> notices() {
-    return tooLarge.stream().map(it -> "The definition of " + it + " is too large to be passed on, so only its columns follow.").toList();
+    return tooLarge.stream()
+        .map(
+            it ->
+                "The definition of "
+                    + it
+                    + " is too large to be passed on, so only its columns follow.")
+        .toList();
   }
 
   boolean isDue() {
     Instant now = clock.instant();
     boolean urgent = all || unreached.values().stream().anyMatch(passed::isAfter);
-    return !now.isBefore(notBefore) && (urgent || !now.isBefore(lastLook.plus(unaccounted ? BUSY : IDLE)));
+    return !now.isBefore(notBefore)
+        && (urgent || !now.isBefore(lastLook.plus(unaccounted ? BUSY : IDLE)));
   }
 
   /** Between transactions, reads the catalog. */
@@ -106,7 +116,15 @@ final class DefinitionAnnouncer {
     }
     Duration took = Duration.between(began, clock.instant());
     lastLook = began;
-    notBefore = clock.instant().plus(found.isEmpty() ? took.plusMillis(100) : altered ? Duration.ZERO : Collections.min(List.of(took.multipliedBy(REST), IDLE)));
+    notBefore =
+        clock
+            .instant()
+            .plus(
+                found.isEmpty()
+                    ? took.plusMillis(100)
+                    : altered
+                        ? Duration.ZERO
+                        : Collections.min(List.of(took.multipliedBy(REST), IDLE)));
     return new News(entries, altered);
   }
 

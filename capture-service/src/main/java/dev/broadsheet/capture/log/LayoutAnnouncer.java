@@ -1,11 +1,11 @@
 package dev.broadsheet.capture.log;
 
-import dev.broadsheet.protocol.frame.CatalogEntries;
 import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.frame.CatalogEntries;
 import dev.broadsheet.protocol.frame.FrameEncoder;
 import java.time.Clock;
 import java.time.Instant;
@@ -108,7 +108,8 @@ final class LayoutAnnouncer {
     if (!isReady()) {
       return false;
     }
-    CatalogEntries entries = new CatalogEntries().layouts(waiting.stream().map(published).toList(), all);
+    CatalogEntries entries =
+        new CatalogEntries().layouts(waiting.stream().map(published).toList(), all);
     tellObjects(entries);
     if (!waitingAnnouncement.equals(toldAnnouncement)) {
       entries.announcement(waitingAnnouncement.orElseThrow());

@@ -1,6 +1,5 @@
 package dev.broadsheet.capture.log;
 
-import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.engine.filter.Filters;
 import dev.broadsheet.engine.filter.SelectingSink;
 import dev.broadsheet.engine.publisher.ChangeStream;
@@ -9,6 +8,7 @@ import dev.broadsheet.engine.skip.ScreeningSink;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.catalog.SnapshotOrder;
@@ -139,7 +139,15 @@ public final class LogReader {
             clock);
     this.definitions =
         Optional.ofNullable(stream.definitions())
-            .map(source -> new DefinitionAnnouncer(source, it -> it.definesSequence() ? it : copied.completing(filters.select(plan.selection(it.name()), it)), clock));
+            .map(
+                source ->
+                    new DefinitionAnnouncer(
+                        source,
+                        it ->
+                            it.definesSequence()
+                                ? it
+                                : copied.completing(filters.select(plan.selection(it.name()), it)),
+                        clock));
     if (first) {
       heartbeat(start.position(), clock.instant());
     }
@@ -225,7 +233,12 @@ public final class LogReader {
   private void audit() {
     objects.look(lastAsOf);
     run.notices(
-        Stream.of(stream.audit(), objects.notices(), definitions.map(DefinitionAnnouncer::notices).orElse(List.of())).flatMap(List::stream).toList());
+        Stream.of(
+                stream.audit(),
+                objects.notices(),
+                definitions.map(DefinitionAnnouncer::notices).orElse(List.of()))
+            .flatMap(List::stream)
+            .toList());
     announcer.audited();
     lastAudit = System.nanoTime();
   }
@@ -254,7 +267,8 @@ public final class LogReader {
   }
 
   private boolean awaitsProbe() {
-    return announcer.awaitsProbe() || definitions.filter(DefinitionAnnouncer::awaitsProbe).isPresent();
+    return announcer.awaitsProbe()
+        || definitions.filter(DefinitionAnnouncer::awaitsProbe).isPresent();
   }
 
   /** The last frame says when it was caught up, by this service's clock. */

@@ -1,13 +1,12 @@
 package dev.broadsheet.capture.log;
 
-import dev.broadsheet.protocol.frame.CatalogEntries;
 import dev.broadsheet.engine.publisher.ObjectSource;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.plan.ObjectPlan;
+import dev.broadsheet.protocol.frame.CatalogEntries;
 import dev.broadsheet.protocol.frame.Envelope;
-import dev.broadsheet.protocol.frame.FrameEncoder;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -153,11 +153,12 @@ public final class SnapshotAgent {
   }
 
   private Snapshot take(Publisher publisher, int readers, Predicate<TableName> wanted) {
-    Snapshot snapshot = order.versions()
-        ? publisher.versions(wanted)
-        : order.withdrawals()
-            ? publisher.withWithdrawals(wanted)
-            : publisher.snapshot(readers, wanted);
+    Snapshot snapshot =
+        order.versions()
+            ? publisher.versions(wanted)
+            : order.withdrawals()
+                ? publisher.withWithdrawals(wanted)
+                : publisher.snapshot(readers, wanted);
     plan = publication.plan().withChildren(publisher.names()).remaining();
     return snapshot;
   }
@@ -282,7 +283,10 @@ public final class SnapshotAgent {
   }
 
   private List<TableDefinition> ordered(Snapshot snapshot) {
-    return snapshot.definitions().stream().filter(it -> order.covers(it.name())).map(order::confine).toList();
+    return snapshot.definitions().stream()
+        .filter(it -> order.covers(it.name()))
+        .map(order::confine)
+        .toList();
   }
 
   private static void rethrow(Future<Boolean> done) throws InterruptedException {

@@ -1,8 +1,6 @@
 package dev.broadsheet.cli.check;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.broadsheet.protocol.progress.LeftOut;
-import dev.broadsheet.protocol.json.Json;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.cli.status.StatusTable;
@@ -16,6 +14,8 @@ import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.protocol.json.Json;
+import dev.broadsheet.protocol.progress.LeftOut;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.resources.SubscriptionSpec;
@@ -177,7 +177,11 @@ public final class FolderCheck {
           .map(it -> Json.read(it.getBytes(UTF_8), LeftOut.class))
           .filter(it -> it.subscription().equals(resource.namespace() + "/" + resource.name()))
           .flatMap(it -> it.lines().stream())
-          .forEach(it -> findings.add(Finding.warning("ObjectNotCopied", it, "The rest is replicated without it.")));
+          .forEach(
+              it ->
+                  findings.add(
+                      Finding.warning(
+                          "ObjectNotCopied", it, "The rest is replicated without it.")));
     }
     return findings;
   }

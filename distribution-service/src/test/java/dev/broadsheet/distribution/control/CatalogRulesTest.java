@@ -171,7 +171,8 @@ class CatalogRulesTest {
             null,
             null,
             null,
-            null, null);
+            null,
+            null);
     Declarations declared =
         new Declarations(
             List.of(new Declared<>("default", "p", nightly, null)),
@@ -219,7 +220,8 @@ class CatalogRulesTest {
                 null,
                 null,
                 null,
-                null, null));
+                null,
+                null));
 
     assertThat(
             retention
@@ -259,7 +261,8 @@ class CatalogRulesTest {
             null,
             null,
             null,
-            null, null);
+            null,
+            null);
     Declarations withoutIt = new Declarations(DECLARED.publications(), List.of(), List.of());
     CatalogView standing =
         new CatalogView(
@@ -306,7 +309,8 @@ class CatalogRulesTest {
             SubscriptionSpec.WriteBack.Queued,
             null,
             null,
-            null, null);
+            null,
+            null);
     Declarations withoutIt = new Declarations(DECLARED.publications(), List.of(), List.of());
     for (boolean abandoned : List.of(false, true)) {
       Meta meta = Scene.SUBSCRIPTION.meta().deleted(abandoned);

@@ -1,6 +1,5 @@
 package dev.broadsheet.engine;
 
-import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.engine.filter.FilterServer;
@@ -14,6 +13,7 @@ import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.TableDefinition;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;

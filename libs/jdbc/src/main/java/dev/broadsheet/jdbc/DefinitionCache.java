@@ -1,14 +1,15 @@
 package dev.broadsheet.jdbc;
 
-import java.util.ArrayList;
 import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Optional;
-import java.util.function.Function;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
 /** Reads a table's definition again only when something cheap to read says that it has changed. */
 public final class DefinitionCache<K> {
   /** Changes wait meanwhile. */

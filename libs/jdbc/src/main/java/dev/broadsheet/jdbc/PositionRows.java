@@ -62,7 +62,8 @@ public abstract class PositionRows {
   public abstract void record(String name, String value);
 
   public final void erase(String name) {
-    session.update("DELETE FROM broadsheet.state WHERE subscription = ? AND name = ?", subscription, name);
+    session.update(
+        "DELETE FROM broadsheet.state WHERE subscription = ? AND name = ?", subscription, name);
   }
 
   public final Optional<Bookmark> read() {

@@ -1,10 +1,5 @@
 package dev.broadsheet.resources;
 
-import dev.broadsheet.model.table.Table;
-import dev.broadsheet.model.change.Row;
-import java.util.function.Function;
-import dev.broadsheet.model.plan.ArticleNames;
-import dev.broadsheet.model.table.Column;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
@@ -17,6 +12,7 @@ import dev.broadsheet.model.delivery.Delivery;
 import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.object.ObjectKind;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.ConflictPolicy;
 import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.plan.PublicationPlan;
@@ -178,7 +174,8 @@ public record PublicationSpec(
         tables()
             .filter(it -> !it.selection().equals(Selection.ALL))
             .collect(Collectors.toMap(Article::table, Article::selection)),
-        new NodeSpec(this).plan(), ArticleNames.UNCHANGED);
+        new NodeSpec(this).plan(),
+        ArticleNames.UNCHANGED);
   }
 
   /** What it publishes besides rows. */

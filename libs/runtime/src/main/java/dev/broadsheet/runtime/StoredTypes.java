@@ -1,11 +1,11 @@
 package dev.broadsheet.runtime;
 
-import dev.broadsheet.protocol.progress.LeftOut;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.protocol.catalog.Absence;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.protocol.progress.AgentRun;
+import dev.broadsheet.protocol.progress.LeftOut;
 import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.protocol.progress.SnapshotRequest;
 import dev.broadsheet.protocol.progress.StoredFault;

@@ -1,7 +1,5 @@
 package dev.broadsheet.sqlserver;
 
-import dev.broadsheet.sqlserver.catalog.TableDefinitions;
-import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.engine.Engine;
 import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.engine.connection.LockListener;
@@ -16,10 +14,12 @@ import dev.broadsheet.jdbc.multiwriter.NodePublisher;
 import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.sqlserver.broker.BrokerOutlet;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
+import dev.broadsheet.sqlserver.catalog.TableDefinitions;
 import dev.broadsheet.sqlserver.filter.SqlServerFilters;
 import dev.broadsheet.sqlserver.multiwriter.ServerNodeSetup;
 import dev.broadsheet.sqlserver.object.SqlServerObjects;

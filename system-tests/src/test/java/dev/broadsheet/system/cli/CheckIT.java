@@ -49,11 +49,15 @@ class CheckIT {
   @ParameterizedTest
   @MethodSource("engines")
   void checkListsWhatASubscriberLacks(TestEngine engine) throws Exception {
-    Database publisher = engine.newPublisher().run("CREATE TABLE t (id int PRIMARY KEY, CONSTRAINT positive CHECK (id > 0))");
+    Database publisher =
+        engine
+            .newPublisher()
+            .run("CREATE TABLE t (id int PRIMARY KEY, CONSTRAINT positive CHECK (id > 0))");
     try (Pipeline pipeline = new Pipeline(publisher).tables("t")) {
       pipeline.subscribe(engine.newSubscriber()).awaitNotice("check positive");
 
-      assertThat(new Command("check", folder(pipeline)).finish(0)).contains("was created without: check positive");
+      assertThat(new Command("check", folder(pipeline)).finish(0))
+          .contains("was created without: check positive");
     }
   }
 

@@ -61,7 +61,10 @@ public abstract class Contract {
   protected Replica awaitSameSchema(Replica replica) {
     List<String> expected = engine.schemaOf(publisher);
     replica.await(
-        () -> assertThat(engine.schemaOf(replica.database())).as(() -> replica.status().json().path("status").toString()).containsExactlyInAnyOrderElementsOf(expected));
+        () ->
+            assertThat(engine.schemaOf(replica.database()))
+                .as(() -> replica.status().json().path("status").toString())
+                .containsExactlyInAnyOrderElementsOf(expected));
     return replica;
   }
 

@@ -1,15 +1,17 @@
 package dev.broadsheet.system.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.broadsheet.system.harness.Replica;
-import java.util.List;
-import dev.broadsheet.system.harness.Capability;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.broadsheet.system.harness.Database;
+
 import dev.broadsheet.system.harness.Await;
-import org.junit.jupiter.api.Test;
+import dev.broadsheet.system.harness.Capability;
+import dev.broadsheet.system.harness.Database;
+import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.TestEngine;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Changes to more of a table than its columns' names and widths. */
 public abstract class DefinitionContract extends Contract {
   protected DefinitionContract(TestEngine engine) {
@@ -19,6 +21,7 @@ public abstract class DefinitionContract extends Contract {
   /** Scenario 31. */
   @Test
   void routineReleaseArrivesWholeAndARenamedTableIsNotCopiedAgain() {
+    engine.require(Capability.RENAMED_TABLES);
     publisher.run(
         "CREATE TABLE a (id int CONSTRAINT a_key PRIMARY KEY, v int)",
         "CREATE TABLE b (id int CONSTRAINT b_key PRIMARY KEY)",
@@ -51,10 +54,14 @@ public abstract class DefinitionContract extends Contract {
         "CREATE TABLE t (id int CONSTRAINT t_key PRIMARY KEY, code int NOT NULL)",
         "CREATE UNIQUE INDEX one_code ON t (code)",
         "INSERT INTO t SELECT n, n FROM " + engine.series(100));
-    Replica replica = pipeline.tables("t").replica(subscriber).set("onConflict", onConflict).save().awaitReady();
+    Replica replica =
+        pipeline.tables("t").replica(subscriber).set("onConflict", onConflict).save().awaitReady();
     subscriber.run("DELETE FROM t WHERE id = 100");
 
-    publisher.run(engine.dropIndex("t", "one_code"), "CREATE UNIQUE INDEX wider ON t (id, code)", "INSERT INTO t VALUES (101, 1)");
+    publisher.run(
+        engine.dropIndex("t", "one_code"),
+        "CREATE UNIQUE INDEX wider ON t (id, code)",
+        "INSERT INTO t VALUES (101, 1)");
 
     replica.awaitRows("SELECT id FROM t WHERE id >= 100", "101");
     awaitSameSchema(replica).awaitReady();
@@ -86,10 +93,15 @@ public abstract class DefinitionContract extends Contract {
   @Test
   void columnThatIsNarrowedAndWidenedAgainUnseenIsRepaired() {
     engine.require(Capability.ALTERED_COLUMNS);
-    publisher.run("CREATE TABLE t (id int PRIMARY KEY, v numeric(9, 2))", "INSERT INTO t VALUES (1, 1.25)");
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY, v numeric(9, 2))", "INSERT INTO t VALUES (1, 1.25)");
     Replica replica = pipeline.tables("t").subscribe(subscriber);
 
-    pipeline.whileCutOff(() -> publisher.run(engine.retype("t", "v", "numeric(9, 0)"), engine.retype("t", "v", "numeric(9, 2)")));
+    pipeline.whileCutOff(
+        () ->
+            publisher.run(
+                engine.retype("t", "v", "numeric(9, 0)"),
+                engine.retype("t", "v", "numeric(9, 2)")));
 
     replica.awaitRows("SELECT v FROM t", "1.00").awaitReady();
   }
@@ -98,7 +110,9 @@ public abstract class DefinitionContract extends Contract {
   @Test
   void computedColumnIsAddedAndRedefined() {
     engine.require(Capability.ALTERED_COLUMNS);
-    publisher.run("CREATE TABLE line (id int CONSTRAINT line_key PRIMARY KEY, net int)", "INSERT INTO line VALUES (1, 10)");
+    publisher.run(
+        "CREATE TABLE line (id int CONSTRAINT line_key PRIMARY KEY, net int)",
+        "INSERT INTO line VALUES (1, 10)");
     Replica replica = pipeline.tables("line").subscribe(subscriber);
 
     publisher.run("ALTER TABLE line ADD gross " + engine.computed("net * 2"));
@@ -110,13 +124,16 @@ public abstract class DefinitionContract extends Contract {
 
     awaitSameSchema(replica).awaitRows("SELECT gross FROM line", "30", "60").awaitReady();
     assertThat(replica.check("validate", "1").path("result").asText()).isEqualTo("Match");
-    subscriber.run("ALTER TABLE line DROP COLUMN gross", "ALTER TABLE line ADD gross " + engine.computed("net * 4"));
+    subscriber.run(
+        "ALTER TABLE line DROP COLUMN gross",
+        "ALTER TABLE line ADD gross " + engine.computed("net * 4"));
     assertThat(replica.check("validate", "2").path("differingRows").asInt()).isPositive();
   }
 
   @Test
   void usersOwnIndexStaysAndOneThatTheyDroppedIsNotPutBack() {
-    publisher.run("CREATE TABLE t (id int PRIMARY KEY, a int, b int, c int)", "CREATE INDEX by_a ON t (a)");
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY, a int, b int, c int)", "CREATE INDEX by_a ON t (a)");
     Replica replica = pipeline.tables("t").subscribe(subscriber);
     engine.require(Capability.INDEX_NAMES);
     subscriber.run("CREATE INDEX own ON t (b)", engine.dropIndex("t", "by_a"));
@@ -126,7 +143,11 @@ public abstract class DefinitionContract extends Contract {
     replica.pause().resume().annotate("reinitialize", "all");
     publisher.run(engine.dropIndex("t", "by_c"));
 
-    replica.await(() -> assertThat(String.join("", engine.schemaOf(subscriber))).contains("own").doesNotContain("by_a", "by_c"));
+    replica.await(
+        () ->
+            assertThat(String.join("", engine.schemaOf(subscriber)))
+                .contains("own")
+                .doesNotContain("by_a", "by_c"));
   }
 
   @Test
@@ -135,11 +156,14 @@ public abstract class DefinitionContract extends Contract {
     publisher.run(table);
     Database columns = engine.newSubscriber();
     Database own = engine.newSubscriber().run(table);
-    List<Replica> limited = List.of(pipeline.tables("t").replica(columns).set("schema", "Columns"), pipeline.replica(own));
+    List<Replica> limited =
+        List.of(
+            pipeline.tables("t").replica(columns).set("schema", "Columns"), pipeline.replica(own));
     Replica following = pipeline.subscribe(subscriber);
     limited.forEach(Replica::awaitReady);
 
-    publisher.run("ALTER TABLE t ADD qty int NOT NULL DEFAULT 5", "CREATE UNIQUE INDEX one_v ON t (v)");
+    publisher.run(
+        "ALTER TABLE t ADD qty int NOT NULL DEFAULT 5", "CREATE UNIQUE INDEX one_v ON t (v)");
     awaitSameSchema(following);
     publisher.run("INSERT INTO t (id, v) VALUES (1, 1)");
 
@@ -151,7 +175,12 @@ public abstract class DefinitionContract extends Contract {
 
   @Test
   void namedTableGoesOnUnderItsOldNameAndADroppedOneStopsNoOther() {
-    publisher.run("CREATE TABLE a (id int PRIMARY KEY)", "CREATE TABLE gone (id int PRIMARY KEY)", "INSERT INTO a VALUES (1), (9)", "INSERT INTO gone VALUES (1)");
+    engine.require(Capability.RENAMED_TABLES);
+    publisher.run(
+        "CREATE TABLE a (id int PRIMARY KEY)",
+        "CREATE TABLE gone (id int PRIMARY KEY)",
+        "INSERT INTO a VALUES (1), (9)",
+        "INSERT INTO gone VALUES (1)");
     Replica replica = pipeline.tables("a", "gone").subscribe(subscriber);
     subscriber.run("DELETE FROM a WHERE id = 9");
 
@@ -174,7 +203,8 @@ public abstract class DefinitionContract extends Contract {
   @Test
   void whatIsLeftOutStaysListedThroughARestartAndNoLongerThanItIsSo() {
     publisher.run("CREATE TABLE t (id int PRIMARY KEY, v int, CONSTRAINT positive CHECK (v > 0))");
-    Replica replica = pipeline.tables("t").subscribe(subscriber).awaitNotice("created without", "check positive");
+    Replica replica =
+        pipeline.tables("t").subscribe(subscriber).awaitNotice("created without", "check positive");
 
     replica.pause().resume().awaitReady().awaitNotice("created without", "check positive");
     publisher.run("ALTER TABLE t DROP CONSTRAINT positive");
@@ -185,7 +215,9 @@ public abstract class DefinitionContract extends Contract {
   private long lastValue(String sequence) {
     return subscriber.number(
         engine.schema().equals("dbo")
-            ? "SELECT CAST(current_value AS bigint) FROM sys.sequences WHERE name = '" + sequence + "'"
+            ? "SELECT CAST(current_value AS bigint) FROM sys.sequences WHERE name = '"
+                + sequence
+                + "'"
             : "SELECT last_value FROM " + sequence);
   }
 }

@@ -1,6 +1,5 @@
 package dev.broadsheet.system.contract;
 
-import dev.broadsheet.model.plan.ArticleNames;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +13,7 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.filter.Selection;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
@@ -165,7 +165,8 @@ public abstract class WhereContract {
             PublicationPlan.Scan.Server,
             List.of(new TableName(engine.schema(), "t")),
             Map.of(),
-            null, ArticleNames.UNCHANGED);
+            null,
+            ArticleNames.UNCHANGED);
     try (TableSource source = secret.engine().tables(secret.endpoint(), plan, blockers -> {});
         Snapshot snapshot = source.snapshot()) {
       layout = snapshot.definitions().get(0).parts().get(0);

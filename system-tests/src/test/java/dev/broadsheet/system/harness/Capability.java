@@ -10,6 +10,7 @@ public enum Capability {
   /** A published column can be dropped, or given another type. */
   ALTERED_COLUMNS,
   RENAMED_COLUMNS,
+  RENAMED_TABLES,
   /** The catalog has the names that indexes were given. */
   INDEX_NAMES,
   /** A snapshot waits for the open transactions that write to its tables. */

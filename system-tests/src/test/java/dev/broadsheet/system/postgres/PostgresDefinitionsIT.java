@@ -1,6 +1,7 @@
 package dev.broadsheet.system.postgres;
 
 import dev.broadsheet.system.contract.DefinitionContract;
+
 class PostgresDefinitionsIT extends DefinitionContract {
   PostgresDefinitionsIT() {
     super(Postgres.ENGINE);

@@ -1,16 +1,21 @@
 package dev.broadsheet.system.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.broadsheet.system.harness.Replica;
-import java.util.Map;
-import java.util.List;
+
 import dev.broadsheet.system.contract.Contract;
+import dev.broadsheet.system.harness.Database;
+import dev.broadsheet.system.harness.Replica;
 import java.io.IOException;
 import java.sql.Connection;
-import dev.broadsheet.system.harness.Database;
-import org.junit.jupiter.api.Test;
 import java.sql.SQLException;
-/** Migrations that only PostgreSQL has. A row that the subscriber lacks shows that nothing was copied. */
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Migrations that only PostgreSQL has. A row that the subscriber lacks shows that nothing was
+ * copied.
+ */
 class PostgresMigrationsIT extends Contract {
   PostgresMigrationsIT() {
     super(Postgres.ENGINE);
@@ -48,15 +53,24 @@ class PostgresMigrationsIT extends Contract {
 
   @Test
   void labelsThatSwapAndAnEnumThatIsMadeAnewLeaveTheRightValues() {
-    publisher.run("CREATE TYPE e AS ENUM ('a', 'b', 'old')", "CREATE TABLE t (id int PRIMARY KEY, v e DEFAULT 'a')", "INSERT INTO t VALUES (1, 'a')");
+    publisher.run(
+        "CREATE TYPE e AS ENUM ('a', 'b', 'old')",
+        "CREATE TABLE t (id int PRIMARY KEY, v e DEFAULT 'a')",
+        "INSERT INTO t VALUES (1, 'a')");
     Replica replica = pipeline.tables("t").subscribe(subscriber);
 
     publisher.transaction(
-        "ALTER TYPE e RENAME VALUE 'a' TO 'x'", "ALTER TYPE e RENAME VALUE 'b' TO 'a'", "ALTER TYPE e RENAME VALUE 'x' TO 'b'", "INSERT INTO t VALUES (2, 'a')");
+        "ALTER TYPE e RENAME VALUE 'a' TO 'x'",
+        "ALTER TYPE e RENAME VALUE 'b' TO 'a'",
+        "ALTER TYPE e RENAME VALUE 'x' TO 'b'",
+        "INSERT INTO t VALUES (2, 'a')");
     awaitSameSchema(replica).awaitSame();
     publisher.transaction(
-        "ALTER TYPE e RENAME TO was", "CREATE TYPE e AS ENUM ('a', 'b')",
-        "ALTER TABLE t ALTER v DROP DEFAULT, ALTER v TYPE e USING v::text::e, ALTER v SET DEFAULT 'b'", "DROP TYPE was", "INSERT INTO t VALUES (3)");
+        "ALTER TYPE e RENAME TO was",
+        "CREATE TYPE e AS ENUM ('a', 'b')",
+        "ALTER TABLE t ALTER v DROP DEFAULT, ALTER v TYPE e USING v::text::e, ALTER v SET DEFAULT 'b'",
+        "DROP TYPE was",
+        "INSERT INTO t VALUES (3)");
 
     awaitSameSchema(replica).awaitSame().awaitReady();
   }
@@ -64,14 +78,19 @@ class PostgresMigrationsIT extends Contract {
   /** Scenario 25. */
   @Test
   void formulaChangesInPlaceAndValidationComparesItsValues() {
-    publisher.run("CREATE TABLE line (id int PRIMARY KEY, net int, gross int GENERATED ALWAYS AS (net * 2) STORED, note text)", "INSERT INTO line VALUES (1, 10)");
+    publisher.run(
+        "CREATE TABLE line (id int PRIMARY KEY, net int, gross int GENERATED ALWAYS AS (net * 2) STORED, note text)",
+        "INSERT INTO line VALUES (1, 10)");
     Replica replica = pipeline.tables("line").subscribe(subscriber);
 
-    publisher.run("ALTER TABLE line ALTER gross SET EXPRESSION AS (net * 3)", "INSERT INTO line VALUES (2, 20)");
+    publisher.run(
+        "ALTER TABLE line ALTER gross SET EXPRESSION AS (net * 3)",
+        "INSERT INTO line VALUES (2, 20)");
     awaitSameSchema(replica).awaitRows("SELECT gross FROM line", "30", "60").awaitReady();
     subscriber.run("ALTER TABLE line ALTER gross SET EXPRESSION AS (net * 4)");
     assertThat(replica.check("validate", "1").path("differingRows").asInt()).isEqualTo(2);
-    publisher.run("ALTER TABLE line ALTER gross DROP EXPRESSION", "UPDATE line SET gross = 1 WHERE id = 1");
+    publisher.run(
+        "ALTER TABLE line ALTER gross DROP EXPRESSION", "UPDATE line SET gross = 1 WHERE id = 1");
 
     awaitSameSchema(replica).awaitSame().awaitReady();
   }
@@ -86,7 +105,10 @@ class PostgresMigrationsIT extends Contract {
     publisher.run("CREATE TABLE t (id int PRIMARY KEY)");
     Replica replica = pipeline.tables("t").subscribe(subscriber.with("username", user));
 
-    publisher.run("CREATE EXTENSION dblink", "ALTER TABLE t ADD r dblink_pkey_results", "INSERT INTO t VALUES (1, ROW(1, 'x'))");
+    publisher.run(
+        "CREATE EXTENSION dblink",
+        "ALTER TABLE t ADD r dblink_pkey_results",
+        "INSERT INTO t VALUES (1, ROW(1, 'x'))");
 
     String message = replica.awaitReason("CannotAlterTable").message();
     assertThat(subscriber.rows("SELECT * FROM t")).isEmpty();
@@ -97,7 +119,8 @@ class PostgresMigrationsIT extends Contract {
   @Test
   void indexOnALargeTableIsBuiltWhileTheOthersGoOn() throws SQLException {
     publisher.run(
-        "CREATE TABLE big (id int PRIMARY KEY, v text)", "CREATE TABLE other (id int PRIMARY KEY)",
+        "CREATE TABLE big (id int PRIMARY KEY, v text)",
+        "CREATE TABLE other (id int PRIMARY KEY)",
         "INSERT INTO big SELECT n, repeat('x', 1000) FROM generate_series(1, 5000) n");
     Replica replica = pipeline.tables("big", "other").subscribe(subscriber);
 
@@ -105,9 +128,12 @@ class PostgresMigrationsIT extends Contract {
       writer.setAutoCommit(false);
       Database.run(writer, "LOCK TABLE big IN ROW EXCLUSIVE MODE");
       publisher.run("CREATE INDEX by_length ON big (length(v))");
-      replica.awaitRows("SELECT count(*) FROM pg_locks WHERE relation = 'big'::regclass AND NOT granted", "1");
+      replica.awaitRows(
+          "SELECT count(*) FROM pg_locks WHERE relation = 'big'::regclass AND NOT granted", "1");
       publisher.run("INSERT INTO other VALUES (1)", "INSERT INTO big VALUES (0, 'y')");
-      replica.awaitRows("SELECT id, (SELECT count(*) FROM pg_locks WHERE relation = 'big'::regclass AND NOT granted) FROM other", "1,1");
+      replica.awaitRows(
+          "SELECT id, (SELECT count(*) FROM pg_locks WHERE relation = 'big'::regclass AND NOT granted) FROM other",
+          "1,1");
     }
 
     awaitSameSchema(replica).awaitSame().awaitReady();
@@ -116,25 +142,52 @@ class PostgresMigrationsIT extends Contract {
   @Test
   void tablesThatSwapNamesOrMoveAreNotCopiedAgain() {
     publisher.run(
-        "CREATE SCHEMA attic", "CREATE TABLE attic.keep (id int PRIMARY KEY)",
-        "CREATE TABLE a (id serial PRIMARY KEY)", "CREATE TABLE b (id int PRIMARY KEY, v int)", "CREATE TABLE c (id serial PRIMARY KEY)",
-        "INSERT INTO a VALUES (1), (9)", "INSERT INTO b VALUES (2, 2), (9, 9)", "INSERT INTO c VALUES (9)");
+        "CREATE SCHEMA attic",
+        "CREATE TABLE attic.keep (id int PRIMARY KEY)",
+        "CREATE TABLE a (id serial PRIMARY KEY)",
+        "CREATE TABLE b (id int PRIMARY KEY, v int)",
+        "CREATE TABLE c (id serial PRIMARY KEY)",
+        "INSERT INTO a VALUES (1), (9)",
+        "INSERT INTO b VALUES (2, 2), (9, 9)",
+        "INSERT INTO c VALUES (9)");
     Replica replica =
-        pipeline.set("articles", List.of(Map.of("schema", "public", "name", "*"), Map.of("schema", "attic", "name", "*"))).subscribe(subscriber);
+        pipeline
+            .set(
+                "articles",
+                List.of(
+                    Map.of("schema", "public", "name", "*"),
+                    Map.of("schema", "attic", "name", "*")))
+            .subscribe(subscriber);
     subscriber.run("DELETE FROM a WHERE id = 9", "DELETE FROM b WHERE id = 9", "DELETE FROM c");
 
     publisher.transaction(
-        "ALTER TABLE a RENAME TO x", "ALTER TABLE b RENAME TO a", "ALTER TABLE x RENAME TO b", "ALTER TABLE c SET SCHEMA attic",
-        "INSERT INTO a VALUES (3, 3)", "INSERT INTO attic.c VALUES (4)");
+        "ALTER TABLE a RENAME TO x",
+        "ALTER TABLE b RENAME TO a",
+        "ALTER TABLE x RENAME TO b",
+        "ALTER TABLE c SET SCHEMA attic",
+        "INSERT INTO a VALUES (3, 3)",
+        "INSERT INTO attic.c VALUES (4)");
 
-    awaitSameSchema(replica).awaitRows("SELECT id FROM a", "2", "3").awaitRows("SELECT id FROM b", "1").awaitRows("SELECT id FROM attic.c", "4").awaitReady();
+    awaitSameSchema(replica)
+        .awaitRows("SELECT id FROM a", "2", "3")
+        .awaitRows("SELECT id FROM b", "1")
+        .awaitRows("SELECT id FROM attic.c", "4")
+        .awaitReady();
   }
 
   @Test
   void tableWithoutAKeyAndAFilterGetTheirIdentityAndGiveItBack() throws IOException {
-    publisher.run("CREATE TABLE bare (v int)", "CREATE TABLE t (id int PRIMARY KEY, v int)", "INSERT INTO bare VALUES (1), (1)", "INSERT INTO t VALUES (1, 1)");
+    publisher.run(
+        "CREATE TABLE bare (v int)",
+        "CREATE TABLE t (id int PRIMARY KEY, v int)",
+        "INSERT INTO bare VALUES (1), (1)",
+        "INSERT INTO t VALUES (1, 1)");
     String identities = "SELECT relname, relreplident FROM pg_class WHERE relname IN ('bare', 't')";
-    Replica replica = pipeline.article("t", Map.of("filter", "v = 1")).also("bare", Map.of()).subscribe(subscriber);
+    Replica replica =
+        pipeline
+            .article("t", Map.of("filter", "v = 1"))
+            .also("bare", Map.of())
+            .subscribe(subscriber);
 
     publisher.run("UPDATE bare SET v = 2", "UPDATE t SET v = 2");
     replica.awaitRows("SELECT v FROM bare", "2", "2").awaitRows("SELECT id FROM t");
@@ -148,15 +201,23 @@ class PostgresMigrationsIT extends Contract {
   @Test
   void tableThatIsAlteredAndDroppedOrMadeAgainWithoutItsKeyStopsNothing() {
     publisher.run(
-        "CREATE TABLE p (id int PRIMARY KEY, c smallint) PARTITION BY RANGE (id)", "CREATE TABLE p0 PARTITION OF p DEFAULT",
-        "CREATE TABLE again (id int PRIMARY KEY, v int)", "CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO p VALUES (1, 1)");
+        "CREATE TABLE p (id int PRIMARY KEY, c smallint) PARTITION BY RANGE (id)",
+        "CREATE TABLE p0 PARTITION OF p DEFAULT",
+        "CREATE TABLE again (id int PRIMARY KEY, v int)",
+        "CREATE TABLE t (id int PRIMARY KEY)",
+        "INSERT INTO p VALUES (1, 1)");
     Replica replica = pipeline.wholeSchema("t", "again").subscribe(subscriber);
 
     pipeline.whileCutOff(
         () ->
             publisher.run(
-                "ALTER TABLE p ALTER c TYPE int", "INSERT INTO p VALUES (2, 100000)", "DROP TABLE p",
-                "DROP TABLE again", "CREATE TABLE again (v int, id int)", "INSERT INTO again VALUES (1, NULL), (1, 1), (1, 1)", "INSERT INTO t VALUES (1)"));
+                "ALTER TABLE p ALTER c TYPE int",
+                "INSERT INTO p VALUES (2, 100000)",
+                "DROP TABLE p",
+                "DROP TABLE again",
+                "CREATE TABLE again (v int, id int)",
+                "INSERT INTO again VALUES (1, NULL), (1, 1), (1, 1)",
+                "INSERT INTO t VALUES (1)"));
 
     replica.awaitSame().awaitReady().awaitRows("SELECT id FROM p", "1");
     subscriber.run("DROP TABLE p");
@@ -167,28 +228,52 @@ class PostgresMigrationsIT extends Contract {
   @Test
   void childrenComeWithTheirParentUnderItsFilterAndStayItsChildren() {
     publisher.run(
-        "CREATE TABLE t (id int PRIMARY KEY, v int DEFAULT 1)", "CREATE TABLE child (extra text) INHERITS (t)",
+        "CREATE TABLE t (id int PRIMARY KEY, v int DEFAULT 1)",
+            "CREATE TABLE child (extra text) INHERITS (t)",
         "INSERT INTO t VALUES (1)", "INSERT INTO child VALUES (2, 1, 'x'), (-2, 1, 'hidden')");
     Replica replica = pipeline.article("t", Map.of("filter", "id > 0")).subscribe(subscriber);
     replica.awaitRows("SELECT id FROM t", "1", "2");
 
     publisher.run(
-        "CREATE TABLE grandchild () INHERITS (child)", "INSERT INTO grandchild VALUES (3), (-3)",
-        "ALTER TABLE t ADD w int DEFAULT 7", "ALTER TABLE t RENAME v TO u", "UPDATE t SET u = 5");
+        "CREATE TABLE grandchild () INHERITS (child)",
+        "INSERT INTO grandchild VALUES (3), (-3)",
+        "ALTER TABLE t ADD w int DEFAULT 7",
+        "ALTER TABLE t RENAME v TO u",
+        "UPDATE t SET u = 5");
 
-    awaitSameSchema(replica).awaitRows("SELECT id, u, w FROM t", "1,5,7", "2,5,7", "3,5,7").awaitReady();
-    assertThat(replica.tables().findValuesAsText("state")).containsExactly("Streaming", "Streaming", "Streaming");
+    awaitSameSchema(replica)
+        .awaitRows("SELECT id, u, w FROM t", "1,5,7", "2,5,7", "3,5,7")
+        .awaitReady();
+    assertThat(replica.tables().findValuesAsText("state"))
+        .containsExactly("Streaming", "Streaming", "Streaming");
   }
 
   @Test
   void migrationOfANodesKeyFailsNoWrite() {
     publisher.run("CREATE TABLE t (id int PRIMARY KEY, v int)");
-    pipeline.set("type", "Merge").tables("t").save().awaitReady().set("paused", true).save().awaitReason("Paused");
+    pipeline
+        .set("type", "Merge")
+        .tables("t")
+        .save()
+        .awaitReady()
+        .set("paused", true)
+        .save()
+        .awaitReason("Paused");
 
     publisher.run(
-        "ALTER TABLE t RENAME id TO code", "INSERT INTO t VALUES (1, 1)", "ALTER TABLE t ALTER code TYPE bigint", "UPDATE t SET code = 2");
-    String node = publisher.rows("SELECT nspname FROM pg_namespace WHERE nspname ~ '^broadsheet_'").get(0);
-    assertThat(publisher.rows("SELECT k1 FROM " + node + ".versions_" + publisher.number("SELECT 't'::regclass::oid"))).containsExactlyInAnyOrder("1", "2");
+        "ALTER TABLE t RENAME id TO code",
+        "INSERT INTO t VALUES (1, 1)",
+        "ALTER TABLE t ALTER code TYPE bigint",
+        "UPDATE t SET code = 2");
+    String node =
+        publisher.rows("SELECT nspname FROM pg_namespace WHERE nspname ~ '^broadsheet_'").get(0);
+    assertThat(
+            publisher.rows(
+                "SELECT k1 FROM "
+                    + node
+                    + ".versions_"
+                    + publisher.number("SELECT 't'::regclass::oid")))
+        .containsExactlyInAnyOrder("1", "2");
     publisher.run("INSERT INTO t VALUES (9000000000, 1)");
 
     pipeline.set("paused", false).save().awaitReason("WritesUnseen");

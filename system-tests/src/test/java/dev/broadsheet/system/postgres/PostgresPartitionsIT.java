@@ -1,17 +1,21 @@
 package dev.broadsheet.system.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Tag;
-import dev.broadsheet.system.harness.Replica;
-import java.util.Map;
-import org.junit.jupiter.api.Nested;
+
 import dev.broadsheet.system.contract.Contract;
+import dev.broadsheet.system.harness.Pipeline;
+import dev.broadsheet.system.harness.Replica;
+import dev.broadsheet.system.harness.TestEngine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Map;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import dev.broadsheet.system.harness.Pipeline;
-import dev.broadsheet.system.harness.TestEngine;
-/** Partition upkeep. A row that the subscriber lacks shows that the whole table was not compared. */
+
+/**
+ * Partition upkeep. A row that the subscriber lacks shows that the whole table was not compared.
+ */
 class PostgresPartitionsIT {
   private static final String[] TABLE = {
     "CREATE TABLE t (id int PRIMARY KEY, v int) PARTITION BY RANGE (id)",
@@ -44,7 +48,11 @@ class PostgresPartitionsIT {
     /** Scenario 29. */
     @Test
     void attachedRowsArriveAndDroppedOnesAreSetAside() {
-      publisher.run(TABLE).run("CREATE TABLE rest PARTITION OF t DEFAULT", "INSERT INTO t VALUES (21, 21), (99, 99)");
+      publisher
+          .run(TABLE)
+          .run(
+              "CREATE TABLE rest PARTITION OF t DEFAULT",
+              "INSERT INTO t VALUES (21, 21), (99, 99)");
       Replica replica = pipeline.tables("t").subscribe(subscriber);
       subscriber.run("DELETE FROM t WHERE id = 19");
 
@@ -56,7 +64,10 @@ class PostgresPartitionsIT {
       replica.awaitRows("SELECT * FROM t", "1,0", "11,11", "21,0", "99,99").awaitReady();
       publisher.run("DROP TABLE t0", "INSERT INTO t VALUES (2, 2)");
 
-      replica.awaitRows("SELECT id FROM t", "2", "11", "21", "99").awaitRows("SELECT * FROM t0", "1,0").awaitReady();
+      replica
+          .awaitRows("SELECT id FROM t", "2", "11", "21", "99")
+          .awaitRows("SELECT * FROM t0", "1,0")
+          .awaitReady();
     }
 
     @Test
@@ -78,7 +89,10 @@ class PostgresPartitionsIT {
 
       replica.awaitRows("SELECT * FROM t", "1,100", "11,11").awaitReady();
       assertThat(
-              subscriber.rows("SELECT relname FROM pg_class WHERE relkind = 'r' AND NOT relispartition AND relnamespace = 'public'::regnamespace").stream()
+              subscriber
+                  .rows(
+                      "SELECT relname FROM pg_class WHERE relkind = 'r' AND NOT relispartition AND relnamespace = 'public'::regnamespace")
+                  .stream()
                   .flatMap(it -> subscriber.rows("SELECT * FROM " + it).stream()))
           .containsExactlyInAnyOrder("1,1", "2,2", "25,25");
     }
@@ -86,7 +100,10 @@ class PostgresPartitionsIT {
     @Test
     void plainTableGivesUpADroppedPartitionsRowsUnlessDeletesAreIgnored() {
       publisher.run(TABLE);
-      Replica plain = pipeline.tables("t").subscribe(subscriber.run("CREATE TABLE t (id int PRIMARY KEY, v int)"));
+      Replica plain =
+          pipeline
+              .tables("t")
+              .subscribe(subscriber.run("CREATE TABLE t (id int PRIMARY KEY, v int)"));
       Pipeline archive = new Pipeline(publisher).article("t", Map.of("ignoreDeletes", true));
       try (archive) {
         Replica keeping = archive.subscribe(engine.newSubscriber());
@@ -107,10 +124,15 @@ class PostgresPartitionsIT {
 
     @Test
     void underAWildcardATableBecomesAPartitionAndAPartitionATable() {
-      publisher.run(TABLE).run("CREATE TABLE t2 (LIKE t INCLUDING ALL)", "INSERT INTO t2 VALUES (21, 21)");
+      publisher
+          .run(TABLE)
+          .run("CREATE TABLE t2 (LIKE t INCLUDING ALL)", "INSERT INTO t2 VALUES (21, 21)");
       Replica replica = pipeline.wholeSchema("t", "t0").subscribe(subscriber);
 
-      publisher.run("ALTER TABLE t ATTACH PARTITION t2 FOR VALUES FROM (20) TO (30)", "ALTER TABLE t DETACH PARTITION t0", "INSERT INTO t0 VALUES (500, 5)");
+      publisher.run(
+          "ALTER TABLE t ATTACH PARTITION t2 FOR VALUES FROM (20) TO (30)",
+          "ALTER TABLE t DETACH PARTITION t0",
+          "INSERT INTO t0 VALUES (500, 5)");
 
       awaitSameSchema(replica.awaitSame()).awaitReady();
     }

@@ -20,6 +20,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What PostgreSQL cannot publish safely is refused, and what it has lost is noticed. */
 class PostgresRefusalsIT extends Contract {
+  private static final Map<String, String> MANUAL = Map.of("setup", "Manual");
+
   PostgresRefusalsIT() {
     super(Postgres.ENGINE);
   }
@@ -31,11 +33,26 @@ class PostgresRefusalsIT extends Contract {
         "CREATE TABLE t (id int PRIMARY KEY DEFERRABLE)",
         "CREATE TABLE t (id int PRIMARY KEY); ALTER TABLE t REPLICA IDENTITY NOTHING",
         "CREATE TABLE t (id int NOT NULL); CREATE UNIQUE INDEX i ON t (id); ALTER TABLE t REPLICA IDENTITY USING INDEX i; DROP INDEX i",
-        "CREATE TABLE t (id int, v int GENERATED ALWAYS AS (id) VIRTUAL); ALTER TABLE t REPLICA IDENTITY FULL",
         "CREATE TABLE t (id int) PARTITION BY LIST (id); CREATE TABLE p PARTITION OF t DEFAULT; ALTER TABLE t REPLICA IDENTITY FULL"
       })
-  void tableWhoseWritesWouldFailIsNeverPublished(String definition) {
+  void tableWithoutAnIdentityGetsOneUnlessTheSetUpIsManual(String definition) {
     publisher.run(definition, "INSERT INTO t (id) VALUES (1)");
+    pipeline.wholeSchema("t").set("capture", MANUAL).save().awaitReason("NoReplicaIdentity");
+    assertThat(engine.footprint(publisher)).isEmpty();
+
+    Replica replica = pipeline.set("capture", null).replica(subscriber).save();
+    pipeline.awaitReady();
+    replica.awaitReady();
+    publisher.run("UPDATE t SET id = 2");
+
+    replica.awaitSame();
+  }
+
+  @Test
+  void tableWhoseWritesWouldFailIsNeverPublished() {
+    publisher.run(
+        "CREATE TABLE t (id int, v int GENERATED ALWAYS AS (id) VIRTUAL)",
+        "INSERT INTO t (id) VALUES (1)");
 
     assertThat(pipeline.wholeSchema().save().awaitReason("NoReplicaIdentity").phase())
         .isEqualTo("Stopped");
@@ -47,16 +64,32 @@ class PostgresRefusalsIT extends Contract {
   @Test
   void remedyForAMissingIdentityIsEnough() {
     publisher.run("CREATE TABLE \"No Key\" (id int)", "INSERT INTO \"No Key\" VALUES (1)");
-    Replica replica = pipeline.tables("No Key").replica(subscriber).save();
+    pipeline.tables("No Key").set("capture", MANUAL).save();
 
     String message = pipeline.awaitReason("NoReplicaIdentity").message();
-    publisher.run(message.substring(message.indexOf("ALTER TABLE")));
+    publisher.run(
+        message.substring(
+            message.indexOf("ALTER TABLE"), message.indexOf(';', message.indexOf("ALTER TABLE"))));
 
-    replica.awaitReady().awaitSame();
+    pipeline.awaitReason("SetupNeeded");
   }
 
   @Test
-  void newPartitionOfAKeylessTableStaysWritableAndStopsTheStreamUntilItHasAnIdentity() {
+  void filterOnOtherColumnsIsRefusedUnderManualSetUp() {
+    publisher.run("CREATE TABLE t (id int PRIMARY KEY, v int)");
+
+    assertThat(
+            pipeline
+                .article("t", Map.of("filter", "v = 1"))
+                .set("capture", MANUAL)
+                .save()
+                .awaitReason("FilterNeedsOldValues")
+                .message())
+        .contains("uses v", "REPLICA IDENTITY FULL");
+  }
+
+  @Test
+  void newPartitionOfAKeylessTableStaysWritableAndGetsAnIdentity() {
     publisher.run(
         "CREATE TABLE t (id int) PARTITION BY LIST (id)",
         "CREATE TABLE one PARTITION OF t FOR VALUES IN (1)",
@@ -70,9 +103,9 @@ class PostgresRefusalsIT extends Contract {
         "INSERT INTO t VALUES (2)",
         "DELETE FROM two");
 
-    assertThat(pipeline.awaitReason("NoReplicaIdentity").message()).contains("public.two");
+    awaitAtPublisher("SELECT relreplident FROM pg_class WHERE relname = 'two'", "f");
 
-    publisher.run("INSERT INTO t VALUES (2)", "ALTER TABLE two REPLICA IDENTITY FULL");
+    publisher.run("INSERT INTO t VALUES (2)");
     replica.awaitSame();
   }
 
@@ -210,7 +243,9 @@ class PostgresRefusalsIT extends Contract {
 
   @Test
   void addedArticleThatCannotBePublishedStopsThePublicationUntilItIsUndone() {
-    publisher.run("CREATE TABLE t (id int PRIMARY KEY)", "CREATE TABLE u (id int)");
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY)",
+        "CREATE TABLE u (id int, v int GENERATED ALWAYS AS (id) VIRTUAL)");
     Replica replica = pipeline.tables("t").subscribe(subscriber);
 
     pipeline.tables("t", "u").save().awaitReason("NoReplicaIdentity");

@@ -91,13 +91,17 @@ class PostgresSharesIT {
     }
 
     @Test
-    void rowsOfADroppedPartitionThatCannotBeToldApartAreRecordedBeforeARepairDeletesThem() throws IOException {
+    void rowsOfADroppedPartitionThatCannotBeToldApartAreRecordedBeforeARepairDeletesThem()
+        throws IOException {
       publisher.run(
           "CREATE TABLE event (id int PRIMARY KEY) PARTITION BY HASH (id)",
           "CREATE TABLE early PARTITION OF event FOR VALUES WITH (MODULUS 2, REMAINDER 0)",
           "CREATE TABLE late PARTITION OF event FOR VALUES WITH (MODULUS 2, REMAINDER 1)",
           "INSERT INTO event SELECT generate_series(1, 800)");
-      Replica replica = pipeline.tables("event").subscribe(subscriber.run("CREATE TABLE event (id int PRIMARY KEY)"));
+      Replica replica =
+          pipeline
+              .tables("event")
+              .subscribe(subscriber.run("CREATE TABLE event (id int PRIMARY KEY)"));
       int dropped = (int) publisher.number("SELECT count(*) FROM early");
 
       publisher.run("DROP TABLE early", "ALTER TABLE event ADD note text");

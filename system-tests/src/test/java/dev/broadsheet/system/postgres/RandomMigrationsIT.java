@@ -1,25 +1,27 @@
 package dev.broadsheet.system.postgres;
 
-import dev.broadsheet.cli.local.Service;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.io.IOException;
-import java.util.regex.Pattern;
+
+import dev.broadsheet.cli.local.Service;
+import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.Pipeline;
-import java.sql.SQLException;
 import dev.broadsheet.system.harness.Replica;
-import java.util.Map;
-import java.util.stream.Stream;
+import dev.broadsheet.system.harness.Stack;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.LocalTime;
 import java.util.ArrayList;
-import java.util.Random;
 import java.util.List;
-import java.nio.file.Path;
-import dev.broadsheet.system.harness.Stack;
+import java.util.Map;
+import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
-import java.sql.Connection;
-import dev.broadsheet.system.harness.Database;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+
 /**
  * Seeded sequences of migrations and writes, among pauses and kills. Each sequence has a schema of
  * its own. docs/testing.md has the options.
@@ -48,7 +50,11 @@ class RandomMigrationsIT {
         END LOOP;
       END $$""";
 
-  private final Postgres engine = Postgres.methods().stream().filter(it -> it.toString().equals(METHOD)).findAny().orElseThrow();
+  private final Postgres engine =
+      Postgres.methods().stream()
+          .filter(it -> it.toString().equals(METHOD))
+          .findAny()
+          .orElseThrow();
 
   @Test
   void rowsAndDumpsEndEqual() throws Exception {
@@ -57,7 +63,9 @@ class RandomMigrationsIT {
     try (Stack stack = new Stack(Path.of("target", "migrations.log"), null, Map.of())) {
       for (int done = 0; done < SEQUENCES; done += TOGETHER) {
         failures.addAll(run(stack, SEED + done, Math.min(TOGETHER, SEQUENCES - done)));
-        System.out.printf("%tT %d sequences from seed %d, %d failures%n", LocalTime.now(), Math.min(done + TOGETHER, SEQUENCES), SEED, failures.size());
+        System.out.printf(
+            "%tT %d sequences from seed %d, %d failures%n",
+            LocalTime.now(), Math.min(done + TOGETHER, SEQUENCES), SEED, failures.size());
       }
     }
     assertThat(failures).isEmpty();
@@ -68,9 +76,16 @@ class RandomMigrationsIT {
     Database publisher = engine.newPublisher();
     try (Connection session = publisher.connect();
         Pipeline pipeline = new Pipeline(stack, publisher)) {
-      List<RandomMigrations> schemas = LongStream.range(seed, seed + count).mapToObj(it -> new RandomMigrations(it * 7919, session, "s" + it)).toList();
+      List<RandomMigrations> schemas =
+          LongStream.range(seed, seed + count)
+              .mapToObj(it -> new RandomMigrations(it * 7919, session, "s" + it))
+              .toList();
       Replica replica =
-          pipeline.set("articles", schemas.stream().map(it -> Map.of("schema", it.schema(), "name", "*")).toList()).subscribe(engine.newSubscriber());
+          pipeline
+              .set(
+                  "articles",
+                  schemas.stream().map(it -> Map.of("schema", it.schema(), "name", "*")).toList())
+              .subscribe(engine.newSubscriber());
       Runnable step = () -> schemas.forEach(RandomMigrations::step);
       try {
         for (int i = 0; i < STEPS; i++) {
@@ -89,14 +104,17 @@ class RandomMigrationsIT {
           }
         }
         replica.await(() -> assertThat(rows(publisher, replica.database())).isEmpty());
-        replica.awaitReady().await(() -> assertThat(dumps(publisher, replica.database())).isEmpty());
+        replica
+            .awaitReady()
+            .await(() -> assertThat(dumps(publisher, replica.database())).isEmpty());
         assertThat(rows(publisher, replica.awaitReady().database())).isEmpty();
         return List.of();
       } catch (RuntimeException | Error e) {
         String report = e + "\n" + replica.status().json().path("status");
         String histories =
             schemas.stream()
-                .filter(it -> Pattern.compile("\\b" + it.schema() + "\\b").matcher(report).find())
+                .filter(
+                    it -> Pattern.compile("\\b" + it.schema() + "\\b").matcher(e.toString()).find())
                 .limit(3)
                 .map(it -> it.schema() + ":\n  " + String.join(";\n  ", it.history()))
                 .collect(joining("\n"));
@@ -114,7 +132,8 @@ class RandomMigrationsIT {
       for (String table : Database.rows(from, TABLES)) {
         String query = "SELECT to_jsonb(it)::text FROM " + table + " it ORDER BY 1";
         List<String> expected = Database.rows(from, query);
-        boolean exists = !Database.rows(to, "SELECT 1 WHERE to_regclass('" + table + "') IS NOT NULL").isEmpty();
+        boolean exists =
+            !Database.rows(to, "SELECT 1 WHERE to_regclass('" + table + "') IS NOT NULL").isEmpty();
         List<String> actual = exists ? Database.rows(to, query) : List.of();
         if (!actual.equals(expected)) {
           differing.add(table + " has " + actual + " for " + expected);

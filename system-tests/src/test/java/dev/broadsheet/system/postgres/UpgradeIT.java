@@ -35,11 +35,13 @@ class UpgradeIT {
           Postgres.ENGINE
               .newPublisher()
               .run(
-                  "CREATE TABLE a (id int PRIMARY KEY)", "INSERT INTO a VALUES (1)",
+                  "CREATE TABLE a (id int PRIMARY KEY)",
+                  "INSERT INTO a VALUES (1)",
                   "CREATE TABLE t (id int PRIMARY KEY, v int)",
-                      "INSERT INTO t VALUES (1, 0), (2, 0)", "CREATE UNIQUE INDEX stale ON t (id, v)",
+                  "INSERT INTO t VALUES (1, 0), (2, 0)",
+                  "CREATE UNIQUE INDEX stale ON t (id, v)",
                   "CREATE TABLE z (id int PRIMARY KEY)",
-                      "INSERT INTO z SELECT generate_series(1, 100000)");
+                  "INSERT INTO z SELECT generate_series(1, 100000)");
       Pipeline small = new Pipeline(stack, publisher).tables("a", "t");
       Pipeline large = new Pipeline(stack, publisher).tables("a", "t", "z");
       Replica backlog = small.subscribe(Postgres.ENGINE.newSubscriber()).pause();
@@ -55,7 +57,10 @@ class UpgradeIT {
       mesh.connect().node(1).run("INSERT INTO t VALUES (1)");
       mesh.awaitRows("SELECT * FROM t", "1");
 
-      publisher.run("DROP INDEX stale", "CREATE INDEX missed ON t (v)", "ALTER TABLE t ALTER v SET DEFAULT 3, ALTER v SET NOT NULL");
+      publisher.run(
+          "DROP INDEX stale",
+          "CREATE INDEX missed ON t (v)",
+          "ALTER TABLE t ALTER v SET DEFAULT 3, ALTER v SET NOT NULL");
       backlog.database().run("CREATE INDEX own ON t (v, id)");
       conflict.database().run("DELETE FROM t WHERE id = 1");
       publisher.run("UPDATE t SET v = 1");
@@ -89,9 +94,11 @@ class UpgradeIT {
       mesh.awaitReady().awaitRows("SELECT * FROM t", "1", "2", "3", "4");
       assertThat(all.stream().map(it -> it.database().rows(WRITER)))
           .containsExactlyElementsOf(writers);
-      backlog.awaitRows("SELECT indexname FROM pg_indexes WHERE tablename = 't'", "t_pkey", "missed", "own");
+      backlog.awaitRows(
+          "SELECT indexname FROM pg_indexes WHERE tablename = 't'", "t_pkey", "missed", "own");
       for (Replica whole : List.of(repair, loading)) {
-        whole.await(() -> assertThat(SchemaDump.of(whole.database())).isEqualTo(SchemaDump.of(publisher)));
+        whole.await(
+            () -> assertThat(SchemaDump.of(whole.database())).isEqualTo(SchemaDump.of(publisher)));
       }
     }
   }

@@ -24,7 +24,11 @@ import java.util.stream.Stream;
  */
 final class Babelfish {
   static final Set<Capability> CAPABILITIES =
-      EnumSet.of(Capability.EVERY_CHANGE, Capability.KEYLESS_TABLES, Capability.TABLE_LOCKS);
+      EnumSet.of(
+          Capability.EVERY_CHANGE,
+          Capability.KEYLESS_TABLES,
+          Capability.TABLE_LOCKS,
+          Capability.INDEX_NAMES);
 
   private static final List<String> HATCHES =
       List.of(

@@ -61,6 +61,10 @@ public enum SqlServer implements TestEngine {
                 || capability == Capability.TRANSACTION_LOG))) {
       return false;
     }
+    if (capability == Capability.RENAMED_TABLES) {
+      // The double of Change Tracking goes by a table's name.
+      return this != TRACKING || Server.get().babelfish().isEmpty();
+    }
     if (capability == Capability.SHIFTING_KEYS) {
       // Babelfish takes a deferrable key for that, to which the triggers' guard cannot refer.
       return this != TRIGGER || Server.get().babelfish().isEmpty();

@@ -1,6 +1,5 @@
 package dev.broadsheet.system.sqlserver;
 
-import dev.broadsheet.model.plan.ArticleNames;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.engine.connection.Finding;
@@ -8,6 +7,7 @@ import dev.broadsheet.engine.publisher.Publisher;
 import dev.broadsheet.engine.publisher.Snapshot;
 import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.runtime.secret.Role;
@@ -129,7 +129,8 @@ class SqlServerPreflightIT {
             PublicationPlan.Scan.Server,
             List.of(new TableName("dbo", "t")),
             Map.of(),
-            null, ArticleNames.UNCHANGED);
+            null,
+            ArticleNames.UNCHANGED);
     return secret.engine().publisher(secret.endpoint(), plan, blockers -> {});
   }
 }

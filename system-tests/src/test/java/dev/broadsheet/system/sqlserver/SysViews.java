@@ -3,6 +3,7 @@ package dev.broadsheet.system.sqlserver;
 import dev.broadsheet.system.harness.Database;
 import java.util.List;
 import java.util.stream.Stream;
+
 /** A database's schema as the {@code sys} views have it. */
 final class SysViews {
   private static final String TABLES =

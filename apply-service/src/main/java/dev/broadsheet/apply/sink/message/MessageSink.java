@@ -13,7 +13,6 @@ import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** Sends every change as a message. Messages have one order, so only one session sends them. */
 public final class MessageSink implements Sink {

@@ -1,14 +1,14 @@
 package dev.broadsheet.apply.sink.table;
 
 import static java.util.Objects.requireNonNull;
-import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.engine.subscriber.RowSet;
-import dev.broadsheet.engine.subscriber.TableWriter;
+
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.apply.sink.FailedCommands;
 import dev.broadsheet.apply.sink.RowFaults;
 import dev.broadsheet.apply.stream.Replay;
+import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Row;
@@ -17,6 +17,7 @@ import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SubscriptionSpec;
 import java.util.List;

@@ -1,13 +1,9 @@
 package dev.broadsheet.apply.sink.table;
 
-import dev.broadsheet.model.table.TableDefinition;
-import java.math.BigInteger;
-import dev.broadsheet.apply.schema.PartitionRows;
-import java.util.Map;
-import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.fold.Batch;
 import dev.broadsheet.apply.lifecycle.TableStates;
+import dev.broadsheet.apply.schema.PartitionRows;
 import dev.broadsheet.apply.sink.FailedCommands;
 import dev.broadsheet.apply.stream.CommandWriter;
 import dev.broadsheet.apply.stream.Replay;
@@ -17,18 +13,20 @@ import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.frame.Envelope;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.work.ByteBudget;
-import java.util.Collections;
+import java.math.BigInteger;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -110,7 +108,12 @@ final class TableCommands implements CommandWriter {
 
   /** Takes 0 for a layout that comes without a command. */
   private RuntimeException refusal(TableName table, long command, ReplicationException e) {
-    if (!e.fault().is(Reason.TypeMismatch, Reason.ColumnNotFound, Reason.CannotAlterTable, Reason.PartitionNotFound)
+    if (!e.fault()
+            .is(
+                Reason.TypeMismatch,
+                Reason.ColumnNotFound,
+                Reason.CannotAlterTable,
+                Reason.PartitionNotFound)
         || !sink.refusals().mayPass(table)) {
       return e;
     }
@@ -205,7 +208,8 @@ final class TableCommands implements CommandWriter {
       deliver(change.to(whole.layout()), command, transaction);
     } else if (route instanceof PartitionRows.Route.Aside aside) {
       new SingleChange(sink, failures, change, transaction, command).applyAside(aside.writer());
-    } else if (route instanceof PartitionRows.Route.Recorded || change.table().version().keepsDeleted()) {
+    } else if (route instanceof PartitionRows.Route.Recorded
+        || change.table().version().keepsDeleted()) {
       skip(change, command, transaction, "TableMended");
     }
   }

@@ -24,7 +24,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -75,7 +74,8 @@ final class TableLoader implements SnapshotLoader {
     sink.snapshots().name(articles);
     schema().checkNames(articles.stream().map(mapping::of).toList());
     articles.stream().flatMap(it -> it.parts().stream().limit(1)).forEach(sink.claims()::register);
-    List<TableDefinition> existing = articles.stream().filter(it -> schema().exists(target(it))).toList();
+    List<TableDefinition> existing =
+        articles.stream().filter(it -> schema().exists(target(it))).toList();
     existing.forEach(it -> requireNoRows(it, mayClear(it.name(), reloaded)));
     for (TableDefinition article : existing) {
       sink.snapshots().align(article, position);
@@ -179,7 +179,10 @@ final class TableLoader implements SnapshotLoader {
         sink.snapshots().complete(article.name());
       } else if (need.orElse(TableStates.Need.RESYNC) == TableStates.Need.RESYNC) {
         sink.snapshots().finish(article);
-        lifecycle.update(it -> it.withUnindexed(it.unindexed().stream().filter(name -> !name.equals(article.name())).toList()));
+        lifecycle.update(
+            it ->
+                it.withUnindexed(
+                    it.unindexed().stream().filter(name -> !name.equals(article.name())).toList()));
         step(article);
       }
     }

@@ -1,25 +1,21 @@
 package dev.broadsheet.apply.sink.table;
 
-import dev.broadsheet.protocol.progress.LeftOut;
-import dev.broadsheet.model.filter.Selection;
-import dev.broadsheet.model.table.TableName;
-import java.util.Optional;
-import dev.broadsheet.apply.schema.Refusals;
-import dev.broadsheet.apply.schema.DefinedTables;
-import dev.broadsheet.apply.schema.Carrier;
-import dev.broadsheet.apply.schema.PartitionRows;
-import dev.broadsheet.apply.lifecycle.LifecycleStore;
-import dev.broadsheet.apply.schema.Renames;
-import dev.broadsheet.apply.schema.Definitions;
-import dev.broadsheet.apply.schema.Sequences;
-import dev.broadsheet.apply.schema.SnapshotSchemas;
 import dev.broadsheet.apply.conflict.ConflictLog;
+import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.Situation;
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.object.SubscriberObjects;
+import dev.broadsheet.apply.schema.Carrier;
+import dev.broadsheet.apply.schema.DefinedTables;
+import dev.broadsheet.apply.schema.Definitions;
 import dev.broadsheet.apply.schema.KnownTable;
 import dev.broadsheet.apply.schema.KnownTables;
+import dev.broadsheet.apply.schema.PartitionRows;
+import dev.broadsheet.apply.schema.Refusals;
+import dev.broadsheet.apply.schema.Renames;
 import dev.broadsheet.apply.schema.Schemas;
+import dev.broadsheet.apply.schema.Sequences;
+import dev.broadsheet.apply.schema.SnapshotSchemas;
 import dev.broadsheet.apply.schema.StricterKeys;
 import dev.broadsheet.apply.share.Claims;
 import dev.broadsheet.apply.share.Shares;
@@ -34,12 +30,15 @@ import dev.broadsheet.apply.stream.CommandWriter;
 import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.progress.LeftOut;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -78,7 +77,8 @@ public final class TableSink implements Sink, ApplySession.Participant {
   @FunctionalInterface
   public interface Listener {
     /**
-     * Takes what it has recorded, and a line for each table from which the session may not delete, or that lacks something.
+     * Takes what it has recorded, and a line for each table from which the session may not delete,
+     * or that lacks something.
      */
     void committed(ConflictLog.Recorded recorded, List<String> notices);
   }
@@ -109,13 +109,49 @@ public final class TableSink implements Sink, ApplySession.Participant {
         new Shares(
             subscriber, subscription.meta().uid(), claims, mapping, conflicts, session.clock());
     LifecycleStore lifecycle = session.lifecycle();
-    this.carrier = new Carrier(subscriber, session, subscription.spec(), defined, known, mapping, shares, objects);
-    Renames renames = new Renames(subscriber, lifecycle, defined, known, mapping, claims, shares, carrier, objects);
-    this.schemas = new Schemas(subscriber, known, lifecycle, mapping, claims, shares, objects, defined, carrier, renames);
-    this.partitions = new PartitionRows(subscriber, lifecycle, defined, known, mapping, shares, renames, schemas::resynchronize);
-    this.definitions = new Definitions(subscriber, session, defined, known, mapping, carrier, partitions, schemas::resynchronize);
-    this.refusals = new Refusals(session, defined, known, carrier, partitions, schemas::resynchronize);
-    this.snapshots = new SnapshotSchemas(subscriber, lifecycle, defined, known, mapping, carrier, schemas, renames, partitions);
+    this.carrier =
+        new Carrier(
+            subscriber, session, subscription.spec(), defined, known, mapping, shares, objects);
+    Renames renames =
+        new Renames(
+            subscriber, lifecycle, defined, known, mapping, claims, shares, carrier, objects);
+    this.schemas =
+        new Schemas(
+            subscriber,
+            known,
+            lifecycle,
+            mapping,
+            claims,
+            shares,
+            objects,
+            defined,
+            carrier,
+            renames);
+    this.partitions =
+        new PartitionRows(
+            subscriber,
+            lifecycle,
+            defined,
+            known,
+            mapping,
+            shares,
+            renames,
+            schemas::resynchronize);
+    this.definitions =
+        new Definitions(
+            subscriber,
+            session,
+            defined,
+            known,
+            mapping,
+            carrier,
+            partitions,
+            schemas::resynchronize);
+    this.refusals =
+        new Refusals(session, defined, known, carrier, partitions, schemas::resynchronize);
+    this.snapshots =
+        new SnapshotSchemas(
+            subscriber, lifecycle, defined, known, mapping, carrier, schemas, renames, partitions);
     this.sequences = new Sequences(subscriber, records, defined, subscription.spec());
     this.keys = new StricterKeys(subscriber, session, mapping, shares, schemas, known);
     session.enlist(this);
@@ -143,7 +179,11 @@ public final class TableSink implements Sink, ApplySession.Participant {
 
   /** What is published of a table, if it is. A child comes under its parent's article. */
   public Optional<Selection> selection(TableName table) {
-    return articles.selection(table).or(() -> defined.parents(table).stream().flatMap(it -> selection(it).stream()).findFirst());
+    return articles
+        .selection(table)
+        .or(
+            () ->
+                defined.parents(table).stream().flatMap(it -> selection(it).stream()).findFirst());
   }
 
   /** Others must know of its rows before it has met a command, since it may have come with them. */
@@ -210,7 +250,11 @@ public final class TableSink implements Sink, ApplySession.Participant {
   private void listLeftOut() {
     StateRecords records = session.records();
     if (listedAt != records.version() && session.lifecycle().session() == 0) {
-      leftOut = defined.notices(it -> known.find(it).filter(table -> table.version().lacksChanges()).isEmpty() && selection(it).isPresent());
+      leftOut =
+          defined.notices(
+              it ->
+                  known.find(it).filter(table -> table.version().lacksChanges()).isEmpty()
+                      && selection(it).isPresent());
       if (!leftOut.isEmpty() || records.get(LeftOut.RECORD, LeftOut.class).isPresent()) {
         records.put(LeftOut.RECORD, new LeftOut(subscription.meta().qualifiedName(), leftOut));
       }
@@ -220,7 +264,8 @@ public final class TableSink implements Sink, ApplySession.Participant {
 
   @Override
   public void committed() {
-    listener.committed(recorded, Stream.concat(shares.notices().stream(), leftOut.stream()).toList());
+    listener.committed(
+        recorded, Stream.concat(shares.notices().stream(), leftOut.stream()).toList());
   }
 
   @Override

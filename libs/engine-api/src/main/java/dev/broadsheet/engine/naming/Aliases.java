@@ -1,22 +1,23 @@
 package dev.broadsheet.engine.naming;
 
-import dev.broadsheet.engine.publisher.Snapshot;
-import dev.broadsheet.model.table.Span;
-import dev.broadsheet.model.table.TableDefinition;
-import dev.broadsheet.model.change.ChangeSink;
-import dev.broadsheet.model.change.Change;
-import java.util.IdentityHashMap;
-import dev.broadsheet.model.table.Table;
-import dev.broadsheet.model.change.Checkpoint;
-import dev.broadsheet.model.table.Element;
-import java.math.BigInteger;
 import dev.broadsheet.engine.publisher.DefinitionSource;
-import java.util.List;
-import dev.broadsheet.model.plan.ArticleNames;
-import java.util.OptionalLong;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.model.change.Change;
+import dev.broadsheet.model.change.ChangeSink;
+import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Transaction;
+import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.Span;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
+import java.math.BigInteger;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+
 /** Gives a renamed table the name that it is published under, in all that comes from it. */
 final class Aliases {
   private final ArticleNames names;
@@ -30,13 +31,21 @@ final class Aliases {
   Table of(Table layout) {
     return !names.renamed().containsKey(layout.name())
         ? layout
-        : published.computeIfAbsent(layout, it -> it.at(names.published(it.name()), it.partitions()));
+        : published.computeIfAbsent(
+            layout, it -> it.at(names.published(it.name()), it.partitions()));
   }
 
   TableDefinition of(TableDefinition table) {
-    TableDefinition named = table.definesSequence() ? table : table.named(names.published(table.name()));
+    TableDefinition named =
+        table.definesSequence() ? table : table.named(names.published(table.name()));
     return named.withElements(
-        named.elements().stream().map(it -> it.kind() == Element.Kind.PARENT ? it.named(names.published(it.qualifiedName())) : it).toList());
+        named.elements().stream()
+            .map(
+                it ->
+                    it.kind() == Element.Kind.PARENT
+                        ? it.named(names.published(it.qualifiedName()))
+                        : it)
+            .toList());
   }
 
   ChangeSink before(ChangeSink sink) {

@@ -1,18 +1,19 @@
 package dev.broadsheet.engine.naming;
 
-import dev.broadsheet.model.plan.PublicationPlan;
-import java.util.function.Function;
-import dev.broadsheet.model.fault.ReplicationException;
-import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.model.fault.Reason;
-import java.util.function.Supplier;
-import java.util.Map;
+import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.publisher.Source;
+import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.model.table.TableName;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import dev.broadsheet.model.plan.ArticleNames;
-import dev.broadsheet.engine.connection.Finding;
-import java.util.ArrayList;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
 /**
  * Keeps a source whose plan fits the tables as they are now. It may be closed from any thread.
  *
@@ -78,7 +79,9 @@ final class Follower<S extends Source> {
   }
 
   static RuntimeException busy() {
-    return Reason.TableRewritten.fault("A table was renamed or dropped while the snapshot began.", "It will be tried again.").exception();
+    return Reason.TableRewritten.fault(
+            "A table was renamed or dropped while the snapshot began.", "It will be tried again.")
+        .exception();
   }
 
   List<Finding> check() {

@@ -1,19 +1,20 @@
 package dev.broadsheet.engine.naming;
 
-import dev.broadsheet.model.plan.PublicationPlan;
-import dev.broadsheet.model.plan.ArticleNames;
-import dev.broadsheet.engine.publisher.Snapshot;
-import java.util.function.Predicate;
-import dev.broadsheet.engine.publisher.Publisher;
-import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.model.change.Checkpoint;
-import java.util.function.Function;
+import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.engine.publisher.HeldLog;
-import org.jspecify.annotations.Nullable;
+import dev.broadsheet.engine.publisher.Publisher;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.model.change.Checkpoint;
+import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.model.table.TableName;
 import java.util.List;
 import java.util.Optional;
-import dev.broadsheet.engine.connection.Finding;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /** A publisher that follows its articles through renames and drops. */
 public final class FollowingPublisher implements Publisher {
   private final Follower<Publisher> follower;
@@ -25,7 +26,8 @@ public final class FollowingPublisher implements Publisher {
   @Override
   public ChangeStream stream(@Nullable Checkpoint from) {
     Publisher publisher = follower.fitted();
-    return new FollowingStream(follower.unlessOutdated(() -> publisher.stream(from), FollowingStream::outdated), follower);
+    return new FollowingStream(
+        follower.unlessOutdated(() -> publisher.stream(from), FollowingStream::outdated), follower);
   }
 
   @Override
@@ -33,7 +35,10 @@ public final class FollowingPublisher implements Publisher {
     Publisher publisher = follower.fitted();
     ArticleNames names = follower.names();
     return new Aliases(names)
-        .of(follower.unlessOutdated(() -> publisher.snapshot(readers, it -> wanted.test(names.published(it))), Follower::busy));
+        .of(
+            follower.unlessOutdated(
+                () -> publisher.snapshot(readers, it -> wanted.test(names.published(it))),
+                Follower::busy));
   }
 
   @Override
@@ -80,5 +85,4 @@ public final class FollowingPublisher implements Publisher {
   public void remove() {
     follower.source().remove();
   }
-
 }

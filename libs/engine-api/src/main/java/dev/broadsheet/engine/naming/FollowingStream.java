@@ -1,21 +1,24 @@
 package dev.broadsheet.engine.naming;
 
-import dev.broadsheet.model.change.ChangeSink;
-import dev.broadsheet.model.table.Table;
-import dev.broadsheet.model.change.Checkpoint;
-import java.time.Duration;
-import java.util.Set;
-import dev.broadsheet.engine.publisher.DefinitionSource;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.UUID;
-import dev.broadsheet.engine.publisher.Publisher;
 import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.DefinitionSource;
+import dev.broadsheet.engine.publisher.Publisher;
 import dev.broadsheet.engine.publisher.StreamOutdated;
-import java.util.Optional;
+import dev.broadsheet.model.change.ChangeSink;
+import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
-/** A stream under its articles' names, which ends when one of their tables is renamed or dropped. */
+import dev.broadsheet.model.table.Table;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream under its articles' names, which ends when one of their tables is renamed or dropped.
+ */
 final class FollowingStream implements ChangeStream {
   private final ChangeStream stream;
   private final Follower<Publisher> follower;
@@ -33,7 +36,8 @@ final class FollowingStream implements ChangeStream {
 
   @Override
   public boolean read(ChangeSink sink, Duration wait) {
-    return follower.unlessOutdated(() -> stream.read(aliases.before(sink), wait), FollowingStream::outdated);
+    return follower.unlessOutdated(
+        () -> stream.read(aliases.before(sink), wait), FollowingStream::outdated);
   }
 
   @Override
@@ -41,7 +45,10 @@ final class FollowingStream implements ChangeStream {
     if (follower.isOutdated()) {
       throw outdated();
     }
-    return Stream.concat(follower.names().notices().stream(), follower.unlessOutdated(stream::audit, FollowingStream::outdated).stream()).toList();
+    return Stream.concat(
+            follower.names().notices().stream(),
+            follower.unlessOutdated(stream::audit, FollowingStream::outdated).stream())
+        .toList();
   }
 
   @Override
@@ -104,5 +111,4 @@ final class FollowingStream implements ChangeStream {
   public void close() {
     stream.close();
   }
-
 }

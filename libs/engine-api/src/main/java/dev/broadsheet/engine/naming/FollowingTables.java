@@ -1,14 +1,15 @@
 package dev.broadsheet.engine.naming;
 
-import dev.broadsheet.model.plan.PublicationPlan;
-import dev.broadsheet.model.plan.ArticleNames;
-import dev.broadsheet.engine.publisher.Snapshot;
-import dev.broadsheet.model.table.TableName;
-import java.util.function.Function;
-import dev.broadsheet.engine.publisher.TableSource;
-import java.util.Map;
-import java.util.List;
 import dev.broadsheet.engine.connection.Finding;
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.engine.publisher.TableSource;
+import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.model.table.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
 /** A source of tables that follows its articles through renames and drops. */
 public final class FollowingTables implements TableSource {
   private final Follower<TableSource> follower;
@@ -34,7 +35,7 @@ public final class FollowingTables implements TableSource {
   }
 
   @Override
-  public void recall(Map<TableName,String> lastSeen) {
+  public void recall(Map<TableName, String> lastSeen) {
     follower.recall(lastSeen);
   }
 
@@ -42,5 +43,4 @@ public final class FollowingTables implements TableSource {
   public void close() {
     follower.close();
   }
-
 }

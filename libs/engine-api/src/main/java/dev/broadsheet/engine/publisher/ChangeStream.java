@@ -1,6 +1,5 @@
 package dev.broadsheet.engine.publisher;
 
-import org.jspecify.annotations.Nullable;
 import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A publisher's committed transactions, in commit order. Its connections are closed with its

@@ -2,9 +2,10 @@ package dev.broadsheet.engine.publisher;
 
 import dev.broadsheet.model.table.TableDefinition;
 import java.math.BigInteger;
-import java.util.Optional;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+
 /** The definitions of a stream's articles, and of the sequences that its wildcards match. */
 public interface DefinitionSource {
   /**

@@ -1,14 +1,14 @@
 package dev.broadsheet.engine.publisher;
 
-import java.math.BigInteger;
-import java.util.Map;
 import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Span;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
+import java.math.BigInteger;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;

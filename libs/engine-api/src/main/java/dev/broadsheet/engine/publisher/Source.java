@@ -1,11 +1,11 @@
 package dev.broadsheet.engine.publisher;
 
-import dev.broadsheet.model.plan.ArticleNames;
-import java.util.Map;
-import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.connection.Installed;
+import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.model.table.TableName;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Where a publication's rows come from: a database that records its changes, or one that is only

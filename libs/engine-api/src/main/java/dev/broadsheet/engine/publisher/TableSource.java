@@ -1,7 +1,8 @@
 package dev.broadsheet.engine.publisher;
 
-import java.util.Map;
 import dev.broadsheet.model.table.TableName;
+import java.util.Map;
+
 /** A publication's tables and views, for a method that only ever reads them. */
 public non-sealed interface TableSource extends Source {
 

@@ -1,10 +1,11 @@
 package dev.broadsheet.engine.subscriber;
 
-import java.util.Optional;
+import dev.broadsheet.model.table.Element;
 import java.util.List;
 import java.util.Map;
-import dev.broadsheet.model.table.Element;
+import java.util.Optional;
 import java.util.Set;
+
 /**
  * What a subscriber has of a definition. Ids are the subscriber's own.
  *
@@ -14,7 +15,10 @@ import java.util.Set;
  * @param numbering changes when the ids start afresh, as in a database restored from a dump
  */
 public record ExistingSchema(
-    List<Element> elements, Map<String, Element> holders, Set<String> likelyOurs, String numbering) {
+    List<Element> elements,
+    Map<String, Element> holders,
+    Set<String> likelyOurs,
+    String numbering) {
 
   public Optional<Element> table() {
     return elements.stream().filter(it -> it.kind() == Element.Kind.TABLE).findFirst();

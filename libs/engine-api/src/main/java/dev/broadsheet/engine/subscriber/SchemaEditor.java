@@ -1,13 +1,14 @@
 package dev.broadsheet.engine.subscriber;
 
-import java.util.function.Predicate;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import java.math.BigInteger;
-import java.util.Optional;
-import dev.broadsheet.model.table.Table;
 import java.util.List;
-import dev.broadsheet.model.table.Element;
+import java.util.Optional;
+import java.util.function.Predicate;
+
 /** Reads and changes the elements of a subscriber's schema, within its open transaction. */
 public interface SchemaEditor {
   /**
@@ -28,7 +29,7 @@ public interface SchemaEditor {
    */
   ExistingSchema read(TableName table, List<Element> sought, List<Element> known);
 
-  /** The ways to take a step, each a series of statements, the best first. It does no I/O. */
+  /** The ways to take a step, each a series of statements, the best first. */
   List<List<String>> ways(SchemaStep step);
 
   /** Runs statements for something in a schema, which is created if it is missing. */

@@ -1,10 +1,12 @@
 package dev.broadsheet.engine.subscriber;
 
 import static java.util.Objects.requireNonNull;
-import java.util.List;
-import dev.broadsheet.model.table.TableName;
+
 import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.TableName;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One change to a subscriber's schema.
  *

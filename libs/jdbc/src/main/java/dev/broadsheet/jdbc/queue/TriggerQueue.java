@@ -1,7 +1,7 @@
 package dev.broadsheet.jdbc.queue;
 
-import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.table.Table;

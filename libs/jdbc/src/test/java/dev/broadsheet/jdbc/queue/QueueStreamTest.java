@@ -1,9 +1,9 @@
 package dev.broadsheet.jdbc.queue;
 
-import dev.broadsheet.engine.publisher.DefinitionSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;

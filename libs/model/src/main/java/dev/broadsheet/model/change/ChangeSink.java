@@ -1,11 +1,11 @@
 package dev.broadsheet.model.change;
 
-import java.util.Map;
-import java.math.BigInteger;
-import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
+import java.math.BigInteger;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /** Receives committed transactions in commit order, one change at a time. */

@@ -2,15 +2,17 @@ package dev.broadsheet.model.plan;
 
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
-import java.util.function.Predicate;
+
 import dev.broadsheet.model.table.TableName;
-import java.util.Set;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import java.util.HashMap;
-import java.util.ArrayList;
+
 /**
  * What has become of the tables that a publication's articles stand for.
  *
@@ -18,7 +20,8 @@ import java.util.ArrayList;
  * @param dropped the articles whose tables were there, and are gone
  * @param children for each table that inherits from an article, that article's table
  */
-public record ArticleNames(Map<TableName, TableName> renamed, Set<TableName> dropped, Map<TableName, TableName> children) {
+public record ArticleNames(
+    Map<TableName, TableName> renamed, Set<TableName> dropped, Map<TableName, TableName> children) {
   public static final ArticleNames UNCHANGED = new ArticleNames(Map.of(), Set.of(), Map.of());
 
   /** A table as the catalog lists it, with the ids of those that it inherits from. */
@@ -30,11 +33,15 @@ public record ArticleNames(Map<TableName, TableName> renamed, Set<TableName> dro
    *
    * @param lastSeen the id of the table that was last published under each name
    */
-  public static ArticleNames of(PublicationPlan plan, Map<TableName, String> lastSeen, List<Listed> tables) {
+  public static ArticleNames of(
+      PublicationPlan plan, Map<TableName, String> lastSeen, List<Listed> tables) {
     Map<String, Listed> byId = tables.stream().collect(toMap(Listed::id, it -> it));
     Set<TableName> present =
         tables.stream()
-            .flatMap(it -> Stream.of(it.name(), new TableName(it.name().schema(), PublicationPlan.WILDCARD)))
+            .flatMap(
+                it ->
+                    Stream.of(
+                        it.name(), new TableName(it.name().schema(), PublicationPlan.WILDCARD)))
             .collect(toSet());
     Map<TableName, TableName> renamed = new HashMap<>();
     Set<TableName> dropped = new HashSet<>();
@@ -46,7 +53,8 @@ public record ArticleNames(Map<TableName, TableName> renamed, Set<TableName> dro
       if (now != null && !plan.articles().contains(now.name())) {
         renamed.put(now.name(), article);
       } else if (lastSeen.containsKey(article)
-          || (article.name().equals(PublicationPlan.WILDCARD) && lastSeen.keySet().stream().anyMatch(it -> it.schema().equals(article.schema())))) {
+          || (article.name().equals(PublicationPlan.WILDCARD)
+              && lastSeen.keySet().stream().anyMatch(it -> it.schema().equals(article.schema())))) {
         dropped.add(article);
       }
     }
@@ -58,7 +66,11 @@ public record ArticleNames(Map<TableName, TableName> renamed, Set<TableName> dro
         ancestors.stream()
             .filter(named)
             .findFirst()
-            .or(() -> ancestors.stream().filter(it -> plan.matches(it) && !plan.matches(table.name())).findFirst())
+            .or(
+                () ->
+                    ancestors.stream()
+                        .filter(it -> plan.matches(it) && !plan.matches(table.name()))
+                        .findFirst())
             .ifPresent(it -> children.put(table.name(), it));
       }
     }
@@ -69,7 +81,9 @@ public record ArticleNames(Map<TableName, TableName> renamed, Set<TableName> dro
   private static List<TableName> ancestors(Listed table, Map<String, Listed> byId) {
     List<Listed> found = new ArrayList<>(List.of(table));
     for (int i = 0; i < found.size(); i++) {
-      found.get(i).parents().stream().flatMap(it -> Stream.ofNullable(byId.get(it))).forEach(found::add);
+      found.get(i).parents().stream()
+          .flatMap(it -> Stream.ofNullable(byId.get(it)))
+          .forEach(found::add);
     }
     return found.stream().skip(1).map(Listed::name).toList();
   }
@@ -81,7 +95,11 @@ public record ArticleNames(Map<TableName, TableName> renamed, Set<TableName> dro
 
   /** The name that a published table has now. */
   public TableName present(TableName article) {
-    return renamed.entrySet().stream().filter(it -> it.getValue().equals(article)).map(Map.Entry::getKey).findAny().orElse(article);
+    return renamed.entrySet().stream()
+        .filter(it -> it.getValue().equals(article))
+        .map(Map.Entry::getKey)
+        .findAny()
+        .orElse(article);
   }
 
   public List<String> notices() {
@@ -90,9 +108,17 @@ public record ArticleNames(Map<TableName, TableName> renamed, Set<TableName> dro
                 .map(
                     it ->
                         "%s is now %s, and is still published under its old name. To have subscribers rename it, set its article's schema to %s and its name to %s."
-                            .formatted(it.getValue(), it.getKey(), it.getKey().schema(), it.getKey().name())),
+                            .formatted(
+                                it.getValue(),
+                                it.getKey(),
+                                it.getKey().schema(),
+                                it.getKey().name())),
             dropped.stream()
-                .map(it -> "The publisher no longer has " + it + ". Subscribers keep its rows; remove its article, unless it is coming back."))
+                .map(
+                    it ->
+                        "The publisher no longer has "
+                            + it
+                            + ". Subscribers keep its rows; remove its article, unless it is coming back."))
         .sorted()
         .toList();
   }

@@ -1,14 +1,14 @@
 package dev.broadsheet.model.plan;
 
-import java.util.Set;
-import java.util.HashMap;
-import java.util.stream.Stream;
 import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.table.TableName;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,9 +51,16 @@ public record PublicationPlan(
     now.children().forEach((child, parent) -> all.put(child, selection(now.published(parent))));
     all.values().removeIf(Selection.ALL::equals);
     return new PublicationPlan(
-        uid, name, method, setup, scan,
-        Stream.concat(articles.stream().map(now::present), now.children().keySet().stream()).toList(),
-        all, node, now);
+        uid,
+        name,
+        method,
+        setup,
+        scan,
+        Stream.concat(articles.stream().map(now::present), now.children().keySet().stream())
+            .toList(),
+        all,
+        node,
+        now);
   }
 
   /** The plan for tables by their published names, with an article for each child. */
@@ -70,7 +77,10 @@ public record PublicationPlan(
 
   /** The schemas that have a wildcard. */
   public List<String> wholeSchemas() {
-    return articles.stream().filter(it -> it.name().equals(WILDCARD)).map(TableName::schema).toList();
+    return articles.stream()
+        .filter(it -> it.name().equals(WILDCARD))
+        .map(TableName::schema)
+        .toList();
   }
 
   /** What is published of a table. An article that names it goes before a wildcard. */

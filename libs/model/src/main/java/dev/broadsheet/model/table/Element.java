@@ -1,8 +1,10 @@
 package dev.broadsheet.model.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.List;
 import java.util.Locale;
+
 /**
  * One piece of a table's definition, or of something that the table needs, in one engine's dialect.
  *
@@ -84,7 +86,9 @@ public record Element(
 
   /** What a definition's elements are sorted by. Columns keep their order, and so do indexes. */
   public Kind order() {
-    return kind.isColumn() ? Kind.COLUMN : kind.isIndex() ? Kind.KEY : kind == Kind.STATEMENT ? Kind.EXTENSION : kind;
+    return kind.isColumn()
+        ? Kind.COLUMN
+        : kind.isIndex() ? Kind.KEY : kind == Kind.STATEMENT ? Kind.EXTENSION : kind;
   }
 
   /** What no two members of one owner have in common. */

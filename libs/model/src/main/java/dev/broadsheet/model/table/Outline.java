@@ -1,6 +1,7 @@
 package dev.broadsheet.model.table;
 
 import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -15,8 +16,13 @@ import java.util.stream.Stream;
  * @param leaves the partitions that hold its rows, if those have names of their own
  */
 public record Outline(
-    List<String> required, List<Counter> counters, List<Index> indexes, List<String> dialectOnly, List<Leaf> leaves) {
-  public static final Outline NONE = new Outline(List.of(), List.of(), List.of(), List.of(), List.of());
+    List<String> required,
+    List<Counter> counters,
+    List<Index> indexes,
+    List<String> dialectOnly,
+    List<Leaf> leaves) {
+  public static final Outline NONE =
+      new Outline(List.of(), List.of(), List.of(), List.of(), List.of());
 
   public Outline {
     leaves = requireNonNullElse(leaves, List.of());
@@ -28,7 +34,8 @@ public record Outline(
         required.stream().filter(columns::contains).toList(),
         counters.stream().filter(it -> columns.contains(it.column())).toList(),
         indexes.stream().filter(it -> columns.containsAll(it.columns())).toList(),
-        dialectOnly, leaves);
+        dialectOnly,
+        leaves);
   }
 
   /** The same, where some more columns are required and lead every key. */
@@ -41,11 +48,14 @@ public record Outline(
                 it ->
                     it.kind() == Kind.PLAIN
                         ? it
-                        : new Index(it.id(), it.name(),
+                        : new Index(
+                            it.id(),
+                            it.name(),
                             it.kind(),
                             Stream.concat(columns.stream(), it.columns().stream()).toList()))
             .toList(),
-        dialectOnly, leaves);
+        dialectOnly,
+        leaves);
   }
 
   /** How a column is numbered. Its id is that of its sequence, if it has one. */

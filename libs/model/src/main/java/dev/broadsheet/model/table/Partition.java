@@ -1,6 +1,7 @@
 package dev.broadsheet.model.table;
 
 import static java.util.Objects.requireNonNullElse;
+
 /**
  * One step down a partition tree, for engines whose partitions are tables with names of their own.
  *
@@ -11,7 +12,8 @@ import static java.util.Objects.requireNonNullElse;
  * @param id the catalog's number for its table, a slash, and what changes each time that it is
  *     attached. Empty in format 1
  */
-public record Partition(TableName name, String parentKey, String bound, String predicate, String id) {
+public record Partition(
+    TableName name, String parentKey, String bound, String predicate, String id) {
   public Partition {
     id = requireNonNullElse(id, "");
   }

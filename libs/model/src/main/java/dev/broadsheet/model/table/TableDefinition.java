@@ -1,12 +1,13 @@
 package dev.broadsheet.model.table;
 
 import static java.util.Objects.requireNonNullElse;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a subscriber needs to create an article, or to bring its table up to date. A sequence

@@ -70,7 +70,7 @@ public record Attribute(
                 row.getString(8),
                 row.getString(9),
                 row.getBoolean(12),
- row.getLong(10)),
+                row.getLong(10)),
         relation);
   }
 

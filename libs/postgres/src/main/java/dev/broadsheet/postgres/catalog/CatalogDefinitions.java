@@ -1,23 +1,25 @@
 package dev.broadsheet.postgres.catalog;
 
 import static java.util.Objects.requireNonNull;
-import dev.broadsheet.model.plan.PublicationPlan;
-import java.util.Set;
-import java.util.Collection;
-import java.util.Optional;
-import java.util.TreeMap;
-import dev.broadsheet.postgres.session.Session;
-import java.util.List;
-import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
-import java.math.BigInteger;
+
 import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.jdbc.DefinitionCache;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.postgres.session.Session;
+import java.math.BigInteger;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.Map;
-import dev.broadsheet.model.table.Element;
-import java.util.HashSet;
+import java.util.stream.Stream;
+
 /** Keeps up with the definitions of a stream's articles, on a session that has no transaction. */
 public final class CatalogDefinitions implements DefinitionSource {
   /** Changes with any type or collation of a user's. */
@@ -59,7 +61,8 @@ public final class CatalogDefinitions implements DefinitionSource {
         TableDefinitions.stamps(session, articles.get().stream().mapToLong(it -> it).toArray());
     Map<Long, String> stamps = new TreeMap<>();
     now.forEach((oid, stamp) -> stamps.put(oid, stamp + (withTypes.contains(oid) ? types : "")));
-    sequences = plan.wholeSchemas().isEmpty() ? List.of() : SequenceDefinitions.alone(session, plan);
+    sequences =
+        plan.wholeSchemas().isEmpty() ? List.of() : SequenceDefinitions.alone(session, plan);
     return cache
         .read(stamps, oid -> read(oid, requireNonNull(now.get(oid))))
         .map(tables -> Stream.concat(tables.stream(), sequences.stream()).toList());
@@ -67,7 +70,10 @@ public final class CatalogDefinitions implements DefinitionSource {
 
   @Override
   public Map<String, BigInteger> sequences() {
-    return session.unlessLocked(() -> SequenceDefinitions.values(session, Stream.concat(cache.all(), sequences.stream())))
+    return session
+        .unlessLocked(
+            () ->
+                SequenceDefinitions.values(session, Stream.concat(cache.all(), sequences.stream())))
         .orElse(Map.of());
   }
 
@@ -78,7 +84,8 @@ public final class CatalogDefinitions implements DefinitionSource {
             .flatMap(it -> it)
             .filter(any -> stamp.equals(TableDefinitions.stamps(session, oid).get(oid)));
     table
-        .filter(it -> !it.all(Element.Kind.TYPE).isEmpty() || !it.all(Element.Kind.COLLATION).isEmpty())
+        .filter(
+            it -> !it.all(Element.Kind.TYPE).isEmpty() || !it.all(Element.Kind.COLLATION).isEmpty())
         .ifPresent(any -> withTypes.add(oid));
     return table;
   }

@@ -1,16 +1,18 @@
 package dev.broadsheet.postgres.catalog;
 
 import static java.util.Objects.requireNonNullElse;
-import java.util.Comparator;
-import java.sql.SQLException;
-import java.util.LinkedHashMap;
-import java.util.Optional;
-import java.sql.ResultSet;
+
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.postgres.session.Session;
-import java.util.regex.Pattern;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.broadsheet.model.table.Element;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
 /**
  * Reads a table, and what it needs, as elements. It is the same for a publisher and a subscriber.
  *
@@ -36,9 +38,7 @@ public final class Elements {
       FROM tree t JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = c.relnamespace ORDER BY t.depth, c.oid
       """;
 
-  /**
-   * A partition's indexes come first, so that its parent's take them in under their own names.
-   */
+  /** A partition's indexes come first, so that its parent's take them in under their own names. */
   private static final String MEMBERS =
       """
       (SELECT CASE WHEN k.oid IS NULL THEN 'INDEX' ELSE 'KEY' END, 'index ' || x.oid, t.id, n.nspname, x.relname,
@@ -87,7 +87,8 @@ public final class Elements {
 
   private static final String NAME = "(?:\"(?:[^\"]|\"\")*+\"|[^ .\"]++)";
   private static final Pattern INDEX_NAMES =
-      Pattern.compile("^CREATE (UNIQUE )?INDEX " + NAME + " ON (?:ONLY )?" + NAME + "\\." + NAME + " ");
+      Pattern.compile(
+          "^CREATE (UNIQUE )?INDEX " + NAME + " ON (?:ONLY )?" + NAME + "\\." + NAME + " ");
 
   private final Session session;
   private final Map<String, Element> elements = new LinkedHashMap<>();
@@ -126,16 +127,24 @@ public final class Elements {
     }
     tables.forEach(this::put);
     Map<Integer, Details> details =
-        session.map(DETAILS, row -> row.getInt(1), row -> new Details(row.getString(2), texts(row, 3)), oid);
+        session.map(
+            DETAILS,
+            row -> row.getInt(1),
+            row -> new Details(row.getString(2), texts(row, 3)),
+            oid);
     for (Attribute column : Attribute.of(session, oid)) {
-      addColumn(tables.get(0), column, details.getOrDefault(column.number(), new Details("", List.of())));
+      addColumn(
+          tables.get(0), column, details.getOrDefault(column.number(), new Details("", List.of())));
     }
     for (Element member : session.query(TREE + MEMBERS, Elements::read, oid, oid)) {
       if (member.kind() == Element.Kind.OWNED_SEQUENCE) {
         add("pg_class", Long.parseLong(member.number()));
       }
       if (!member.kind().isIndex() || !member.body().isEmpty()) {
-        put(member.withBody(INDEX_NAMES.matcher(member.body()).replaceFirst("$1")).asOptional(member.kind() != Element.Kind.PARENT));
+        put(
+            member
+                .withBody(INDEX_NAMES.matcher(member.body()).replaceFirst("$1"))
+                .asOptional(member.kind() != Element.Kind.PARENT));
       }
     }
     session
@@ -151,19 +160,43 @@ public final class Elements {
     if (column.isGenerated()) {
       String storage = column.generated().equals("s") ? "STORED" : "VIRTUAL";
       String body = type + " GENERATED ALWAYS AS (" + column.expression() + ") " + storage;
-      put(table.member(Element.Kind.GENERATED, "column " + id, column.name(), body).on(details.reads()));
+      put(
+          table
+              .member(Element.Kind.GENERATED, "column " + id, column.name(), body)
+              .on(details.reads()));
     } else {
-      put(table.member(Element.Kind.COLUMN, "column " + id, column.name(), type).asOptional(column.inherited()));
+      put(
+          table
+              .member(Element.Kind.COLUMN, "column " + id, column.name(), type)
+              .asOptional(column.inherited()));
       Optional.ofNullable(column.expression())
-          .ifPresent(it -> put(table.member(Element.Kind.DEFAULT, "default " + id, "", it).on(own).asOptional(true)));
+          .ifPresent(
+              it ->
+                  put(
+                      table
+                          .member(Element.Kind.DEFAULT, "default " + id, "", it)
+                          .on(own)
+                          .asOptional(true)));
     }
     if (column.notNull()) {
-      put(table.member(Element.Kind.NOT_NULL, "required " + id, details.notNull(), "").on(own).asOptional(true));
+      put(
+          table
+              .member(Element.Kind.NOT_NULL, "required " + id, details.notNull(), "")
+              .on(own)
+              .asOptional(true));
     }
     if (!column.identity().isEmpty()) {
       String when = column.identity().equals("a") ? "ALWAYS" : "BY DEFAULT";
       SequenceDefinitions.of(session, column.sequence())
-          .map(it -> table.member(Element.Kind.IDENTITY, it.id(), "", when + it.body().replaceFirst("^AS \\w+", "")).named(it.qualifiedName()))
+          .map(
+              it ->
+                  table
+                      .member(
+                          Element.Kind.IDENTITY,
+                          it.id(),
+                          "",
+                          when + it.body().replaceFirst("^AS \\w+", ""))
+                      .named(it.qualifiedName()))
           .ifPresent(it -> put(it.on(own).asOptional(true)));
     }
   }

@@ -1,6 +1,7 @@
 package dev.broadsheet.postgres.catalog;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.model.table.Table;
@@ -64,7 +65,11 @@ public final class Layouts {
           String predicate = row.getString(3);
           boolean portable = !predicate.contains("satisfies_hash_partition(");
           return new Partition(
-              relation.name(), requireNonNullElse(row.getString(1), ""), requireNonNullElse(row.getString(2), ""), portable ? predicate : "", row.getString(4));
+              relation.name(),
+              requireNonNullElse(row.getString(1), ""),
+              requireNonNullElse(row.getString(2), ""),
+              portable ? predicate : "",
+              row.getString(4));
         },
         relation.oid());
   }

@@ -55,7 +55,12 @@ final class Outlines {
         counters.addAll(
             session.query(
                 "SELECT seqstart, seqincrement FROM pg_sequence WHERE seqrelid = ?::oid",
-                row -> new Outline.Counter(SequenceDefinitions.id(column.sequence()), column.name(), row.getLong(1), row.getLong(2)),
+                row ->
+                    new Outline.Counter(
+                        SequenceDefinitions.id(column.sequence()),
+                        column.name(),
+                        row.getLong(1),
+                        row.getLong(2)),
                 column.sequence()));
       } else if (column.expression() != null) {
         dialectOnly.add(
@@ -86,7 +91,8 @@ final class Outlines {
 
   private static Outline.Index index(ResultSet row) throws SQLException {
     return new Outline.Index(
-"index " + row.getLong(4),        row.getString(1),
+        "index " + row.getLong(4),
+        row.getString(1),
         Outline.Kind.valueOf(row.getString(2)),
         List.of((String[]) row.getArray(3).getArray()));
   }

@@ -75,13 +75,19 @@ public record Relation(
         FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
         WHERE c.oid >= 16384 AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relpersistence <> 't'
         """,
-        row -> new ArticleNames.Listed(row.getString(1), new TableName(row.getString(2), row.getString(3)), List.of((String[]) row.getArray(4).getArray())));
+        row ->
+            new ArticleNames.Listed(
+                row.getString(1),
+                new TableName(row.getString(2), row.getString(3)),
+                List.of((String[]) row.getArray(4).getArray())));
   }
 
   /** A table and then its partitions, each after its parent. None if it is gone. */
   public static List<Relation> tree(Session session, long oid) {
     return session.query(
-        Elements.TREE + QUERY + " c.oid = ANY (ARRAY(SELECT oid FROM tree)) ORDER BY (SELECT depth FROM tree WHERE oid = c.oid), c.oid",
+        Elements.TREE
+            + QUERY
+            + " c.oid = ANY (ARRAY(SELECT oid FROM tree)) ORDER BY (SELECT depth FROM tree WHERE oid = c.oid), c.oid",
         Relation::read,
         oid,
         oid);

@@ -1,18 +1,19 @@
 package dev.broadsheet.postgres.catalog;
 
-import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.postgres.session.Session;
+import java.math.BigInteger;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
-import java.math.BigInteger;
-import java.util.Optional;
-import java.sql.ResultSet;
-import dev.broadsheet.model.plan.PublicationPlan;
-import dev.broadsheet.postgres.session.Session;
 import java.util.List;
 import java.util.Map;
-import dev.broadsheet.model.table.Element;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /** Reads sequences. Their options are in words that both engines take. */
 public final class SequenceDefinitions {
   private static final String QUERY =
@@ -68,11 +69,14 @@ public final class SequenceDefinitions {
             .toArray();
     Map<String, BigInteger> values = new HashMap<>();
     session
-        .map(VALUES, row -> id(row.getLong(1)), row -> Optional.ofNullable(row.getString(2)), (Object) oids)
+        .map(
+            VALUES,
+            row -> id(row.getLong(1)),
+            row -> Optional.ofNullable(row.getString(2)),
+            (Object) oids)
         .forEach((id, value) -> value.ifPresent(it -> values.put(id, new BigInteger(it))));
     return values;
   }
-
 
   private static Element read(ResultSet row) throws SQLException {
     return Element.of(

@@ -1,21 +1,21 @@
 package dev.broadsheet.postgres.catalog;
 
 import static java.util.stream.Collectors.toMap;
-import java.util.Comparator;
-import java.util.stream.Stream;
+
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.Outline;
+import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.model.table.Table;
-import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.postgres.session.Session;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import dev.broadsheet.model.table.Element;
+import java.util.stream.Stream;
+
 /** Reads a publisher's definitions. Foreign keys, checks and triggers are objects of their own. */
 public final class TableDefinitions {
-  /**
-   * It takes no lock. The second stamp has the names of what definitions list as omitted.
-   */
+  /** It takes no lock. The second stamp has the names of what definitions list as omitted. */
   private static final String STAMPS =
       """
       WITH RECURSIVE tree (root, oid, attached) AS (
@@ -46,7 +46,10 @@ public final class TableDefinitions {
 
   static Map<Long, Stamp> stamps(Session session, long... tables) {
     return session.map(
-        STAMPS, row -> row.getLong(1), row -> new Stamp(row.getString(2), row.getString(3)), (Object) tables);
+        STAMPS,
+        row -> row.getLong(1),
+        row -> new Stamp(row.getString(2), row.getString(3)),
+        (Object) tables);
   }
 
   /**

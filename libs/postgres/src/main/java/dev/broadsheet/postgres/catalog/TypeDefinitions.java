@@ -1,19 +1,17 @@
 package dev.broadsheet.postgres.catalog;
 
 import static java.util.Objects.requireNonNullElse;
-import java.sql.SQLException;
-import java.sql.ResultSet;
-import java.util.function.Function;
-import java.util.List;
-import dev.broadsheet.model.table.Element;
-import static java.util.stream.Collectors.joining;
 
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Function;
 
 /** Collects the elements of types and of all they rest on, each after what it needs. */
 public final class TypeDefinitions {
@@ -114,14 +112,20 @@ public final class TypeDefinitions {
   void addExtension(long oid, boolean optional) {
     session
         .first(EXTENSION, TypeDefinitions::name, oid)
-        .map(it -> Element.of(Element.Kind.EXTENSION, "extension " + oid, it, "").asOptional(optional))
+        .map(
+            it ->
+                Element.of(Element.Kind.EXTENSION, "extension " + oid, it, "").asOptional(optional))
         .ifPresent(it -> elements.merge(it.id(), it, (old, again) -> old.optional() ? again : old));
   }
 
   /** Returns its name as SQL. */
   String addCollation(long oid) {
     return session
-        .first(COLLATION, row -> Element.of(Element.Kind.COLLATION, "collation " + oid, name(row), row.getString(3)), oid)
+        .first(
+            COLLATION,
+            row ->
+                Element.of(Element.Kind.COLLATION, "collation " + oid, name(row), row.getString(3)),
+            oid)
         .map(it -> Sql.name((it.schema().equals("pg_catalog") ? it : put(it)).qualifiedName()))
         .orElseThrow();
   }
@@ -142,7 +146,12 @@ public final class TypeDefinitions {
       Element composite = define.apply(COMPOSITE);
       for (int i = 0; i < fields.size(); i++) {
         Attribute field = fields.get(i);
-        put(composite.member(Element.Kind.FIELD, "field " + oid + "." + field.number(), field.name(), bodies.get(i)));
+        put(
+            composite.member(
+                Element.Kind.FIELD,
+                "field " + oid + "." + field.number(),
+                field.name(),
+                bodies.get(i)));
       }
     } else if (type.kind().equals("r")) {
       Basis range =
@@ -154,17 +163,27 @@ public final class TypeDefinitions {
     } else if (type.kind().equals("d")) {
       Basis base =
           session
-              .query(DOMAIN, row -> new Basis(row.getLong(1), row.getLong(3), row.getString(2)), oid)
+              .query(
+                  DOMAIN, row -> new Basis(row.getLong(1), row.getLong(3), row.getString(2)), oid)
               .get(0);
       addType(base.type());
-      Element domain = define.apply(DOMAIN_OF + base.sql() + collate(" COLLATE ", base.collation()));
+      Element domain =
+          define.apply(DOMAIN_OF + base.sql() + collate(" COLLATE ", base.collation()));
       addMembers(domain, Element.Kind.RULE, DOMAIN_RULES, oid, oid, oid);
     }
   }
 
   private void addMembers(Element type, Element.Kind kind, String query, Object... parameters) {
     session
-        .query(query, row -> type.member(kind, row.getString(1), row.getString(2), requireNonNullElse(row.getString(3), "")), parameters)
+        .query(
+            query,
+            row ->
+                type.member(
+                    kind,
+                    row.getString(1),
+                    row.getString(2),
+                    requireNonNullElse(row.getString(3), "")),
+            parameters)
         .stream()
         .filter(it -> !it.body().isEmpty())
         .forEach(it -> put(it.asOptional(kind == Element.Kind.RULE)));

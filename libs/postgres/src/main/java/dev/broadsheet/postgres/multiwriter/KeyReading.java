@@ -1,9 +1,10 @@
 package dev.broadsheet.postgres.multiwriter;
 
-import dev.broadsheet.model.table.Column;
 import dev.broadsheet.jdbc.multiwriter.NodeArticle;
-import java.util.StringJoiner;
+import dev.broadsheet.model.table.Column;
 import dev.broadsheet.postgres.session.Sql;
+import java.util.StringJoiner;
+
 /**
  * The part of a node's trigger that reads a row's key into the variables {@code o} and {@code n}.
  *
@@ -43,10 +44,24 @@ final class KeyReading {
       Column column = table.key().get(i);
       String variable = table.sideKey().get(i).name();
       int number = table.slot(column);
-      expected.add("(" + number + ", " + Sql.literal(column.name()) + ", " + Sql.literal(column.type().declaration()) + ")");
-      byName.append("o.%1$s := OLD.%2$s; n.%1$s := NEW.%2$s; ".formatted(variable, Sql.name(column.name())));
-      byNumber.append(BY_NUMBER.formatted("(SELECT attname FROM pg_attribute WHERE attrelid = TG_RELID AND attnum = " + number + ")", variable));
+      expected.add(
+          "("
+              + number
+              + ", "
+              + Sql.literal(column.name())
+              + ", "
+              + Sql.literal(column.type().declaration())
+              + ")");
+      byName.append(
+          "o.%1$s := OLD.%2$s; n.%1$s := NEW.%2$s; ".formatted(variable, Sql.name(column.name())));
+      byNumber.append(
+          BY_NUMBER.formatted(
+              "(SELECT attname FROM pg_attribute WHERE attrelid = TG_RELID AND attnum = "
+                  + number
+                  + ")",
+              variable));
     }
-    return TEMPLATE.formatted(expected, table.key().size(), byName, byNumber, sql.table("watched"), table.id());
+    return TEMPLATE.formatted(
+        expected, table.key().size(), byName, byNumber, sql.table("watched"), table.id());
   }
 }

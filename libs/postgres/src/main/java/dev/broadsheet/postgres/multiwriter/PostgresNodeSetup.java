@@ -308,7 +308,8 @@ public final class PostgresNodeSetup implements NodeSetup {
     return TableDefinitions.of(
         session,
         Relation.find(session, table.id()).orElseThrow(),
-        List.of(table.layout()), List.of());
+        List.of(table.layout()),
+        List.of());
   }
 
   /** A writer has its transaction's number before it reads the round. */

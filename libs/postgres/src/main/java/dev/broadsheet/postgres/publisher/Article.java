@@ -1,9 +1,5 @@
 package dev.broadsheet.postgres.publisher;
 
-import dev.broadsheet.postgres.catalog.TableDefinitions;
-import dev.broadsheet.model.table.TableDefinition;
-import java.util.Optional;
-import dev.broadsheet.model.table.Outline;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -12,12 +8,15 @@ import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.catalog.TableDefinitions;
 import dev.broadsheet.postgres.catalog.TableVersions;
 import dev.broadsheet.postgres.filter.PostgresFilters;
 import dev.broadsheet.postgres.session.Session;
@@ -30,6 +29,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -133,7 +133,9 @@ public record Article(List<Relation> tree, boolean named) {
         parts,
         leaves().stream()
             .filter(it -> !it.equals(root()))
-            .map(it -> new Outline.Leaf(Layouts.path(session, pathTo(it)), wasBornEmpty(session, it)))
+            .map(
+                it ->
+                    new Outline.Leaf(Layouts.path(session, pathTo(it)), wasBornEmpty(session, it)))
             .filter(it -> !it.path().isEmpty())
             .toList());
   }

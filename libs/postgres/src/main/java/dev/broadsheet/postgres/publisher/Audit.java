@@ -1,10 +1,10 @@
 package dev.broadsheet.postgres.publisher;
 
-import dev.broadsheet.postgres.catalog.CatalogDefinitions;
 import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.postgres.catalog.CatalogDefinitions;
 import dev.broadsheet.postgres.catalog.TableVersions;
 import dev.broadsheet.postgres.session.Session;
 import java.util.ArrayList;
@@ -35,7 +35,8 @@ final class Audit {
     this.plan = plan;
     this.publication = publication;
     this.start = start;
-    this.definitions = new CatalogDefinitions(session, plan, () -> roots, oid -> Article.definition(session, oid));
+    this.definitions =
+        new CatalogDefinitions(session, plan, () -> roots, oid -> Article.definition(session, oid));
   }
 
   /** Returns notices. */
@@ -58,7 +59,8 @@ final class Audit {
       Seen seen = new Seen(article, stamps.get(article.root().oid()));
       Table layout = layouts.get(seen);
       // A type of a user's may have been renamed.
-      if (layout == null || layout.columns().stream().anyMatch(it -> it.type().declaration().contains("."))) {
+      if (layout == null
+          || layout.columns().stream().anyMatch(it -> it.type().declaration().contains("."))) {
         article.checkSelection(session, plan);
         layout =
             article.layout(
@@ -66,9 +68,7 @@ final class Audit {
                 article.root(),
                 article.version(session, contents.capturePeriod(article), false));
       }
-      if (!article.leaves().isEmpty()) {
-        now.put(seen, layout);
-      }
+      now.put(seen, layout);
     }
     layouts = now;
     roots = contents.published().stream().map(it -> it.root().oid()).toList();

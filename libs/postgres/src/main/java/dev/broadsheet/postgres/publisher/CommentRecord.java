@@ -1,19 +1,22 @@
 package dev.broadsheet.postgres.publisher;
 
-import java.util.Comparator;
-import java.util.function.BinaryOperator;
 import dev.broadsheet.model.table.TableName;
-import java.util.TreeMap;
-import java.util.Map;
 import dev.broadsheet.postgres.session.Session;
-import java.util.HashMap;
 import dev.broadsheet.postgres.session.Sql;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+
 /** Lists that Broadsheet keeps as JSON, in the comment on one of its own objects in a publisher. */
 public record CommentRecord(Session session, Kind kind, String object) {
   /** What the comment is on. */
   public enum Kind {
-    PUBLICATION("(SELECT obj_description(oid, 'pg_publication') FROM pg_publication WHERE pubname = ?::text)"),
-    SCHEMA("(SELECT obj_description(oid, 'pg_namespace') FROM pg_namespace WHERE nspname = ?::text)");
+    PUBLICATION(
+        "(SELECT obj_description(oid, 'pg_publication') FROM pg_publication WHERE pubname = ?::text)"),
+    SCHEMA(
+        "(SELECT obj_description(oid, 'pg_namespace') FROM pg_namespace WHERE nspname = ?::text)");
 
     private final String comment;
 
@@ -54,7 +57,12 @@ public record CommentRecord(Session session, Kind kind, String object) {
         .forEach(
             (id, name) ->
                 TableName.parse(name)
-                    .ifPresent(it -> ids.merge(it, id.split("/", 2)[0], BinaryOperator.maxBy(Comparator.comparingLong(Long::parseLong)))));
+                    .ifPresent(
+                        it ->
+                            ids.merge(
+                                it,
+                                id.split("/", 2)[0],
+                                BinaryOperator.maxBy(Comparator.comparingLong(Long::parseLong)))));
     return ids;
   }
 }

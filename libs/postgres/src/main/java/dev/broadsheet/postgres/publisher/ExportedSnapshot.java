@@ -100,6 +100,9 @@ public final class ExportedSnapshot implements Snapshot {
       parts.add(part);
       spans.put(leaf.name(), TableSpans.of(session, part, leaf.oid()));
     }
+    if (parts.isEmpty()) {
+      parts.add(article.layout(session, article.root(), version));
+    }
     definitions.add(article.definition(session, parts));
   }
 
@@ -120,12 +123,12 @@ public final class ExportedSnapshot implements Snapshot {
 
   @Override
   public List<Range> ranges(Table part) {
-    return ranges(part, Span.ALL);
+    return hasRows(part) ? ranges(part, Span.ALL) : List.of(rows -> {});
   }
 
   @Override
   public String order(Table part) {
-    return spans(part).order();
+    return hasRows(part) ? spans(part).order() : "";
   }
 
   @Override
@@ -137,12 +140,17 @@ public final class ExportedSnapshot implements Snapshot {
 
   @Override
   public OptionalLong estimate(Table part) {
-    return spans(part).estimate();
+    return hasRows(part) ? spans(part).estimate() : OptionalLong.of(0);
   }
 
   @Override
   public void close() {
     idle.forEach(Session::close);
+  }
+
+  /** A partitioned table that has no partitions stands as its own only part. */
+  private boolean hasRows(Table part) {
+    return spans.containsKey(part.storage());
   }
 
   private TableSpans spans(Table part) {

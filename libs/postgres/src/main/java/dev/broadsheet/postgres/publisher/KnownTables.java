@@ -1,20 +1,18 @@
 package dev.broadsheet.postgres.publisher;
 
-import java.util.Collections;
-import dev.broadsheet.model.table.TableName;
-import java.util.Set;
-import java.util.HashSet;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
-import dev.broadsheet.postgres.session.Sql;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -61,7 +59,8 @@ record KnownTables(Session session, PublicationPlan plan, String name) {
 
   /** Whether a table has been an article, or a partition of one, as far as the audits have seen. */
   boolean had(long oid, boolean asPartition) {
-    return comment().read(TABLES).keySet().stream().anyMatch(it -> asPartition ? it.startsWith(oid + "/") : it.equals(Long.toString(oid)));
+    return comment().read(TABLES).keySet().stream()
+        .anyMatch(it -> asPartition ? it.startsWith(oid + "/") : it.equals(Long.toString(oid)));
   }
 
   /** The OID of the article that a table was last seen to be a partition of. */
@@ -78,18 +77,31 @@ record KnownTables(Session session, PublicationPlan plan, String name) {
 
   /** Brings the list up to date, and returns a notice for each article that is gone. */
   List<String> notices(List<Article> published) {
-    Map<String, Map<String, String>> before = Map.of(TABLES, comment().read(TABLES), ARTICLES, comment().read(ARTICLES));
-    Map<String, Map<String, String>> now = with(published, comment().read(TABLES), comment().read(ARTICLES));
+    Map<String, Map<String, String>> before =
+        Map.of(TABLES, comment().read(TABLES), ARTICLES, comment().read(ARTICLES));
+    Map<String, Map<String, String>> now =
+        with(published, comment().read(TABLES), comment().read(ARTICLES));
     if (!now.equals(before) && plan.setup() == PublicationPlan.Setup.Automatic) {
       session.execute(comment().replacing(now));
     }
     Set<String> present = new HashSet<>();
     for (Article article : published) {
-      article.tree().forEach(it -> Collections.addAll(present, Long.toString(it.oid()), plan.names().published(it.name()).toString()));
+      article
+          .tree()
+          .forEach(
+              it ->
+                  Collections.addAll(
+                      present,
+                      Long.toString(it.oid()),
+                      plan.names().published(it.name()).toString()));
     }
     plan.names().dropped().forEach(it -> present.add(it.toString()));
     return comment().read(TABLES).entrySet().stream()
-        .filter(it -> !it.getKey().contains("/") && !present.contains(it.getKey()) && !present.contains(it.getValue()))
+        .filter(
+            it ->
+                !it.getKey().contains("/")
+                    && !present.contains(it.getKey())
+                    && !present.contains(it.getValue()))
         .map(it -> it.getValue() + " was dropped; subscribers keep its rows.")
         .distinct()
         .toList();
@@ -99,10 +111,14 @@ record KnownTables(Session session, PublicationPlan plan, String name) {
     return new CommentRecord(session, CommentRecord.Kind.PUBLICATION, name);
   }
 
-  private Map<String, Map<String, String>> with(List<Article> articles, Map<String, String> names, Map<String, String> roots) {
-    attachments(articles).forEach((id, table) -> names.put(id, plan.names().published(table.name()).toString()));
+  private Map<String, Map<String, String>> with(
+      List<Article> articles, Map<String, String> names, Map<String, String> roots) {
+    attachments(articles)
+        .forEach((id, table) -> names.put(id, plan.names().published(table.name()).toString()));
     for (Article article : articles) {
-      article.tree().stream().skip(1).forEach(it -> roots.put(Long.toString(it.oid()), Long.toString(article.root().oid())));
+      article.tree().stream()
+          .skip(1)
+          .forEach(it -> roots.put(Long.toString(it.oid()), Long.toString(article.root().oid())));
     }
     return Map.of(TABLES, names, ARTICLES, roots);
   }

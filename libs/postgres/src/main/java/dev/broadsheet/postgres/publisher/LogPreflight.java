@@ -105,13 +105,18 @@ final class LogPreflight {
   }
 
   /** It is judged with the replica identities that Broadsheet would give it. */
-  static void checkArticle(Session session, PublicationPlan plan, Article given, List<Finding> findings) {
+  static void checkArticle(
+      Session session, PublicationPlan plan, Article given, List<Finding> findings) {
     Article article =
         plan.setup() != PublicationPlan.Setup.Automatic
             ? given
             : new Article(
                 given.tree().stream()
-                    .map(it -> !it.isPartitioned() && ReplicaIdentities.needsWholeRows(plan, given, it) ? it.withFullIdentity() : it)
+                    .map(
+                        it ->
+                            !it.isPartitioned() && ReplicaIdentities.needsWholeRows(plan, given, it)
+                                ? it.withFullIdentity()
+                                : it)
                     .toList(),
                 given.named());
     Finding.collect(

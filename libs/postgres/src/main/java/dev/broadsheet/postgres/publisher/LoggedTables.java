@@ -1,19 +1,17 @@
 package dev.broadsheet.postgres.publisher;
 
-import static java.util.stream.Collectors.toSet;
-import dev.broadsheet.model.table.Partition;
-import dev.broadsheet.postgres.catalog.Attribute;
-import java.util.Comparator;
-import java.util.Set;
-import dev.broadsheet.model.table.TableVersion;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
+import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.ColumnTypes;
 import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.catalog.Relation;
@@ -21,10 +19,12 @@ import dev.broadsheet.postgres.catalog.TableVersions;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.value.RowForms;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Completes what the log says of a table with what only the catalog knows. */
@@ -65,7 +65,10 @@ final class LoggedTables {
     // A type of a user's may be renamed.
     types.computeIfPresent(key, (unused, old) -> old.declaration().contains(".") ? null : old);
     return types.computeIfAbsent(
-        key, unused -> ColumnTypes.of(oid, modifier, catalog.text("SELECT format_type(?::oid, ?)", oid, modifier)));
+        key,
+        unused ->
+            ColumnTypes.of(
+                oid, modifier, catalog.text("SELECT format_type(?::oid, ?)", oid, modifier)));
   }
 
   /** A table's columns as they were when a change was logged, under the name that it has now. */
@@ -87,7 +90,8 @@ final class LoggedTables {
         throw new StreamOutdated("a published table was renamed");
       }
       path.add(0, root);
-      return new Logged(Layouts.of(catalog, path, columns, key).withVersion(version(root, identity)), true);
+      return new Logged(
+          Layouts.of(catalog, path, columns, key).withVersion(version(root, identity)), true);
     }
     if (table.isPresent()
         && !publication.contents().members().equals(contents.members())
@@ -96,7 +100,9 @@ final class LoggedTables {
       throw new StreamOutdated("a table was added to the server's publication");
     }
     // It was dropped or detached since, or is an article no more.
-    boolean wasPartition = publication.known().had(oid, true) || (table.isEmpty() && !publication.known().had(oid, false));
+    boolean wasPartition =
+        publication.known().had(oid, true)
+            || (table.isEmpty() && !publication.known().had(oid, false));
     Relation root = wasPartition ? formerArticle(oid, name, columns).orElse(null) : null;
     if (root != null) {
       return new Logged(
@@ -112,17 +118,28 @@ final class LoggedTables {
     }
     // A partition whose article is gone too cannot be traced to its filter.
     return new Logged(
-        new Table(Layouts.ENGINE, name, columns, Layouts.indexes(columns, key), Layouts.computed(catalog, oid), List.of()),
-        wasPartition ? plan.selections().isEmpty() && table.isEmpty() : table.isEmpty() && plan.matches(name));
+        new Table(
+            Layouts.ENGINE,
+            name,
+            columns,
+            Layouts.indexes(columns, key),
+            Layouts.computed(catalog, oid),
+            List.of()),
+        wasPartition
+            ? plan.selections().isEmpty() && table.isEmpty()
+            : table.isEmpty() && plan.matches(name));
   }
 
   /**
-   * The article that a table was a partition of. One that came and went between two audits is
-   * known only by its columns, and by a name that starts as its article's does.
+   * The article that a table was a partition of. One that came and went between two audits is known
+   * only by its columns, and by a name that starts as its article's does.
    */
   private Optional<Relation> formerArticle(long oid, TableName name, List<Column> columns) {
     List<Relation> partitioned =
-        contents.published().stream().filter(it -> it.root().isPartitioned()).flatMap(it -> Relation.find(catalog, it.root().oid()).stream()).toList();
+        contents.published().stream()
+            .filter(it -> it.root().isPartitioned())
+            .flatMap(it -> Relation.find(catalog, it.root().oid()).stream())
+            .toList();
     Optional<Long> recorded =
         contents.published().stream()
             .filter(it -> it.tree().stream().anyMatch(part -> part.oid() == oid))
@@ -134,8 +151,14 @@ final class LoggedTables {
         partitioned.stream()
             .filter(
                 it ->
-                    recorded.map(root -> root == it.oid())
-                        .orElseGet(() -> Attribute.of(catalog, it.oid()).stream().map(Attribute::name).toList().containsAll(names)))
+                    recorded
+                        .map(root -> root == it.oid())
+                        .orElseGet(
+                            () ->
+                                Attribute.of(catalog, it.oid()).stream()
+                                    .map(Attribute::name)
+                                    .toList()
+                                    .containsAll(names)))
             .toList();
     Optional<Relation> root =
         alike.stream()
@@ -148,6 +171,11 @@ final class LoggedTables {
   }
 
   private TableVersion version(Relation root, @Nullable List<String> identity) {
-    return TableVersions.of(catalog, root.oid(), contents.capturePeriods().getOrDefault(root.oid(), ""), identity == null, false);
+    return TableVersions.of(
+        catalog,
+        root.oid(),
+        contents.capturePeriods().getOrDefault(root.oid(), ""),
+        identity == null,
+        false);
   }
 }

@@ -1,8 +1,5 @@
 package dev.broadsheet.postgres.publisher;
 
-import dev.broadsheet.model.plan.ArticleNames;
-import java.util.Map;
-import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.engine.publisher.HeldLog;
@@ -11,12 +8,15 @@ import dev.broadsheet.jdbc.JdbcPublisher;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.ObjectNames;
+import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sessions;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
@@ -158,7 +158,11 @@ public final class PostgresPublisher extends JdbcPublisher<Session> {
     if (plan.setup() == PublicationPlan.Setup.Automatic) {
       session.execute(IdentityGuard.removalScript(name));
       session.execute(
-          "DROP PUBLICATION IF EXISTS " + name + "; " + String.join(" ", ServerPublication.automatic(session, plan).identities().restorations()));
+          "DROP PUBLICATION IF EXISTS "
+              + name
+              + "; "
+              + String.join(
+                  " ", ServerPublication.automatic(session, plan).identities().restorations()));
     }
   }
 

@@ -1,8 +1,5 @@
 package dev.broadsheet.postgres.publisher;
 
-import dev.broadsheet.model.plan.ArticleNames;
-import java.util.stream.Stream;
-import dev.broadsheet.postgres.catalog.SequenceDefinitions;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.engine.connection.Finding;
@@ -14,11 +11,13 @@ import dev.broadsheet.engine.publisher.WholeTables;
 import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.catalog.SequenceDefinitions;
 import dev.broadsheet.postgres.catalog.TableDefinitions;
 import dev.broadsheet.postgres.catalog.TableVersions;
 import dev.broadsheet.postgres.filter.PostgresFilters;
@@ -29,6 +28,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Tables and views, for a user who can only read them, on a standby too. A partitioned table counts
@@ -96,7 +96,10 @@ public final class PostgresTables implements TableSource {
     return new WholeTables(
         new Checkpoint(session.identity(), CaptureMethod.SnapshotDiff.name(), Position.START),
         definitions,
- new Snapshot.Sequences(alone, SequenceDefinitions.values(session, Stream.concat(definitions.stream(), alone.stream()))),
+        new Snapshot.Sequences(
+            alone,
+            SequenceDefinitions.values(
+                session, Stream.concat(definitions.stream(), alone.stream()))),
         part ->
             rows -> CopyCursor.read(session, part, requireNonNull(sources.get(part.name())), rows),
         session::close);

@@ -2,18 +2,20 @@ package dev.broadsheet.postgres.publisher;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
-import dev.broadsheet.model.filter.Filter;
-import dev.broadsheet.model.fault.ReplicationException;
-import java.util.TreeMap;
-import java.util.Set;
+
 import dev.broadsheet.model.fault.Reason;
-import java.util.Map;
-import java.util.HashSet;
-import dev.broadsheet.postgres.session.Session;
-import java.util.List;
-import dev.broadsheet.postgres.catalog.Relation;
-import dev.broadsheet.postgres.session.Sql;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.session.Session;
+import dev.broadsheet.postgres.session.Sql;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
 /**
  * Has the log give whole old rows of the tables that need it: those without a key, and those whose
  * filter reads other columns. What each had before is kept in the comment on the server's
@@ -49,24 +51,36 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
     Filter filter = plan.selection(article.root().name()).filter();
     return table.key().isEmpty()
         || table.replicaIdentity().equals("n")
-        || (filter != null && filter.names().stream().anyMatch(it -> it.among(table.key()).isEmpty()));
+        || (filter != null
+            && filter.names().stream().anyMatch(it -> it.among(table.key()).isEmpty()));
   }
 
   private List<String> statements(List<Article> articles) {
-    return lacking(articles).stream().map(it -> "ALTER TABLE " + Sql.name(it.name()) + " REPLICA IDENTITY FULL;").toList();
+    return lacking(articles).stream()
+        .map(it -> "ALTER TABLE " + Sql.name(it.name()) + " REPLICA IDENTITY FULL;")
+        .toList();
   }
 
   /** Gives some articles' tables what they need, in the open transaction. */
   void set(List<Article> articles, Map<String, String> earlier) {
     Map<String, String> all = new TreeMap<>(earlier);
-    Set<String> tables = articles.stream().flatMap(it -> it.leaves().stream()).map(it -> Long.toString(it.oid())).collect(toSet());
+    Set<String> tables =
+        articles.stream()
+            .flatMap(it -> it.leaves().stream())
+            .map(it -> Long.toString(it.oid()))
+            .collect(toSet());
     // Whichever publication is the last to need it puts it back.
-    for (String other : session.texts("SELECT pubname FROM pg_publication WHERE pubname ~ '^broadsheet_[0-9a-f]{32}$' AND pubname <> ?::text", comment.object())) {
-      new CommentRecord(session, comment.kind(), other).read(LIST).entrySet().stream()
-          .filter(it -> tables.contains(it.getKey()))
-          .forEach(it -> all.putIfAbsent(it.getKey(), it.getValue()));
+    for (String other :
+        session.texts(
+            "SELECT pubname FROM pg_publication WHERE pubname ~ '^broadsheet_[0-9a-f]{32}$' AND pubname <> ?::text",
+            comment.object())) {
+      new CommentRecord(session, comment.kind(), other)
+          .read(LIST).entrySet().stream()
+              .filter(it -> tables.contains(it.getKey()))
+              .forEach(it -> all.putIfAbsent(it.getKey(), it.getValue()));
     }
-    lacking(articles).forEach(it -> all.put(Long.toString(it.oid()), session.text(PRESENT, it.oid())));
+    lacking(articles)
+        .forEach(it -> all.put(Long.toString(it.oid()), session.text(PRESENT, it.oid())));
     statements(articles).forEach(it -> session.execute(BRIEFLY + it));
     if (!all.equals(recorded())) {
       session.execute(comment.replacing(Map.of(LIST, all)));
@@ -91,22 +105,30 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
     Set<String> needed = new HashSet<>();
     for (Article article : published) {
       article.leaves().stream()
-          .filter(it -> needsWholeRows(plan, article, it) || "NOTHING".equals(recorded.get(Long.toString(it.oid()))))
+          .filter(
+              it ->
+                  needsWholeRows(plan, article, it)
+                      || "NOTHING".equals(recorded.get(Long.toString(it.oid()))))
           .forEach(it -> needed.add(Long.toString(it.oid())));
     }
-    recorded.keySet().stream().filter(it -> !needed.contains(it)).forEach(this::restoreUnlessLocked);
+    recorded.keySet().stream()
+        .filter(it -> !needed.contains(it))
+        .forEach(this::restoreUnlessLocked);
   }
 
   /** The statements that put every table back, once the server's publication has been dropped. */
   List<String> restorations() {
-    return recorded().entrySet().stream().flatMap(it -> restoration(it.getKey(), it.getValue()).stream()).toList();
+    return recorded().entrySet().stream()
+        .flatMap(it -> restoration(it.getKey(), it.getValue()).stream())
+        .toList();
   }
 
   private void restoreUnlessLocked(String table) {
     Map<String, String> left = recorded();
     List<String> statements = restoration(table, requireNonNull(left.remove(table)));
     try {
-      session.execute(BRIEFLY + String.join(" ", statements) + comment.replacing(Map.of(LIST, left)));
+      session.execute(
+          BRIEFLY + String.join(" ", statements) + comment.replacing(Map.of(LIST, left)));
     } catch (ReplicationException e) {
       if (!e.fault().is(Reason.Blocked)) {
         throw e;
@@ -122,7 +144,13 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
     return plan.setup() != PublicationPlan.Setup.Automatic
         ? List.of()
         : articles.stream()
-            .flatMap(article -> article.leaves().stream().filter(it -> !it.replicaIdentity().equals("f") && needsWholeRows(plan, article, it)))
+            .flatMap(
+                article ->
+                    article.leaves().stream()
+                        .filter(
+                            it ->
+                                !it.replicaIdentity().equals("f")
+                                    && needsWholeRows(plan, article, it)))
             .toList();
   }
 }

@@ -44,8 +44,8 @@ final class ServerPublication {
    * How the server's publication stands to the spec.
    *
    * @param published the articles that it has whole
-   * @param capturePeriods for each of those, by its root's OID: its entry or else the latest of its partitions',
-   *     which are new each time one is added
+   * @param capturePeriods for each of those, by its root's OID: its entry or else the latest of its
+   *     partitions', which are new each time one is added
    * @param unpublished the articles that it lacks, or lacks partitions of
    * @param members the OIDs of its tables
    * @param surplus those of them that no article matches
@@ -58,7 +58,8 @@ final class ServerPublication {
       List<Relation> surplus) {
     /** Whether an article's table had another name. */
     boolean isRenamed(Relation root) {
-      return published.stream().anyMatch(it -> it.root().oid() == root.oid() && !it.root().name().equals(root.name()));
+      return published.stream()
+          .anyMatch(it -> it.root().oid() == root.oid() && !it.root().name().equals(root.name()));
     }
 
     String capturePeriod(Article article) {
@@ -176,7 +177,9 @@ final class ServerPublication {
       if (whole) {
         Preflight.checkLogged(article);
         contents.published().add(article);
-        contents.capturePeriods().put(article.root().oid(), Long.toString(own == null ? latest : own));
+        contents
+            .capturePeriods()
+            .put(article.root().oid(), Long.toString(own == null ? latest : own));
       } else {
         contents.unpublished().add(article);
       }

@@ -1,7 +1,7 @@
 package dev.broadsheet.postgres.publisher;
 
-import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;

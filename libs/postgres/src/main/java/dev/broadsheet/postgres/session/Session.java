@@ -1,13 +1,10 @@
 package dev.broadsheet.postgres.session;
 
-import java.util.Optional;
-import java.util.function.Supplier;
-import java.util.Set;
-import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.jdbc.JdbcSession;
 import dev.broadsheet.jdbc.LockWatch;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.io.IOException;
 import java.sql.Connection;
@@ -15,8 +12,11 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;

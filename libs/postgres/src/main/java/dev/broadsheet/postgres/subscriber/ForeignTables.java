@@ -1,24 +1,22 @@
 package dev.broadsheet.postgres.subscriber;
 
-import dev.broadsheet.model.table.Element;
-import java.util.Comparator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.postgres.catalog.Layouts;
-import dev.broadsheet.postgres.catalog.TypeDefinitions;
 import dev.broadsheet.postgres.session.Sql;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -72,14 +70,42 @@ final class ForeignTables {
     Outline outline = article.outline();
     List<Table> parts = article.parts().stream().map(ForeignTables::local).toList();
     Element table =
-        Element.of(Element.Kind.TABLE, "table " + article.parts().get(0).version().table(), name(article.name()), "");
+        Element.of(
+            Element.Kind.TABLE,
+            "table " + article.parts().get(0).version().table(),
+            name(article.name()),
+            "");
     List<Element> elements = new ArrayList<>();
     if (!foreign) {
-      article.elements().forEach(it -> elements.add(it.kind() == Element.Kind.PARENT ? table.member(it.kind(), it.id(), "", "").named(it.qualifiedName()) : it));
+      article
+          .elements()
+          .forEach(
+              it ->
+                  elements.add(
+                      it.kind() == Element.Kind.PARENT
+                          ? table.member(it.kind(), it.id(), "", "").named(it.qualifiedName())
+                          : it));
     }
     elements.add(table);
-    parts.get(0).columns().forEach(it -> elements.add(table.member(Element.Kind.COLUMN, "column " + it.name(), it.name(), it.type().declaration())));
-    outline.required().forEach(it -> elements.add(table.member(Element.Kind.NOT_NULL, "required " + it, "", "").on(List.of(name(it)))));
+    parts
+        .get(0)
+        .columns()
+        .forEach(
+            it ->
+                elements.add(
+                    table.member(
+                        Element.Kind.COLUMN,
+                        "column " + it.name(),
+                        it.name(),
+                        it.type().declaration())));
+    outline
+        .required()
+        .forEach(
+            it ->
+                elements.add(
+                    table
+                        .member(Element.Kind.NOT_NULL, "required " + it, "", "")
+                        .on(List.of(name(it)))));
     outline.counters().forEach(it -> elements.add(identity(table, it)));
     outline.indexes().forEach(it -> elements.add(index(table, it)));
     elements.sort(Comparator.comparing(Element::order));
@@ -94,8 +120,15 @@ final class ForeignTables {
 
   private static Element identity(Element table, Outline.Counter counter) {
     String body =
-        "BY DEFAULT START " + counter.start() + " INCREMENT " + counter.step() + (counter.step() > 0 ? " MINVALUE " : " MAXVALUE ") + counter.start();
-    return table.member(Element.Kind.IDENTITY, counter.id(), "", body).on(List.of(name(counter.column())));
+        "BY DEFAULT START "
+            + counter.start()
+            + " INCREMENT "
+            + counter.step()
+            + (counter.step() > 0 ? " MINVALUE " : " MAXVALUE ")
+            + counter.start();
+    return table
+        .member(Element.Kind.IDENTITY, counter.id(), "", body)
+        .on(List.of(name(counter.column())));
   }
 
   /** The server names it: here an index's name has to be unique in its whole schema. */

@@ -1,12 +1,11 @@
 package dev.broadsheet.postgres.subscriber;
 
-import dev.broadsheet.postgres.catalog.Attribute;
-import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.model.table.Table;
 import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.Partition;
-import dev.broadsheet.postgres.catalog.Layouts;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
@@ -31,30 +30,50 @@ final class Partitions {
 
   /** Whether the rows of a layout's partition have a table of their own here, or a condition. */
   static boolean canTell(Session session, Table partition) {
-    return !partition.leaf().orElseThrow().predicate().isEmpty()
-        || isMirrored(session, partition);
+    return !partition.leaf().orElseThrow().predicate().isEmpty() || isMirrored(session, partition);
   }
 
   static boolean isMirrored(Session session, Table partition) {
-    return find(session, Target.table(session, partition.name()), partition.partitions(), false).isPresent();
+    return find(session, Target.table(session, partition.name()), partition.partitions(), false)
+        .isPresent();
   }
 
   /** Detaches a partition. Where there is none, it moves the rows that would be in it. */
   static Optional<Element> setAside(Session session, Table partition, RowSet rows) {
     Relation root = Target.table(session, partition.name());
     Partition leaf = partition.leaf().orElseThrow();
-    Optional<Relation> own = find(session, root, partition.partitions(), false).filter(any -> rows.equals(RowSet.ALL));
+    Optional<Relation> own =
+        find(session, root, partition.partitions(), false).filter(any -> rows.equals(RowSet.ALL));
     if (own.isPresent()) {
       TableName parent = Relation.find(session, own.get().parent()).orElseThrow().name();
-      session.execute("ALTER TABLE " + Sql.name(parent) + " DETACH PARTITION " + Sql.name(own.get().name()));
+      session.execute(
+          "ALTER TABLE " + Sql.name(parent) + " DETACH PARTITION " + Sql.name(own.get().name()));
       return own.map(Partitions::element);
     }
     String from =
-        root.ownRows() + " WHERE (" + leaf.predicate() + ") AND " + Target.condition(session, Attribute.of(session, root.oid()), rows);
-    Element kept = Element.of(Element.Kind.TABLE, leaf.id(), new TableName(root.name().schema(), leaf.name().name()), "");
-    TableName name = Relation.find(session, kept.qualifiedName()).isEmpty() ? kept.qualifiedName() : kept.spareName();
+        root.ownRows()
+            + " WHERE ("
+            + leaf.predicate()
+            + ") AND "
+            + Target.condition(session, Attribute.of(session, root.oid()), rows);
+    Element kept =
+        Element.of(
+            Element.Kind.TABLE,
+            leaf.id(),
+            new TableName(root.name().schema(), leaf.name().name()),
+            "");
+    TableName name =
+        Relation.find(session, kept.qualifiedName()).isEmpty()
+            ? kept.qualifiedName()
+            : kept.spareName();
     session.execute("CREATE TABLE " + Sql.name(name) + " (LIKE " + Sql.name(root.name()) + ")");
-    if (session.change("WITH moved AS (DELETE FROM " + from + " RETURNING *) INSERT INTO " + Sql.name(name) + " TABLE moved") == 0) {
+    if (session.change(
+            "WITH moved AS (DELETE FROM "
+                + from
+                + " RETURNING *) INSERT INTO "
+                + Sql.name(name)
+                + " TABLE moved")
+        == 0) {
       session.execute("DROP TABLE " + Sql.name(name));
     }
     return Relation.find(session, name).map(Partitions::element);
@@ -64,7 +83,8 @@ final class Partitions {
     return Element.of(Element.Kind.TABLE, "table " + table.oid(), table.name(), "");
   }
 
-  private static Optional<Relation> find(Session session, Relation root, List<Partition> path, boolean creates) {
+  private static Optional<Relation> find(
+      Session session, Relation root, List<Partition> path, boolean creates) {
     Relation parent = root;
     for (int i = 0; i < path.size(); i++) {
       Partition wanted = path.get(i);
@@ -80,7 +100,9 @@ final class Partitions {
         create(
             session,
             parent,
-            Relation.find(session, wanted.name()).isEmpty() ? wanted : wanted.named(table.spareName()),
+            Relation.find(session, wanted.name()).isEmpty()
+                ? wanted
+                : wanted.named(table.spareName()),
             i + 1 < path.size() ? " PARTITION BY " + path.get(i + 1).parentKey() : "");
         child = child(session, parent, wanted);
       }

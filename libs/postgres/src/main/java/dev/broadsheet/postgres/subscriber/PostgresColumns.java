@@ -88,7 +88,8 @@ final class PostgresColumns implements SubscriberColumns {
 
   @Override
   public void allowNull(String column) {
-    if (find(column).filter(it -> it.notNull() && it.identity().isEmpty()).isPresent() && isOwn(column)) {
+    if (find(column).filter(it -> it.notNull() && it.identity().isEmpty()).isPresent()
+        && isOwn(column)) {
       alter("ALTER " + name(column) + " DROP NOT NULL");
     }
   }
@@ -96,7 +97,9 @@ final class PostgresColumns implements SubscriberColumns {
   /** One that it inherits changes with its parent's. */
   private boolean isOwn(String column) {
     return session.test(
-        "EXISTS (SELECT FROM pg_attribute WHERE attrelid = ?::oid AND attname = ?::name AND attinhcount = 0)", table.oid(), ForeignTables.name(column));
+        "EXISTS (SELECT FROM pg_attribute WHERE attrelid = ?::oid AND attname = ?::name AND attinhcount = 0)",
+        table.oid(),
+        ForeignTables.name(column));
   }
 
   /** A change of type would put the default one in its place. */

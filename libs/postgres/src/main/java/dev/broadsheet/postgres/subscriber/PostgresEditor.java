@@ -1,26 +1,28 @@
 package dev.broadsheet.postgres.subscriber;
 
 import static java.util.Objects.requireNonNull;
-import java.util.function.Predicate;
-import dev.broadsheet.postgres.catalog.Elements;
-import dev.broadsheet.engine.subscriber.SchemaEditor;
-import java.util.Set;
-import dev.broadsheet.engine.subscriber.SchemaStep;
-import dev.broadsheet.model.table.TableName;
-import java.util.Optional;
-import dev.broadsheet.postgres.session.Session;
+
+import dev.broadsheet.engine.subscriber.ExistingSchema;
 import dev.broadsheet.engine.subscriber.RowSet;
-import java.util.List;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
+import dev.broadsheet.engine.subscriber.SchemaStep;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
-import java.math.BigInteger;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.postgres.catalog.Elements;
+import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
+import java.math.BigInteger;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.broadsheet.model.table.Element;
-import dev.broadsheet.engine.subscriber.ExistingSchema;
-import dev.broadsheet.model.table.Table;
-import dev.broadsheet.postgres.catalog.Relation;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
 /** Reads and changes a subscriber's schema. */
 final class PostgresEditor implements SchemaEditor {
   private static final long LARGE_BYTES = 4 << 20;
@@ -84,7 +86,8 @@ final class PostgresEditor implements SchemaEditor {
         ? local
         : local.withElements(
             local.elements().stream()
-                .map(it -> it.kind() == Element.Kind.NOT_NULL ? it.named(new TableName("", "")) : it)
+                .map(
+                    it -> it.kind() == Element.Kind.NOT_NULL ? it.named(new TableName("", "")) : it)
                 .toList());
   }
 
@@ -103,19 +106,26 @@ final class PostgresEditor implements SchemaEditor {
     }
     Stream.concat(holders.values().stream(), known.stream())
         .filter(it -> CATALOGS.containsKey(it.kind()))
-        .forEach(it -> elements.add(requireNonNull(CATALOGS.get(it.kind())), Long.parseLong(it.number())));
+        .forEach(
+            it ->
+                elements.add(requireNonNull(CATALOGS.get(it.kind())), Long.parseLong(it.number())));
     List<Element> all = elements.all();
     long[] shared =
-        all.stream().filter(it -> CATALOGS.containsKey(it.kind())).mapToLong(it -> Long.parseLong(it.number())).toArray();
+        all.stream()
+            .filter(it -> CATALOGS.containsKey(it.kind()))
+            .mapToLong(it -> Long.parseLong(it.number()))
+            .toArray();
     List<String> marks = session.texts(LIKELY_OURS, oid, shared, shared);
-    return new ExistingSchema(all, holders, Set.copyOf(marks.subList(1, marks.size())), marks.get(0));
+    return new ExistingSchema(
+        all, holders, Set.copyOf(marks.subList(1, marks.size())), marks.get(0));
   }
 
   private Map<String, Element> holders(List<Element> sought) {
     List<Element> named =
         sought.stream()
             .filter(it -> !it.schema().isEmpty() && !it.name().isEmpty())
-            .filter(it -> it.kind() != Element.Kind.PARENT && it.kind() != Element.Kind.OWNED_SEQUENCE)
+            .filter(
+                it -> it.kind() != Element.Kind.PARENT && it.kind() != Element.Kind.OWNED_SEQUENCE)
             .toList();
     Map<String, Element> holders =
         session.map(
@@ -143,7 +153,9 @@ final class PostgresEditor implements SchemaEditor {
   @Override
   public void run(String schema, List<String> statements) {
     // Another session may be creating the same schema, type or table.
-    if (statements.stream().anyMatch(it -> it.matches("(?s)CREATE (TABLE|TYPE|DOMAIN|EXTENSION|COLLATION|SEQUENCE) .*"))) {
+    if (statements.stream()
+        .anyMatch(
+            it -> it.matches("(?s)CREATE (TABLE|TYPE|DOMAIN|EXTENSION|COLLATION|SEQUENCE) .*"))) {
       session.execute(PositionTable.LOCK_SCHEMA);
     }
     session.undoingOnFailure(
@@ -173,7 +185,10 @@ final class PostgresEditor implements SchemaEditor {
   }
 
   private long oid(TableName table) {
-    return Relation.find(session, ForeignTables.name(table)).filter(Relation::isTable).map(Relation::oid).orElse(0L);
+    return Relation.find(session, ForeignTables.name(table))
+        .filter(Relation::isTable)
+        .map(Relation::oid)
+        .orElse(0L);
   }
 
   @Override
@@ -184,7 +199,11 @@ final class PostgresEditor implements SchemaEditor {
   @Override
   public boolean advance(Element sequence, BigInteger value) {
     long oid = Long.parseLong(sequence.number());
-    boolean found = session.test("to_regclass(?)::oid IS NOT DISTINCT FROM ?::oid", Sql.name(sequence.qualifiedName()), oid);
+    boolean found =
+        session.test(
+            "to_regclass(?)::oid IS NOT DISTINCT FROM ?::oid",
+            Sql.name(sequence.qualifiedName()),
+            oid);
     if (found && value.bitLength() < Long.SIZE) {
       Counters.advance(session, oid, value.longValue());
     }

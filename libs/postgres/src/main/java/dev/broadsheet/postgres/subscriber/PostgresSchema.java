@@ -1,12 +1,9 @@
 package dev.broadsheet.postgres.subscriber;
 
-import dev.broadsheet.engine.subscriber.SchemaEditor;
 import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
 import dev.broadsheet.engine.subscriber.SubscriberColumns;
 import dev.broadsheet.engine.subscriber.SubscriberSchema;
-import dev.broadsheet.jdbc.CommonFaults;
-import dev.broadsheet.model.fault.Reason;
-import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.NameClashes;
@@ -17,15 +14,10 @@ import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.catalog.Relation;
-import dev.broadsheet.postgres.catalog.TypeDefinitions;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 

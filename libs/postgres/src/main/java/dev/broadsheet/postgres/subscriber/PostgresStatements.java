@@ -2,15 +2,17 @@ package dev.broadsheet.postgres.subscriber;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
+
 import dev.broadsheet.engine.subscriber.SchemaStep;
-import java.util.StringJoiner;
-import java.util.stream.Stream;
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.TypeDefinitions;
 import dev.broadsheet.postgres.session.Sql;
+import java.util.ArrayList;
 import java.util.List;
-import dev.broadsheet.model.table.Element;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
 /** Writes the statements for a change to the schema. */
 final class PostgresStatements {
   private PostgresStatements() {}
@@ -22,7 +24,10 @@ final class PostgresStatements {
               ? List.of(List.of(create(step)))
               : List.of(
                   List.of(create(step)),
-                  List.of(create(SchemaStep.create(step.element().named(step.element().spareName()), step.owner()))));
+                  List.of(
+                      create(
+                          SchemaStep.create(
+                              step.element().named(step.element().spareName()), step.owner()))));
       case ALTER -> alter(step);
       case RENAME -> List.of(rename(step));
       case DROP -> List.of(List.of(drop(step)));
@@ -34,18 +39,27 @@ final class PostgresStatements {
     String name = Sql.name(it.name());
     String full = Sql.name(it.qualifiedName());
     return switch (it.kind()) {
-      case EXTENSION -> "CREATE EXTENSION " + name + " SCHEMA " + Sql.name(it.schema()) + " CASCADE";
+      case EXTENSION ->
+          "CREATE EXTENSION " + name + " SCHEMA " + Sql.name(it.schema()) + " CASCADE";
       case COLLATION -> "CREATE COLLATION " + full + " (" + it.body() + ")";
       case TYPE -> createType(step, full);
       case SEQUENCE -> "CREATE SEQUENCE " + full + " " + it.body();
       case LABEL ->
-          type(step) + "ADD VALUE " + Sql.literal(it.name())
-              + step.related().stream().map(next -> " BEFORE " + Sql.literal(next.name())).collect(joining());
+          type(step)
+              + "ADD VALUE "
+              + Sql.literal(it.name())
+              + step.related().stream()
+                  .map(next -> " BEFORE " + Sql.literal(next.name()))
+                  .collect(joining());
       case FIELD -> type(step) + "ADD ATTRIBUTE " + name + " " + it.body();
-      case RULE -> domain(step) + (it.name().isEmpty() ? "SET " : "ADD CONSTRAINT " + name + " ") + it.body();
+      case RULE ->
+          domain(step)
+              + (it.name().isEmpty() ? "SET " : "ADD CONSTRAINT " + name + " ")
+              + it.body();
       case TABLE -> createTable(step, full);
       case PARENT -> table(step) + "INHERIT " + full;
-      case PARTITION -> "CREATE TABLE " + full + " PARTITION OF " + Sql.name(step.ownerName()) + " " + it.body();
+      case PARTITION ->
+          "CREATE TABLE " + full + " PARTITION OF " + Sql.name(step.ownerName()) + " " + it.body();
       case COLUMN, GENERATED -> table(step) + "ADD " + name + " " + it.body();
       case NOT_NULL ->
           it.name().isEmpty()
@@ -54,12 +68,20 @@ final class PostgresStatements {
       case IDENTITY -> column(step) + "ADD " + identity(it);
       case DEFAULT -> ownColumn(step) + "SET DEFAULT " + it.body();
       case OWNED_SEQUENCE ->
-          "ALTER SEQUENCE " + full + " OWNED BY " + Sql.name(step.ownerName()) + "." + Sql.name(it.column());
+          "ALTER SEQUENCE "
+              + full
+              + " OWNED BY "
+              + Sql.name(step.ownerName())
+              + "."
+              + Sql.name(it.column());
       case KEY -> table(step) + "ADD " + constraint(it) + it.body();
       case INDEX ->
           (it.refusesDuplicates() ? "CREATE UNIQUE INDEX " : "CREATE INDEX ")
               + (it.name().isEmpty() ? "" : name + " ")
-              + "ON " + Sql.name(step.ownerName()) + " " + it.body().replaceFirst("^UNIQUE ", "");
+              + "ON "
+              + Sql.name(step.ownerName())
+              + " "
+              + it.body().replaceFirst("^UNIQUE ", "");
       case STATEMENT -> it.body();
     };
   }
@@ -69,12 +91,18 @@ final class PostgresStatements {
     if (body.startsWith(TypeDefinitions.DOMAIN_OF)) {
       return "CREATE DOMAIN " + name + " AS " + body.substring(TypeDefinitions.DOMAIN_OF.length());
     }
-    return "CREATE TYPE " + name + " AS "
+    return "CREATE TYPE "
+        + name
+        + " AS "
         + switch (body) {
           case TypeDefinitions.ENUM ->
-              step.related().stream().map(it -> Sql.literal(it.name())).collect(joining(", ", "ENUM (", ")"));
+              step.related().stream()
+                  .map(it -> Sql.literal(it.name()))
+                  .collect(joining(", ", "ENUM (", ")"));
           case TypeDefinitions.COMPOSITE ->
-              step.related().stream().map(it -> Sql.name(it.name()) + " " + it.body()).collect(joining(", ", "(", ")"));
+              step.related().stream()
+                  .map(it -> Sql.name(it.name()) + " " + it.body())
+                  .collect(joining(", ", "(", ")"));
           default -> body;
         };
   }
@@ -86,16 +114,29 @@ final class PostgresStatements {
     for (Element column : step.related(Element.Kind.COLUMN, Element.Kind.GENERATED)) {
       if (parents.isEmpty() || !column.optional()) {
         columns.add(
-            Sql.name(column.name()) + " " + column.body()
+            Sql.name(column.name())
+                + " "
+                + column.body()
                 + step.related(Element.Kind.NOT_NULL, Element.Kind.IDENTITY).stream()
                     .filter(it -> it.column().equals(column.name()))
-                    .map(it -> it.kind() == Element.Kind.IDENTITY ? " " + identity(it) : " " + constraint(it) + "NOT NULL")
+                    .map(
+                        it ->
+                            it.kind() == Element.Kind.IDENTITY
+                                ? " " + identity(it)
+                                : " " + constraint(it) + "NOT NULL")
                     .collect(joining()));
       }
     }
-    return ("CREATE TABLE " + name + columns
-        + (parents.isEmpty() ? " " : parents.stream().map(it -> Sql.name(it.qualifiedName())).collect(joining(", ", " INHERITS (", ") ")))
-        + step.element().body()).strip();
+    return ("CREATE TABLE "
+            + name
+            + columns
+            + (parents.isEmpty()
+                ? " "
+                : parents.stream()
+                    .map(it -> Sql.name(it.qualifiedName()))
+                    .collect(joining(", ", " INHERITS (", ") ")))
+            + step.element().body())
+        .strip();
   }
 
   private static List<List<String>> alter(SchemaStep step) {
@@ -145,7 +186,10 @@ final class PostgresStatements {
     String retype = column(step) + "TYPE " + step.element().body();
     List<String> unbound = drops(step, Element.Kind.GENERATED, Element.Kind.DEFAULT);
     List<String> bare =
-        Stream.concat(drops(step, Element.Kind.KEY, Element.Kind.INDEX, Element.Kind.IDENTITY).stream(), unbound.stream()).toList();
+        Stream.concat(
+                drops(step, Element.Kind.KEY, Element.Kind.INDEX, Element.Kind.IDENTITY).stream(),
+                unbound.stream())
+            .toList();
     return List.of(
         List.of(retype),
         then(unbound, retype + " USING " + name + "::" + type),
@@ -168,12 +212,20 @@ final class PostgresStatements {
     Element it = step.element();
     String names = Sql.name(own.name()) + " TO " + Sql.name(it.name());
     return switch (it.kind()) {
-      case LABEL -> List.of(type(step) + "RENAME VALUE " + Sql.literal(own.name()) + " TO " + Sql.literal(it.name()));
+      case LABEL ->
+          List.of(
+              type(step)
+                  + "RENAME VALUE "
+                  + Sql.literal(own.name())
+                  + " TO "
+                  + Sql.literal(it.name()));
       case FIELD -> List.of(type(step) + "RENAME ATTRIBUTE " + names);
       case RULE -> List.of(domain(step) + "RENAME CONSTRAINT " + names);
       case COLUMN, GENERATED -> List.of(table(step) + "RENAME " + names);
       case NOT_NULL -> List.of(table(step) + "RENAME CONSTRAINT " + names);
-      case EXTENSION -> List.of("ALTER EXTENSION " + Sql.name(own.name()) + " SET SCHEMA " + Sql.name(it.schema()));
+      case EXTENSION ->
+          List.of(
+              "ALTER EXTENSION " + Sql.name(own.name()) + " SET SCHEMA " + Sql.name(it.schema()));
       case KEY, INDEX -> move("INDEX", own, new TableName(own.schema(), it.name()));
       case IDENTITY -> move("SEQUENCE", own, new TableName(own.schema(), it.name()));
       case PARTITION -> move("TABLE", own, it.qualifiedName());
@@ -187,13 +239,25 @@ final class PostgresStatements {
     TableName at = own.qualifiedName();
     if (!at.schema().equals(to.schema())) {
       if (!at.name().equals(to.name())) {
-        statements.add("ALTER " + kind + " " + Sql.name(at) + " RENAME TO " + Sql.name(own.named(new TableName("", "moved")).spareName().name()));
+        statements.add(
+            "ALTER "
+                + kind
+                + " "
+                + Sql.name(at)
+                + " RENAME TO "
+                + Sql.name(own.named(new TableName("", "moved")).spareName().name()));
         at = own.named(new TableName(at.schema(), "moved")).spareName();
       }
       statements.add("ALTER " + kind + " " + Sql.name(at) + " SET SCHEMA " + Sql.name(to.schema()));
     }
     if (!at.name().equals(to.name())) {
-      statements.add("ALTER " + kind + " " + Sql.name(to.schema(), at.name()) + " RENAME TO " + Sql.name(to.name()));
+      statements.add(
+          "ALTER "
+              + kind
+              + " "
+              + Sql.name(to.schema(), at.name())
+              + " RENAME TO "
+              + Sql.name(to.name()));
     }
     return statements;
   }
@@ -205,7 +269,10 @@ final class PostgresStatements {
     return switch (it.kind()) {
       case FIELD -> type(step) + "DROP ATTRIBUTE " + name;
       case RULE ->
-          domain(step) + (!it.name().isEmpty() ? "DROP CONSTRAINT " + name : it.body().startsWith("DEFAULT") ? "DROP DEFAULT" : "DROP NOT NULL");
+          domain(step)
+              + (!it.name().isEmpty()
+                  ? "DROP CONSTRAINT " + name
+                  : it.body().startsWith("DEFAULT") ? "DROP DEFAULT" : "DROP NOT NULL");
       case PARENT -> table(step) + "NO INHERIT " + full;
       case PARTITION -> table(step) + "DETACH PARTITION " + full;
       case COLUMN, GENERATED -> table(step) + "DROP IF EXISTS " + name;
@@ -220,9 +287,12 @@ final class PostgresStatements {
 
   private static String identity(Element it) {
     int options = it.body().indexOf(" START");
-    return "GENERATED " + it.body().substring(0, options) + " AS IDENTITY ("
+    return "GENERATED "
+        + it.body().substring(0, options)
+        + " AS IDENTITY ("
         + (it.name().isEmpty() ? "" : "SEQUENCE NAME " + Sql.name(it.qualifiedName()) + " ")
-        + it.body().substring(options + 1) + ")";
+        + it.body().substring(options + 1)
+        + ")";
   }
 
   private static String constraint(Element it) {

@@ -1,7 +1,5 @@
 package dev.broadsheet.postgres.subscriber;
 
-import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.engine.subscriber.Procedure;
@@ -16,9 +14,11 @@ import dev.broadsheet.model.delivery.Arguments;
 import dev.broadsheet.model.delivery.Call;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.multiwriter.Node;
 import dev.broadsheet.multiwriter.NodeDatabase;
 import dev.broadsheet.postgres.catalog.ObjectNames;
+import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.multiwriter.PostgresKeys;
 import dev.broadsheet.postgres.multiwriter.PostgresNodeSql;
 import dev.broadsheet.postgres.session.Session;

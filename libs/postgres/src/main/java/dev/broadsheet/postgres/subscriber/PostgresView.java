@@ -5,7 +5,6 @@ import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.value.CopyCursor;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -45,7 +44,11 @@ final class PostgresView implements SubscriberView {
                     target.relation().ownRows()
                         + " WHERE "
                         + Target.condition(session, target.attributes(), set)
-                        + layout.leaf().filter(any -> !target.mirrored()).map(it -> " AND (" + it.predicate() + ")").orElse(""),
+                        + layout
+                            .leaf()
+                            .filter(any -> !target.mirrored())
+                            .map(it -> " AND (" + it.predicate() + ")")
+                            .orElse(""),
                     rows));
   }
 

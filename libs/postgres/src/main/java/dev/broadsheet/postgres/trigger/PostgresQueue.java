@@ -1,23 +1,21 @@
 package dev.broadsheet.postgres.trigger;
 
-import java.util.function.Function;
-import dev.broadsheet.model.table.Partition;
-import dev.broadsheet.model.table.TableName;
-import java.util.ArrayList;
-import dev.broadsheet.postgres.catalog.CatalogDefinitions;
-import dev.broadsheet.engine.publisher.DefinitionSource;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.jdbc.queue.TriggerQueue;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.WholeRows;
 import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.postgres.catalog.Attribute;
+import dev.broadsheet.postgres.catalog.CatalogDefinitions;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.filter.PostgresFilters;
 import dev.broadsheet.postgres.publisher.Article;
@@ -34,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +56,6 @@ final class PostgresQueue implements TriggerQueue {
   private final Map<Long, Table> articles = new LinkedHashMap<>();
   private final Map<Long, Source> sources = new HashMap<>();
   private final Map<Long, Function<Long, Source>> gone = new HashMap<>();
-  private final List<Long> roots = new ArrayList<>();
   private final DefinitionSource definitions;
 
   /**
@@ -89,7 +87,12 @@ final class PostgresQueue implements TriggerQueue {
     this.watched = triggerArticles.watched();
     this.stamps = triggerArticles.stamps(watched.keySet());
     Session session = schema.session();
-    this.definitions = new CatalogDefinitions(session, triggerArticles.plan(), () -> roots, oid -> Article.definition(session, oid));
+    this.definitions =
+        new CatalogDefinitions(
+            session,
+            triggerArticles.plan(),
+            articles::keySet,
+            oid -> Article.definition(session, oid));
     for (Article article : triggerArticles.articles(watched)) {
       TableVersion version = triggerArticles.version(article, watched);
       List<Column> image =
@@ -99,16 +102,21 @@ final class PostgresQueue implements TriggerQueue {
         Filters.check(triggerArticles.plan(), layout, new PostgresFilters(session), "");
         sources.put(leaf.oid(), source(layout, image));
       }
-      if (!article.leaves().isEmpty()) {
-        articles.put(article.root().oid(), article.layout(session, article.root(), version));
-      }
-      roots.add(article.root().oid());
+      Table whole = article.layout(session, article.root(), version);
+      articles.put(article.root().oid(), whole);
       if (article.root().isPartitioned()) {
-        Table whole = article.layout(session, article.root(), version);
         Source like = source(whole, image);
         gone.put(
             article.root().oid(),
-            oid -> like.of(whole.at(whole.name(), List.of(Partition.gone(new TableName(whole.name().schema(), whole.name().name() + "_" + oid), oid.toString())))));
+            oid ->
+                like.of(
+                    whole.at(
+                        whole.name(),
+                        List.of(
+                            Partition.gone(
+                                new TableName(
+                                    whole.name().schema(), whole.name().name() + "_" + oid),
+                                oid.toString())))));
       }
     }
   }
@@ -169,7 +177,9 @@ final class PostgresQueue implements TriggerQueue {
         if (whole == null) {
           return true;
         }
-        if (source == null || !source.layout().name().equals(whole.name()) || batch <= requireNonNull(watched.get(article)).since()) {
+        if (source == null
+            || !source.layout().name().equals(whole.name())
+            || batch <= requireNonNull(watched.get(article)).since()) {
           if (broken.add(article)) {
             sink.describe(whole.broken());
           }

@@ -1,18 +1,19 @@
 package dev.broadsheet.postgres.trigger;
 
 import static java.util.stream.Collectors.toSet;
-import dev.broadsheet.model.table.TableName;
-import java.util.Set;
-import dev.broadsheet.postgres.publisher.CommentRecord;
+
 import dev.broadsheet.jdbc.queue.TriggerQueue;
 import dev.broadsheet.model.fault.FormatFaults;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.publisher.Article;
+import dev.broadsheet.postgres.publisher.CommentRecord;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -122,7 +123,11 @@ record QueueSchema(Session session, String name) {
 
   private String trigger(Article article, Relation table, String event, String each) {
     // The server refuses to attach a table that has a trigger with the name of one of its parent's.
-    String trigger = name + "_" + event.toLowerCase(Locale.ROOT) + (table.isPartitioned() ? "_" + table.oid() : "");
+    String trigger =
+        name
+            + "_"
+            + event.toLowerCase(Locale.ROOT)
+            + (table.isPartitioned() ? "_" + table.oid() : "");
     String on = Sql.name(table.name());
     return "CREATE OR REPLACE TRIGGER "
         + trigger

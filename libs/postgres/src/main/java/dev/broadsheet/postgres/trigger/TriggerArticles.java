@@ -1,7 +1,7 @@
 package dev.broadsheet.postgres.trigger;
 
-import static java.util.stream.Collectors.toMap;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.filter.Filters;
@@ -143,7 +143,9 @@ record TriggerArticles(QueueSchema schema, PublicationPlan plan) {
           stamps(added.stream().map(Relation::oid).toList()),
           requireNonNull(watched.get(article.root().oid())).since());
     }
-    schema.saw(articles(watched()).stream().collect(toMap(it -> it.root().oid(), it -> plan.names().published(it.root().name()))));
+    schema.saw(
+        articles(watched()).stream()
+            .collect(toMap(it -> it.root().oid(), it -> plan.names().published(it.root().name()))));
   }
 
   /** What keeps a table from being published. */
@@ -247,10 +249,8 @@ record TriggerArticles(QueueSchema schema, PublicationPlan plan) {
    */
   private boolean isUntouched(Relation partition) {
     return schema
-            .session()
-            .test(
-                "(SELECT relfilenode IN (0, oid) FROM pg_class WHERE oid = ?::oid)",
-                partition.oid());
+        .session()
+        .test("(SELECT relfilenode IN (0, oid) FROM pg_class WHERE oid = ?::oid)", partition.oid());
   }
 
   private static List<Long> oids(Article article) {

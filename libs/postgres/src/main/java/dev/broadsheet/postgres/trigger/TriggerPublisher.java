@@ -1,7 +1,5 @@
 package dev.broadsheet.postgres.trigger;
 
-import dev.broadsheet.model.plan.ArticleNames;
-import dev.broadsheet.postgres.catalog.Relation;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.engine.connection.Finding;
@@ -16,9 +14,11 @@ import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.catalog.ObjectNames;
+import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.publisher.Article;
 import dev.broadsheet.postgres.publisher.ExportedSnapshot;
 import dev.broadsheet.postgres.publisher.PostgresPublisher;

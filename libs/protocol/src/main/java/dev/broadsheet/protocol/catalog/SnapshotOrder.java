@@ -1,8 +1,9 @@
 package dev.broadsheet.protocol.catalog;
 
 import static java.util.Objects.requireNonNullElse;
-import dev.broadsheet.model.table.TableDefinition;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import java.util.List;
 import java.util.UUID;
@@ -39,7 +40,10 @@ public record SnapshotOrder(
   public TableDefinition confine(TableDefinition article) {
     return partitions.isEmpty()
         ? article
-        : article.withParts(article.parts().stream().filter(it -> it.leaf().filter(leaf -> partitions.contains(leaf.id())).isPresent()).toList());
+        : article.withParts(
+            article.parts().stream()
+                .filter(it -> it.leaf().filter(leaf -> partitions.contains(leaf.id())).isPresent())
+                .toList());
   }
 
   public SnapshotOrder ofVersions() {
@@ -53,7 +57,13 @@ public record SnapshotOrder(
   /** One that nobody has asked for before. */
   public static SnapshotOrder fresh(@Nullable List<TableName> tables, long generation) {
     return new SnapshotOrder(
-        UUID.randomUUID().toString().substring(0, 8), 0, tables, generation, false, false, List.of());
+        UUID.randomUUID().toString().substring(0, 8),
+        0,
+        tables,
+        generation,
+        false,
+        false,
+        List.of());
   }
 
   public SnapshotOrder placedAt(long offset) {

@@ -1,16 +1,17 @@
 package dev.broadsheet.protocol.frame;
 
-import java.util.ArrayList;
-import java.util.UUID;
-import dev.broadsheet.model.table.TableDefinition;
-import dev.broadsheet.model.object.SchemaObject;
-import java.math.BigInteger;
-import dev.broadsheet.model.table.Table;
-import java.util.function.Consumer;
 import dev.broadsheet.model.binary.ByteWriter;
 import dev.broadsheet.model.change.Announcement;
+import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
+import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+
 /** Entries that say what the publisher's catalog has. They go between transactions. */
 public final class CatalogEntries {
   private static final int SEQUENCES_PER_ENTRY = 1000;

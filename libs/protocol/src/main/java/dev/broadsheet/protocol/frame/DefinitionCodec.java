@@ -1,18 +1,19 @@
 package dev.broadsheet.protocol.frame;
 
-import java.io.InputStream;
-import dev.broadsheet.protocol.json.Json;
-import java.io.ByteArrayOutputStream;
 import dev.broadsheet.model.binary.ByteReader;
-import dev.broadsheet.model.table.TableDefinition;
-import java.io.IOException;
-import dev.broadsheet.model.fault.FormatFaults;
-import java.io.UncheckedIOException;
 import dev.broadsheet.model.binary.ByteWriter;
-import java.io.OutputStream;
+import dev.broadsheet.model.fault.FormatFaults;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.protocol.json.Json;
 import java.io.ByteArrayInputStream;
-import java.util.zip.InflaterInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
+
 /** A {@link TableDefinition} as compressed JSON, since that of many partitions is large. */
 final class DefinitionCodec {
   private DefinitionCodec() {}
@@ -28,7 +29,8 @@ final class DefinitionCodec {
   }
 
   static TableDefinition read(ByteReader in) {
-    try (InputStream zip = new InflaterInputStream(new ByteArrayInputStream(in.get(in.remaining())))) {
+    try (InputStream zip =
+        new InflaterInputStream(new ByteArrayInputStream(in.get(in.remaining())))) {
       return Json.read(zip.readAllBytes(), TableDefinition.class);
     } catch (IOException e) {
       throw FormatFaults.damaged("a definition cannot be expanded");

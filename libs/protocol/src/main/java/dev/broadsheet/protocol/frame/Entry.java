@@ -1,6 +1,7 @@
 package dev.broadsheet.protocol.frame;
 
 import dev.broadsheet.model.binary.ByteWriter;
+
 /** The first byte of each entry in a frame's body, after the entry's four-byte length. */
 final class Entry {
   static final int TABLE = 'T';

@@ -1,7 +1,7 @@
 package dev.broadsheet.protocol.frame;
 
 import static java.util.stream.Collectors.toMap;
-import java.math.BigInteger;
+
 import dev.broadsheet.model.binary.ByteReader;
 import dev.broadsheet.model.binary.ByteWriter;
 import dev.broadsheet.model.change.Announcement;
@@ -12,6 +12,7 @@ import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.FormatFaults;
 import dev.broadsheet.model.table.Table;
+import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;

@@ -28,7 +28,10 @@ public final class TableCodec {
       // No engine has the empty name.
       TableVersion version = table.version();
       writeVersion(version, out.putText(""));
-      out.put((version.keepsDeleted() ? KEEPS_DELETED : 0) | (version.oldRows() ? OLD_ROWS : 0) | (ids ? PARTITION_IDS : 0));
+      out.put(
+          (version.keepsDeleted() ? KEEPS_DELETED : 0)
+              | (version.oldRows() ? OLD_ROWS : 0)
+              | (ids ? PARTITION_IDS : 0));
     }
     out.putText(table.engine());
     writeName(table.name(), out);
@@ -62,7 +65,15 @@ public final class TableCodec {
         list(in, () -> new Column(in.getText(), readType(in))),
         list(in, in::getCount),
         list(in, in::getText),
-        list(in, () -> new Partition(readName(in), in.getText(), in.getText(), in.getText(), (flags & PARTITION_IDS) == 0 ? "" : in.getText())),
+        list(
+            in,
+            () ->
+                new Partition(
+                    readName(in),
+                    in.getText(),
+                    in.getText(),
+                    in.getText(),
+                    (flags & PARTITION_IDS) == 0 ? "" : in.getText())),
         version.withOldRows((flags & OLD_ROWS) != 0).keepingDeleted((flags & KEEPS_DELETED) != 0));
   }
 
@@ -85,25 +96,24 @@ public final class TableCodec {
         out.put(2).putText(text);
       }
     }
-    out.putNumber(version.lastId())
-        .put(version.exact() ? 1 : 0);
+    out.putNumber(version.lastId()).put(version.exact() ? 1 : 0);
   }
 
   private static TableVersion readVersion(ByteReader in) {
     return new TableVersion(
-            in.getText(),
-            in.getText(),
-            in.getText(),
-            in.getText(),
-            list(
-                in,
-                () ->
-                    new TableVersion.ColumnVersion(
-                        in.getCount(), in.getText(), in.get() == 1, in.get() == 1, readFill(in))),
-            in.getCount(),
-            in.get() == 1,
-            false,
-            false);
+        in.getText(),
+        in.getText(),
+        in.getText(),
+        in.getText(),
+        list(
+            in,
+            () ->
+                new TableVersion.ColumnVersion(
+                    in.getCount(), in.getText(), in.get() == 1, in.get() == 1, readFill(in))),
+        in.getCount(),
+        in.get() == 1,
+        false,
+        false);
   }
 
   private static TableVersion.@Nullable Fill readFill(ByteReader in) {

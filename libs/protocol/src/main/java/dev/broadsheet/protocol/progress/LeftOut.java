@@ -1,6 +1,7 @@
 package dev.broadsheet.protocol.progress;
 
 import java.util.List;
+
 /**
  * What a subscription's tables lack of the publisher's. It is kept in the subscriber, where a check
  * can read it without a running service.

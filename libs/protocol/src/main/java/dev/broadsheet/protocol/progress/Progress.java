@@ -70,8 +70,19 @@ public record Progress(
 
   /** A frame that only tells of the catalog says nothing of latency. */
   public Progress following(Progress earlier) {
-    return asOf.equals(earlier.asOf) && position.equals(earlier.position) && commands == earlier.commands
-        ? new Progress(position, commands, offset, asOf, earlier.latencySeconds, earlier.deliverySeconds, initializing, retainedUntil, upkeep)
+    return asOf.equals(earlier.asOf)
+            && position.equals(earlier.position)
+            && commands == earlier.commands
+        ? new Progress(
+            position,
+            commands,
+            offset,
+            asOf,
+            earlier.latencySeconds,
+            earlier.deliverySeconds,
+            initializing,
+            retainedUntil,
+            upkeep)
         : this;
   }
 

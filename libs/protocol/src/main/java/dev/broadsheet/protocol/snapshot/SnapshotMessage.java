@@ -1,7 +1,5 @@
 package dev.broadsheet.protocol.snapshot;
 
-import java.util.HashMap;
-import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -15,8 +13,10 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,7 +75,8 @@ public sealed interface SnapshotMessage {
    *
    * @param asOf when they were read
    */
-  record Baseline(Position position, Instant asOf, List<BaselineTable> tables, Set<TableName> dropped)
+  record Baseline(
+      Position position, Instant asOf, List<BaselineTable> tables, Set<TableName> dropped)
       implements SnapshotMessage {
     /** Takes the articles whose tables are gone. */
     public Baseline {

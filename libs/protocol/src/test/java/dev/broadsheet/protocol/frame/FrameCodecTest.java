@@ -87,7 +87,9 @@ class FrameCodecTest {
               List.of(new Column("only", TEXT)),
               List.of(),
               List.of(),
-              List.of(new Partition(new TableName("a", "p"), "LIST (only)", "DEFAULT", "true", "7/1"))));
+              List.of(
+                  new Partition(
+                      new TableName("a", "p"), "LIST (only)", "DEFAULT", "true", "7/1"))));
 
   private final List<byte[]> frames = new ArrayList<>();
 

@@ -1,6 +1,5 @@
 package dev.broadsheet.protocol.snapshot;
 
-import dev.broadsheet.model.table.Element;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +9,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -44,9 +44,13 @@ class SnapshotCodecTest {
                         new Outline(
                             List.of("a"),
                             List.of(new Outline.Counter("sequence 2", "a", 1, 2)),
-                            List.of(new Outline.Index("index 3", "k", Outline.Kind.PRIMARY, List.of("a"))),
-                            List.of("a default"), List.of()),
-                        List.of("a trigger"), "")),
+                            List.of(
+                                new Outline.Index(
+                                    "index 3", "k", Outline.Kind.PRIMARY, List.of("a"))),
+                            List.of("a default"),
+                            List.of()),
+                        List.of("a trigger"),
+                        "")),
                 Map.of(),
                 new Announcement(2, 7, List.of(), 0)),
             new SnapshotMessage.Started(TABLE, new Position("07")),

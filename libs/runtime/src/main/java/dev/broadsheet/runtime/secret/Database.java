@@ -1,11 +1,11 @@
 package dev.broadsheet.runtime.secret;
 
-import dev.broadsheet.engine.naming.FollowingPublisher;
-import dev.broadsheet.engine.naming.FollowingTables;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.engine.filter.FilterServer;
+import dev.broadsheet.engine.naming.FollowingPublisher;
+import dev.broadsheet.engine.naming.FollowingTables;
 import dev.broadsheet.engine.publisher.ObjectSource;
 import dev.broadsheet.engine.publisher.Publisher;
 import dev.broadsheet.engine.publisher.Source;

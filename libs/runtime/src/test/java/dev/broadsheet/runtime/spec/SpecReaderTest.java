@@ -46,7 +46,8 @@ class SpecReaderTest {
                 null,
                 null,
                 null,
-                null, null));
+                null,
+                null));
   }
 
   @Test

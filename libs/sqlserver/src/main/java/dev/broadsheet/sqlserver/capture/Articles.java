@@ -1,10 +1,10 @@
 package dev.broadsheet.sqlserver.capture;
 
-import dev.broadsheet.engine.publisher.DefinitionSource;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.engine.filter.Filters;
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.filter.Selection;
@@ -136,7 +136,9 @@ public final class Articles {
             .collect(toMap(Relation::id, it -> it));
     for (ArticleRecord table : enrolled) {
       Relation now = found.get(table.id());
-      if (now != null && plan.names().published(now.name()).equals(table.name()) && plan.matches(now.name())) {
+      if (now != null
+          && plan.names().published(now.name()).equals(table.name())
+          && plan.matches(now.name())) {
         update(table, now);
       }
     }

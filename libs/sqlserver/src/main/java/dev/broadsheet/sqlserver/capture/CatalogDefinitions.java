@@ -1,29 +1,31 @@
 package dev.broadsheet.sqlserver.capture;
 
-import static java.util.stream.Collectors.joining;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.broadsheet.sqlserver.catalog.Elements;
-import dev.broadsheet.model.plan.PublicationPlan;
-import java.util.Set;
-import dev.broadsheet.sqlserver.catalog.Shape;
-import java.util.Collection;
-import dev.broadsheet.sqlserver.catalog.TableDefinitions;
-import java.util.LinkedHashMap;
-import java.util.Optional;
-import dev.broadsheet.sqlserver.session.Session;
-import java.util.List;
-import java.util.UUID;
-import dev.broadsheet.sqlserver.catalog.SequenceDefinitions;
-import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
-import java.util.HashMap;
-import java.math.BigInteger;
+import static java.util.stream.Collectors.joining;
+
 import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.jdbc.DefinitionCache;
-import java.util.function.Supplier;
-import java.util.Map;
-import java.util.TreeSet;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.sqlserver.catalog.Elements;
 import dev.broadsheet.sqlserver.catalog.Relation;
+import dev.broadsheet.sqlserver.catalog.SequenceDefinitions;
+import dev.broadsheet.sqlserver.catalog.Shape;
+import dev.broadsheet.sqlserver.catalog.TableDefinitions;
+import dev.broadsheet.sqlserver.session.Session;
+import java.math.BigInteger;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
 /** Keeps up with the definitions of a stream's articles. */
 final class CatalogDefinitions implements DefinitionSource {
   /** A table's own date does not move for all of these. */
@@ -31,6 +33,7 @@ final class CatalogDefinitions implements DefinitionSource {
       """
       SELECT object_id, name, index_id FROM sys.indexes WHERE type > 0 AND object_id IN (%1$s)
       UNION ALL SELECT parent_object_id, name, object_id FROM sys.default_constraints WHERE parent_object_id IN (%1$s)
+      UNION ALL SELECT parent_object_id, name, object_id FROM sys.check_constraints WHERE parent_object_id IN (%1$s)
       """;
 
   private final Session session;
@@ -39,7 +42,8 @@ final class CatalogDefinitions implements DefinitionSource {
   private final DefinitionCache<Relation> cache = new DefinitionCache<>();
   private List<TableDefinition> alone = List.of();
 
-  CatalogDefinitions(Session session, PublicationPlan plan, Supplier<Collection<Integer>> articles) {
+  CatalogDefinitions(
+      Session session, PublicationPlan plan, Supplier<Collection<Integer>> articles) {
     this.session = session;
     this.plan = plan;
     this.articles = articles;
@@ -53,31 +57,47 @@ final class CatalogDefinitions implements DefinitionSource {
   @Override
   public Map<String, BigInteger> sequences() {
     return session
-        .unlessLocked(() -> SequenceDefinitions.values(SequenceDefinitions.all(session), Stream.concat(cache.all(), alone.stream())))
+        .unlessLocked(
+            () ->
+                SequenceDefinitions.values(
+                    SequenceDefinitions.all(session), Stream.concat(cache.all(), alone.stream())))
         .orElse(Map.of());
   }
 
   private Optional<List<TableDefinition>> readAll() {
     List<SequenceDefinitions.Sequence> sequences = SequenceDefinitions.all(session);
     alone = SequenceDefinitions.alone(sequences, plan);
-    UUID shared = UUID.nameUUIDFromBytes(List.of(sequences.stream().map(SequenceDefinitions.Sequence::element).toList(), Elements.aliases(session)).toString().getBytes(UTF_8));
+    UUID shared =
+        UUID.nameUUIDFromBytes(
+            List.of(
+                    sequences.stream().map(SequenceDefinitions.Sequence::element).toList(),
+                    Elements.aliases(session))
+                .toString()
+                .getBytes(UTF_8));
     List<Relation> tables = Relation.withIds(session, articles.get());
     Map<Integer, Set<String>> names = new HashMap<>();
     if (!tables.isEmpty()) {
       session
           .query(
-              NAMES.formatted(tables.stream().map(it -> Integer.toString(it.id())).collect(joining(", "))),
+              NAMES.formatted(
+                  tables.stream().map(it -> Integer.toString(it.id())).collect(joining(", "))),
               row -> Map.entry(row.getInt(1), row.getString(2) + "/" + row.getInt(3)))
-          .forEach(it -> names.computeIfAbsent(it.getKey(), unused -> new TreeSet<>()).add(it.getValue()));
+          .forEach(
+              it ->
+                  names.computeIfAbsent(it.getKey(), unused -> new TreeSet<>()).add(it.getValue()));
     }
     Map<Relation, String> stamps = new LinkedHashMap<>();
     tables.forEach(it -> stamps.put(it, shared + " " + names.get(it.id())));
-    return cache.read(stamps, this::read).map(all -> Stream.concat(all.stream(), alone.stream()).toList());
+    return cache
+        .read(stamps, this::read)
+        .map(all -> Stream.concat(all.stream(), alone.stream()).toList());
   }
 
   private Optional<TableDefinition> read(Relation table) {
     Shape shape = Shape.of(session, table);
-    TableDefinition definition = TableDefinitions.of(session, shape).withParts(List.of(shape.layout("", any -> true)));
-    return Optional.of(definition).filter(any -> Relation.withIds(session, List.of(table.id())).contains(table));
+    TableDefinition definition =
+        TableDefinitions.of(session, shape).withParts(List.of(shape.layout("", any -> true)));
+    return Optional.of(definition)
+        .filter(any -> Relation.withIds(session, List.of(table.id())).contains(table));
   }
 }

@@ -156,7 +156,10 @@ public final class Registry {
     if (!name.equals(table.name())) {
       session.perform(
           "UPDATE broadsheet.article SET schema_name = ?, table_name = ? WHERE publication = ? AND table_id = ?",
-          name.schema(), name.name(), publication, table.id());
+          name.schema(),
+          name.name(),
+          publication,
+          table.id());
     }
   }
 

@@ -1,33 +1,37 @@
 package dev.broadsheet.sqlserver.catalog;
 
-import static java.util.stream.Collectors.joining;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import java.util.stream.IntStream;
+import static java.util.stream.Collectors.joining;
+
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.TableName;
-import java.util.LinkedHashMap;
-import java.util.Optional;
+import dev.broadsheet.sqlserver.script.Token;
 import dev.broadsheet.sqlserver.session.Session;
-import java.util.List;
-import java.util.UUID;
-import java.util.Comparator;
-import java.util.stream.Stream;
-import java.util.HashMap;
 import dev.broadsheet.sqlserver.session.Sql;
+import dev.broadsheet.sqlserver.type.SqlType;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.broadsheet.model.table.Element;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import dev.broadsheet.sqlserver.script.Token;
-import dev.broadsheet.sqlserver.type.SqlType;
-/** Reads a table, and what it needs, as elements. It is the same for a publisher and a subscriber. */
+
+/**
+ * Reads a table, and what it needs, as elements. It is the same for a publisher and a subscriber.
+ */
 public final class Elements {
   private static final String EXPRESSIONS =
       """
       SELECT parent_column_id, definition, CAST(0 AS bit), name, is_system_named FROM sys.default_constraints WHERE parent_object_id = ?
       UNION ALL
-      SELECT column_id, definition, is_persisted, '', CAST(0 AS bit) FROM sys.computed_columns WHERE object_id = ?
+      SELECT column_id, definition, is_persisted, name, CAST(0 AS bit) FROM sys.computed_columns WHERE object_id = ?
       """;
 
   private static final String ALIASES =
@@ -65,13 +69,16 @@ public final class Elements {
                 Element.Kind.TYPE,
                 "type " + row.getInt(1),
                 new TableName(row.getString(2), row.getString(3)),
-                SqlType.of(row.getString(4), row.getInt(5), row.getInt(6), row.getInt(7), null).bare()
+                SqlType.of(row.getString(4), row.getInt(5), row.getInt(6), row.getInt(7), null)
+                        .bare()
                     + (row.getBoolean(8) ? " NULL" : " NOT NULL")));
   }
 
   /** What the publisher's server fills in, a local insert on the subscriber leaves empty. */
   static boolean isRequired(Field field) {
-    return !field.is(Field.Trait.NULLABLE) && !field.is(Field.Trait.ROWVERSION) && !field.is(Field.Trait.GENERATED);
+    return !field.is(Field.Trait.NULLABLE)
+        && !field.is(Field.Trait.ROWVERSION)
+        && !field.is(Field.Trait.GENERATED);
   }
 
   private List<Element> read() {
@@ -80,13 +87,20 @@ public final class Elements {
         session.map(
             EXPRESSIONS,
             row -> row.getInt(1),
-            row -> new Expression(requireNonNullElse(row.getString(2), ""), row.getBoolean(3), row.getString(4), row.getBoolean(5)),
+            row ->
+                new Expression(
+                    requireNonNullElse(row.getString(2), ""),
+                    row.getBoolean(3),
+                    row.getString(4),
+                    row.getBoolean(5)),
             shape.id(),
             shape.id());
     // A login without VIEW DEFINITION gets no text.
     expressions.values().removeIf(it -> it.sql().isEmpty());
     List<Element> aliases =
-        shape.fields().stream().allMatch(it -> it.declaredType().isEmpty()) ? List.of() : aliases(session);
+        shape.fields().stream().allMatch(it -> it.declaredType().isEmpty())
+            ? List.of()
+            : aliases(session);
     Map<String, Element> columns = new HashMap<>();
     for (Field field : shape.fields()) {
       Expression expression = expressions.get(field.id());
@@ -98,13 +112,23 @@ public final class Elements {
     }
     for (Index index : shape.indexes()) {
       List<String> used =
-          Stream.of(index.columns(), index.included(), mentioned(index.filter())).flatMap(List::stream).distinct().toList();
+          Stream.of(index.columns(), index.included(), mentioned(index.filter()))
+              .flatMap(List::stream)
+              .distinct()
+              .toList();
       if (index.isPlain() && columns.keySet().containsAll(used)) {
-        boolean constraint = index.role() == Index.Role.PRIMARY_KEY || index.role() == Index.Role.UNIQUE_CONSTRAINT;
+        boolean constraint =
+            index.role() == Index.Role.PRIMARY_KEY || index.role() == Index.Role.UNIQUE_CONSTRAINT;
         put(
-            table.member(constraint ? Element.Kind.KEY : Element.Kind.INDEX, index.id(), index.name(), body(index))
+            table
+                .member(
+                    constraint ? Element.Kind.KEY : Element.Kind.INDEX,
+                    index.id(),
+                    index.name(),
+                    body(index))
                 .on(used)
-                .asOptional(used.stream().anyMatch(it -> requireNonNull(columns.get(it)).optional())));
+                .asOptional(
+                    used.stream().anyMatch(it -> requireNonNull(columns.get(it)).optional())));
       }
     }
     return elements.values().stream().sorted(Comparator.comparing(Element::order)).toList();
@@ -114,17 +138,31 @@ public final class Elements {
     String id = shape.id() + "." + field.id();
     List<String> own = List.of(field.name());
     Optional<Element> alias =
-        aliases.stream().filter(it -> it.id().equals("type " + field.typeId()) && !field.is(Field.Trait.TRIMMED)).findAny();
+        aliases.stream()
+            .filter(
+                it -> it.id().equals("type " + field.typeId()) && !field.is(Field.Trait.TRIMMED))
+            .findAny();
     alias.ifPresent(this::put);
-    if (isRequired(field) || shape.indexes().stream().anyMatch(it -> it.role() == Index.Role.PRIMARY_KEY && it.columns().contains(field.name()))) {
+    if (isRequired(field)
+        || shape.indexes().stream()
+            .anyMatch(
+                it -> it.role() == Index.Role.PRIMARY_KEY && it.columns().contains(field.name()))) {
       put(table.member(Element.Kind.NOT_NULL, "required " + id, "", "").on(own));
     }
     if (field.is(Field.Trait.IDENTITY)) {
       String name = Sql.name(shape.name());
       put(
-          session.query(
+          session
+              .query(
                   "SELECT IDENT_SEED(?), IDENT_INCR(?)",
-                  row -> table.member(Element.Kind.IDENTITY, "identity " + id, "", row.getBigDecimal(1).toBigInteger() + ", " + row.getBigDecimal(2).toBigInteger()),
+                  row ->
+                      table.member(
+                          Element.Kind.IDENTITY,
+                          "identity " + id,
+                          "",
+                          row.getBigDecimal(1).toBigInteger()
+                              + ", "
+                              + row.getBigDecimal(2).toBigInteger()),
                   name,
                   name)
               .get(0)
@@ -133,17 +171,38 @@ public final class Elements {
     if (expression != null) {
       addSequences(expression.sql());
       String name = expression.systemNamed() && !withGivenNames ? "" : expression.name();
-      put(table.member(Element.Kind.DEFAULT, "default " + id, name, expression.sql()).on(own).asOptional(callsFunction(expression.sql())));
+      put(
+          table
+              .member(Element.Kind.DEFAULT, "default " + id, name, expression.sql())
+              .on(own)
+              .asOptional(callsFunction(expression.sql())));
     }
     return put(
-        table.member(Element.Kind.COLUMN, "column " + id, field.name(), alias.map(it -> Sql.name(it.qualifiedName())).orElse(field.copyType().declaration())));
+        table.member(
+            Element.Kind.COLUMN,
+            "column " + id,
+            field.name(),
+            alias.map(it -> Sql.name(it.qualifiedName())).orElse(field.copyType().declaration())));
   }
 
   /** Its number is given again if it is dropped and added as the last. */
   private Element addComputed(Field field, Expression expression) {
-    String body = "AS " + expression.sql() + (expression.persisted() ? " PERSISTED" + (isRequired(field) ? " NOT NULL" : "") : "");
-    String id = "column " + shape.id() + "." + field.id() + "/" + UUID.nameUUIDFromBytes(body.getBytes(UTF_8));
-    return put(table.member(Element.Kind.GENERATED, id, field.name(), body).on(mentioned(expression.sql())).asOptional(callsFunction(expression.sql())));
+    String body =
+        "AS "
+            + expression.sql()
+            + (expression.persisted() ? " PERSISTED" + (isRequired(field) ? " NOT NULL" : "") : "");
+    String id =
+        "column "
+            + shape.id()
+            + "."
+            + field.id()
+            + "/"
+            + UUID.nameUUIDFromBytes(body.getBytes(UTF_8));
+    return put(
+        table
+            .member(Element.Kind.GENERATED, id, field.name(), body)
+            .on(mentioned(expression.sql()))
+            .asOptional(callsFunction(expression.sql())));
   }
 
   private void addSequences(String sql) {
@@ -165,12 +224,16 @@ public final class Elements {
                 tokens.get(i).isName()
                     && tokens.get(i + 1).text().equals(".")
                     && tokens.get(i + 3).text().equals("(")
-                    && shape.fields().stream().noneMatch(it -> it.name().equalsIgnoreCase(tokens.get(i).text())));
+                    && shape.fields().stream()
+                        .noneMatch(it -> it.name().equalsIgnoreCase(tokens.get(i).text())));
   }
 
   private List<String> mentioned(String sql) {
     List<String> names = Token.all(sql).stream().filter(Token::isName).map(Token::text).toList();
-    return shape.fields().stream().map(Field::name).filter(it -> names.stream().anyMatch(it::equalsIgnoreCase)).toList();
+    return shape.fields().stream()
+        .map(Field::name)
+        .filter(it -> names.stream().anyMatch(it::equalsIgnoreCase))
+        .toList();
   }
 
   private static String body(Index index) {
@@ -180,7 +243,9 @@ public final class Elements {
           case PLAIN -> "";
         }
         + (index.type() == Index.CLUSTERED ? "CLUSTERED" : "NONCLUSTERED")
-        + index.keys().stream().map(it -> Sql.name(it.column()) + (it.descending() ? " DESC" : "")).collect(joining(", ", " (", ")"))
+        + index.keys().stream()
+            .map(it -> Sql.name(it.column()) + (it.descending() ? " DESC" : ""))
+            .collect(joining(", ", " (", ")"))
         + (index.included().isEmpty() ? "" : " INCLUDE (" + Sql.names(index.included()) + ")")
         + (index.filter().isEmpty() ? "" : " WHERE " + index.filter());
   }
@@ -188,10 +253,21 @@ public final class Elements {
   /** The statement that creates a key or an index. */
   public static String creation(Element index, TableName table) {
     if (index.kind() == Element.Kind.KEY) {
-      return "ALTER TABLE " + Sql.name(table) + " ADD " + (index.name().isEmpty() ? "" : "CONSTRAINT " + Sql.name(index.name()) + " ") + index.body();
+      return "ALTER TABLE "
+          + Sql.name(table)
+          + " ADD "
+          + (index.name().isEmpty() ? "" : "CONSTRAINT " + Sql.name(index.name()) + " ")
+          + index.body();
     }
     int columns = index.body().indexOf('(');
-    return "CREATE " + index.body().substring(0, columns) + "INDEX " + Sql.name(index.name()) + " ON " + Sql.name(table) + " " + index.body().substring(columns);
+    return "CREATE "
+        + index.body().substring(0, columns)
+        + "INDEX "
+        + Sql.name(index.name())
+        + " ON "
+        + Sql.name(table)
+        + " "
+        + index.body().substring(columns);
   }
 
   private Element put(Element element) {

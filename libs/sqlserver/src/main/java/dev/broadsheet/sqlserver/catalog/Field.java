@@ -17,7 +17,8 @@ import java.util.Set;
  * @param id may have gaps, so it is no ordinal
  * @param declaredType the name of its alias or CLR type; empty if it has a system type
  */
-public record Field(int id, String name, SqlType type, String declaredType, int typeId, Set<Trait> traits) {
+public record Field(
+    int id, String name, SqlType type, String declaredType, int typeId, Set<Trait> traits) {
   private static final String QUERY =
       """
       SELECT c.column_id, c.name, t.name, TYPE_NAME(c.system_type_id), t.is_user_defined, t.is_assembly_type,
@@ -105,6 +106,7 @@ public record Field(int id, String name, SqlType type, String declaredType, int 
     if (trimmable && !row.getBoolean(at)) {
       traits.add(Trait.TRIMMED);
     }
-    return new Field(row.getInt(1), row.getString(2), type, users ? declared : "", row.getInt(at + 1), traits);
+    return new Field(
+        row.getInt(1), row.getString(2), type, users ? declared : "", row.getInt(at + 1), traits);
   }
 }

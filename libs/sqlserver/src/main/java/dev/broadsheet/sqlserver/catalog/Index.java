@@ -1,7 +1,6 @@
 package dev.broadsheet.sqlserver.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
@@ -10,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /**
  * An index, or the key constraint that it stands behind.
@@ -65,7 +65,8 @@ public record Index(
             PARTS,
             row ->
                 new Member(
-                    row.getInt(1), row.getInt(2),
+                    row.getInt(1),
+                    row.getInt(2),
                     new Part(names.getOrDefault(row.getInt(2), ""), row.getBoolean(3)),
                     row.getBoolean(4)),
             table);
@@ -84,7 +85,13 @@ public record Index(
     String filter = requireNonNullElse(row.getString(10), "");
     boolean usable = !row.getBoolean(7) && row.getBoolean(9) == !filter.isEmpty();
     String shape =
-        row.getInt(3) + " " + role + filter + own.stream().map(it -> List.of(it.column(), it.part().descending(), it.included())).toList();
+        row.getInt(3)
+            + " "
+            + role
+            + filter
+            + own.stream()
+                .map(it -> List.of(it.column(), it.part().descending(), it.included()))
+                .toList();
     return new Index(
         "index " + table + "." + id + "/" + UUID.nameUUIDFromBytes(shape.getBytes(UTF_8)),
         row.getString(2),

@@ -1,8 +1,8 @@
 package dev.broadsheet.sqlserver.catalog;
 
-import dev.broadsheet.model.plan.ArticleNames;
 import static java.util.stream.Collectors.joining;
 
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sql;

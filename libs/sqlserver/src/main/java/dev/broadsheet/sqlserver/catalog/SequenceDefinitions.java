@@ -1,19 +1,21 @@
 package dev.broadsheet.sqlserver.catalog;
 
-import static java.util.stream.Collectors.toSet;
 import static java.util.stream.Collectors.toMap;
-import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
-import dev.broadsheet.model.table.TableName;
-import java.math.BigInteger;
-import java.sql.SQLException;
-import java.sql.ResultSet;
+import static java.util.stream.Collectors.toSet;
+
 import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.session.Session;
+import java.math.BigInteger;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import dev.broadsheet.model.table.Element;
 import java.util.Set;
+import java.util.stream.Stream;
+
 /** Reads sequences. Their options are in words that both engines take. */
 public final class SequenceDefinitions {
   private static final String QUERY =
@@ -43,8 +45,14 @@ public final class SequenceDefinitions {
 
   /** The values of those in some definitions. */
   public static Map<String, BigInteger> values(List<Sequence> all, Stream<TableDefinition> tables) {
-    Set<String> ids = tables.flatMap(it -> it.all(Element.Kind.SEQUENCE).stream()).map(Element::id).collect(toSet());
-    return all.stream().filter(it -> ids.contains(it.element().id())).collect(toMap(it -> it.element().id(), Sequence::value));
+    Set<String> ids =
+        tables
+            .flatMap(it -> it.all(Element.Kind.SEQUENCE).stream())
+            .map(Element::id)
+            .collect(toSet());
+    return all.stream()
+        .filter(it -> ids.contains(it.element().id()))
+        .collect(toMap(it -> it.element().id(), Sequence::value));
   }
 
   private static Sequence read(ResultSet row) throws SQLException {
@@ -53,10 +61,17 @@ public final class SequenceDefinitions {
         "AS %s START WITH %s INCREMENT BY %s MINVALUE %s MAXVALUE %s %s"
             .formatted(
                 type.endsWith("int") ? type : type + "(" + row.getInt(5) + ", 0)",
-                number(row, 6), number(row, 7), number(row, 8), number(row, 9),
+                number(row, 6),
+                number(row, 7),
+                number(row, 8),
+                number(row, 9),
                 row.getBoolean(10) ? "CYCLE" : "NO CYCLE");
     return new Sequence(
-        Element.of(Element.Kind.SEQUENCE, "sequence " + row.getInt(1), new TableName(row.getString(2), row.getString(3)), body),
+        Element.of(
+            Element.Kind.SEQUENCE,
+            "sequence " + row.getInt(1),
+            new TableName(row.getString(2), row.getString(3)),
+            body),
         number(row, 7),
         number(row, 11));
   }

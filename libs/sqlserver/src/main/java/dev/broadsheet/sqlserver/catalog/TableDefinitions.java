@@ -1,24 +1,13 @@
 package dev.broadsheet.sqlserver.catalog;
 
 import dev.broadsheet.model.table.Element;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
-
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.TableDefinition;
-import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.session.Session;
-import dev.broadsheet.sqlserver.session.Sql;
-import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a publisher's definitions, and lists what they leave out. */
 public final class TableDefinitions {
@@ -47,7 +36,8 @@ public final class TableDefinitions {
       UNION ALL SELECT CONCAT('NOT FOR REPLICATION on ', name) FROM sys.identity_columns WHERE object_id = ? AND is_not_for_replication = 1
       """;
 
-  private static final String PARTITIONS = "SELECT partition_id FROM sys.partitions WHERE object_id = ? ORDER BY partition_id";
+  private static final String PARTITIONS =
+      "SELECT partition_id FROM sys.partitions WHERE object_id = ? ORDER BY partition_id";
   private static final String STORAGE_MARK = " in ";
 
   private final Shape shape;
@@ -65,9 +55,9 @@ public final class TableDefinitions {
   }
 
   /**
-   * The catalog only says when a table was last altered. A date that nothing else explains, not even
-   * an index that was rebuilt, may be that of a column which was narrowed and widened again. A whole
-   * number either fits or fails the statement.
+   * The catalog only says when a table was last altered. A date that nothing else explains, not
+   * even an index that was rebuilt, may be that of a column which was narrowed and widened again. A
+   * whole number either fits or fails the statement.
    */
   public static boolean mayHaveBeenRewritten(TableDefinition before, TableDefinition after) {
     List<String> was = List.of(before.stamp().split(STORAGE_MARK, 2));
@@ -81,7 +71,8 @@ public final class TableDefinitions {
         && before.omitted().equals(after.omitted())
         && after.parts().stream()
             .flatMap(it -> it.columns().stream())
-            .anyMatch(it -> it.type().kind() != TypeKind.INTEGER && it.type().kind() != TypeKind.UUID);
+            .anyMatch(
+                it -> it.type().kind() != TypeKind.INTEGER && it.type().kind() != TypeKind.UUID);
   }
 
   private TableDefinition define(Session session) {
@@ -93,7 +84,11 @@ public final class TableDefinitions {
         case DEFAULT -> dialectOnly.add(it.phrase());
         case GENERATED -> dialectOnly.add("computed column " + it.name());
         case TYPE -> dialectOnly.add("the type " + it.name());
-        case IDENTITY -> counter(it).ifPresentOrElse(counters::add, () -> dialectOnly.add("the identity property of " + it.column()));
+        case IDENTITY ->
+            counter(it)
+                .ifPresentOrElse(
+                    counters::add,
+                    () -> dialectOnly.add("the identity property of " + it.column()));
         default -> {
           // The outline has it, or nothing needs it.
         }
@@ -102,19 +97,24 @@ public final class TableDefinitions {
     List<Outline.Index> indexes = new ArrayList<>();
     for (Index index : shape.indexes()) {
       if (has(index.id())) {
-        outline(index).ifPresentOrElse(indexes::add, () -> dialectOnly.add("index " + index.name()));
+        outline(index)
+            .ifPresentOrElse(indexes::add, () -> dialectOnly.add("index " + index.name()));
       } else {
         omitted.add("index " + index.name());
       }
     }
-    omitted.addAll(session.query(OMITTED, row -> row.getString(1) + " " + row.getString(2), id, id, id));
+    omitted.addAll(
+        session.query(OMITTED, row -> row.getString(1) + " " + row.getString(2), id, id, id));
     omitted.addAll(session.texts(STORAGE, id, id, id));
     omitted.addAll(session.texts(PROPERTIES, id, id));
-    shape.indexes().stream().filter(Index::ignoresDuplicates).forEach(it -> omitted.add("IGNORE_DUP_KEY on " + it.name()));
+    shape.indexes().stream()
+        .filter(Index::ignoresDuplicates)
+        .forEach(it -> omitted.add("IGNORE_DUP_KEY on " + it.name()));
     if (shape.relation().temporal()) {
       omitted.add("its system versioning");
     }
-    List<String> required = shape.travelling().stream().filter(Elements::isRequired).map(Field::name).toList();
+    List<String> required =
+        shape.travelling().stream().filter(Elements::isRequired).map(Field::name).toList();
     return new TableDefinition(
         shape.name(),
         List.of(shape.layout()),
@@ -125,7 +125,9 @@ public final class TableDefinitions {
   }
 
   private void listOmitted(Field field) {
-    if (field.is(Field.Trait.COMPUTED) && elements.stream().noneMatch(it -> it.kind().isColumn() && it.name().equals(field.name()))) {
+    if (field.is(Field.Trait.COMPUTED)
+        && elements.stream()
+            .noneMatch(it -> it.kind().isColumn() && it.name().equals(field.name()))) {
       omitted.add("computed column " + field.name());
     }
     if (!field.travels()) {
@@ -154,7 +156,13 @@ public final class TableDefinitions {
     return shape.fields().stream()
         .filter(it -> it.name().equals(identity.column()) && it.type().kind() == TypeKind.INTEGER)
         .findAny()
-        .map(it -> new Outline.Counter(identity.id(), it.name(), Long.parseLong(numbers[0]), Long.parseLong(numbers[1])));
+        .map(
+            it ->
+                new Outline.Counter(
+                    identity.id(),
+                    it.name(),
+                    Long.parseLong(numbers[0]),
+                    Long.parseLong(numbers[1])));
   }
 
   private Optional<Outline.Index> outline(Index index) {

@@ -1,7 +1,5 @@
 package dev.broadsheet.sqlserver.object;
 
-import java.util.Comparator;
-import dev.broadsheet.sqlserver.catalog.Elements;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -11,16 +9,16 @@ import dev.broadsheet.jdbc.Generated;
 import dev.broadsheet.model.object.ObjectKind;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.plan.ObjectPlan;
-import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.sqlserver.catalog.Elements;
 import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.catalog.Shape;
-import dev.broadsheet.sqlserver.catalog.TableDefinitions;
 import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
 import dev.broadsheet.sqlserver.session.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package dev.broadsheet.sqlserver.publisher;
 
-import dev.broadsheet.model.table.TableName;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -8,6 +7,7 @@ import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.ChecksumWatch;
@@ -103,7 +103,8 @@ final class Enroller {
 
   /** A dropped table stays enrolled, which tells its article from one that is misspelt. */
   private boolean isStillAskedFor(TableName table) {
-    return plan.names().dropped().contains(table) || plan.names().dropped().contains(new TableName(table.schema(), PublicationPlan.WILDCARD));
+    return plan.names().dropped().contains(table)
+        || plan.names().dropped().contains(new TableName(table.schema(), PublicationPlan.WILDCARD));
   }
 
   /**

@@ -1,11 +1,7 @@
 package dev.broadsheet.sqlserver.publisher;
 
-import static java.util.stream.Collectors.toMap;
-import dev.broadsheet.model.plan.ArticleNames;
-import dev.broadsheet.sqlserver.capture.ArticleRecord;
-import java.util.Map;
-import dev.broadsheet.sqlserver.catalog.Relation;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.publisher.ChangeStream;
@@ -16,13 +12,16 @@ import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Method;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.capture.SetupStep;
 import dev.broadsheet.sqlserver.catalog.Platform;
+import dev.broadsheet.sqlserver.catalog.Relation;
 import dev.broadsheet.sqlserver.cdc.Cdc;
 import dev.broadsheet.sqlserver.log.live.TransactionLog;
 import dev.broadsheet.sqlserver.session.OwnSchema;
@@ -31,6 +30,7 @@ import dev.broadsheet.sqlserver.session.Sessions;
 import dev.broadsheet.sqlserver.tracking.ChangeTracking;
 import dev.broadsheet.sqlserver.trigger.Triggers;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Predicate;
@@ -109,7 +109,9 @@ public final class SqlServerPublisher extends JdbcPublisher<Session> {
 
   @Override
   public Map<TableName, String> lastSeen() {
-    return enrolled().stream().collect(toMap(ArticleRecord::name, it -> Integer.toString(it.id()), (first, second) -> second));
+    return enrolled().stream()
+        .collect(
+            toMap(ArticleRecord::name, it -> Integer.toString(it.id()), (first, second) -> second));
   }
 
   private List<ArticleRecord> enrolled() {

@@ -1,7 +1,5 @@
 package dev.broadsheet.sqlserver.publisher;
 
-import dev.broadsheet.model.plan.ArticleNames;
-import dev.broadsheet.sqlserver.catalog.SequenceDefinitions;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.filter.Filters;
 import dev.broadsheet.engine.publisher.MethodChecks;
@@ -12,13 +10,14 @@ import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.PublicationPlan;
-import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.catalog.Relation;
+import dev.broadsheet.sqlserver.catalog.SequenceDefinitions;
 import dev.broadsheet.sqlserver.catalog.Shape;
 import dev.broadsheet.sqlserver.catalog.TableDefinitions;
 import dev.broadsheet.sqlserver.filter.SqlServerFilters;
@@ -74,7 +73,9 @@ public final class SqlServerTables implements TableSource {
                 shape ->
                     views.contains(shape.relation())
                         ? TableDefinition.bare(layout(shape))
-                        : TableDefinitions.of(session, shape).withParts(List.of(layout(shape))).unstamped())
+                        : TableDefinitions.of(session, shape)
+                            .withParts(List.of(layout(shape)))
+                            .unstamped())
             .toList();
     List<SequenceDefinitions.Sequence> sequences = SequenceDefinitions.all(session);
     List<TableDefinition> alone = SequenceDefinitions.alone(sequences, plan);
@@ -88,7 +89,10 @@ public final class SqlServerTables implements TableSource {
     return new WholeTables(
         checkpoint,
         definitions,
- new Snapshot.Sequences(alone, SequenceDefinitions.values(sequences, Stream.concat(definitions.stream(), alone.stream()))),
+        new Snapshot.Sequences(
+            alone,
+            SequenceDefinitions.values(
+                sequences, Stream.concat(definitions.stream(), alone.stream()))),
         part ->
             rows -> IsolatedSnapshot.read(session, part, new KeyRanges.Range("", List.of()), rows),
         session::close);
@@ -97,7 +101,9 @@ public final class SqlServerTables implements TableSource {
   @Override
   public List<ArticleNames.Listed> tables() {
     try (Session session = sessions.open()) {
-      return Stream.concat(Relation.all(session).stream(), views(session).stream()).map(Relation::listed).toList();
+      return Stream.concat(Relation.all(session).stream(), views(session).stream())
+          .map(Relation::listed)
+          .toList();
     }
   }
 

@@ -1,17 +1,16 @@
 package dev.broadsheet.sqlserver.subscriber;
 
-import dev.broadsheet.model.table.Element;
 import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.catalog.Shape;
-import dev.broadsheet.sqlserver.catalog.TableDefinitions;
 import dev.broadsheet.sqlserver.session.Sql;
 import dev.broadsheet.sqlserver.type.SqlType;
 import java.util.ArrayList;
@@ -19,7 +18,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.StringJoiner;
 
 /** Another engine's tables as elements that SQL Server can make. */
 final class ForeignTables {
@@ -35,8 +33,7 @@ final class ForeignTables {
   }
 
   /**
-   * A definition whose elements SQL Server can make: the same one, if it came from there with
-   * them.
+   * A definition whose elements SQL Server can make: the same one, if it came from there with them.
    */
   static TableDefinition inDialect(TableDefinition article) {
     if (article.definesSequence()) {
@@ -73,15 +70,32 @@ final class ForeignTables {
       if (type.isLarge()) {
         large.add(column.name());
       }
-      elements.add(table.member(Element.Kind.COLUMN, "column " + column.name(), column.name(), type(column.name(), type, outline)));
+      elements.add(
+          table.member(
+              Element.Kind.COLUMN,
+              "column " + column.name(),
+              column.name(),
+              type(column.name(), type, outline)));
     }
-    outline.required().forEach(it -> elements.add(table.member(Element.Kind.NOT_NULL, "required " + it, "", "").on(List.of(it))));
+    outline
+        .required()
+        .forEach(
+            it ->
+                elements.add(
+                    table.member(Element.Kind.NOT_NULL, "required " + it, "", "").on(List.of(it))));
     // A table has one identity column at most, and it refuses NULL.
     outline.counters().stream()
         .limit(1)
         .filter(it -> outline.required().contains(it.column()))
-        .forEach(it -> elements.add(table.member(Element.Kind.IDENTITY, it.id(), "", it.start() + ", " + it.step()).on(List.of(it.column()))));
-    outline.counters().stream().skip(1).forEach(it -> omitted.add("the numbering of " + it.column()));
+        .forEach(
+            it ->
+                elements.add(
+                    table
+                        .member(Element.Kind.IDENTITY, it.id(), "", it.start() + ", " + it.step())
+                        .on(List.of(it.column()))));
+    outline.counters().stream()
+        .skip(1)
+        .forEach(it -> omitted.add("the numbering of " + it.column()));
     for (Outline.Index index : outline.indexes()) {
       if (Collections.disjoint(large, index.columns())) {
         elements.add(index(table, index, outline).on(index.columns()));
@@ -95,8 +109,12 @@ final class ForeignTables {
 
   private static String type(String column, SqlType type, Outline outline) {
     boolean unique =
-        outline.indexes().stream().anyMatch(it -> it.kind() != Outline.Kind.PLAIN && it.columns().contains(column));
-    return type.bare() + (unique && type.kind() == TypeKind.TEXT && type.collation() == null ? " COLLATE " + EXACT : type.collate());
+        outline.indexes().stream()
+            .anyMatch(it -> it.kind() != Outline.Kind.PLAIN && it.columns().contains(column));
+    return type.bare()
+        + (unique && type.kind() == TypeKind.TEXT && type.collation() == null
+            ? " COLLATE " + EXACT
+            : type.collate());
   }
 
   /** Here two NULLs are duplicates, so a unique index leaves the rows that have one out. */
@@ -110,7 +128,12 @@ final class ForeignTables {
     return switch (index.kind()) {
       case PRIMARY -> table.member(Element.Kind.KEY, index.id(), "", "PRIMARY KEY " + columns);
       // Its filter changes with its columns' NOT NULL.
-      case UNIQUE -> table.member(Element.Kind.INDEX, index.id() + "/" + filter.length(), index.name(), "UNIQUE " + columns + (filter.isEmpty() ? "" : " WHERE " + filter));
+      case UNIQUE ->
+          table.member(
+              Element.Kind.INDEX,
+              index.id() + "/" + filter.length(),
+              index.name(),
+              "UNIQUE " + columns + (filter.isEmpty() ? "" : " WHERE " + filter));
       case PLAIN -> table.member(Element.Kind.INDEX, index.id(), index.name(), columns);
     };
   }

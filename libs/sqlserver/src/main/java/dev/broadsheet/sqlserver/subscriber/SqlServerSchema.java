@@ -1,12 +1,10 @@
 package dev.broadsheet.sqlserver.subscriber;
 
-import dev.broadsheet.engine.subscriber.SchemaEditor;
 import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
 import dev.broadsheet.engine.subscriber.SubscriberColumns;
 import dev.broadsheet.engine.subscriber.SubscriberSchema;
-import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.jdbc.filter.RowSets;
-import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.NameClashes;

@@ -1,8 +1,8 @@
 package dev.broadsheet.sqlserver.tracking;
 
-import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.jdbc.ClockProbe;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;

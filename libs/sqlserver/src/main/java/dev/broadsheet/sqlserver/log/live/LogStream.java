@@ -1,10 +1,10 @@
 package dev.broadsheet.sqlserver.log.live;
 
-import dev.broadsheet.engine.publisher.DefinitionSource;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.engine.publisher.ChangeStream;
+import dev.broadsheet.engine.publisher.DefinitionSource;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;

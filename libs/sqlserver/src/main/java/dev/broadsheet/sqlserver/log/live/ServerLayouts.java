@@ -1,9 +1,9 @@
 package dev.broadsheet.sqlserver.log.live;
 
-import dev.broadsheet.engine.publisher.Source;
-import dev.broadsheet.engine.publisher.DefinitionSource;
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
+import dev.broadsheet.engine.publisher.Source;
 import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Table;

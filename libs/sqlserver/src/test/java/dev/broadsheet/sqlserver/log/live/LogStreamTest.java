@@ -1,11 +1,11 @@
 package dev.broadsheet.sqlserver.log.live;
 
-import dev.broadsheet.engine.publisher.DefinitionSource;
-import dev.broadsheet.engine.publisher.Source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.broadsheet.engine.publisher.DefinitionSource;
+import dev.broadsheet.engine.publisher.Source;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
