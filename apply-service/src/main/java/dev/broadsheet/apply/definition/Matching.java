@@ -92,6 +92,11 @@ final class Matching {
     return otherTable;
   }
 
+  /** Whether the subscription has only just made one of the subscriber's elements. */
+  boolean isFresh(Element own) {
+    return context.fresh().contains(own.id());
+  }
+
   private void match(Element it) {
     String owner = it.owner().isEmpty() ? "" : own(it.owner()).map(Element::id).orElse(null);
     if (owner == null) {

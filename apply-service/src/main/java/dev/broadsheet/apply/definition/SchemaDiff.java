@@ -155,8 +155,9 @@ final class SchemaDiff {
     }
   }
 
-  private static Stage creation(Element it) {
+  private Stage creation(Element it) {
     return switch (it.kind()) {
+      case RULE -> takesNoLaterRule(it.owner()) ? Stage.ADD_MEMBERS : Stage.PROPERTIES;
       case EXTENSION, COLLATION, TYPE, SEQUENCE -> Stage.CREATE_TYPES;
       case LABEL, FIELD -> Stage.ADD_MEMBERS;
       case TABLE -> Stage.CREATE_TABLE;
@@ -166,6 +167,19 @@ final class SchemaDiff {
       case KEY, INDEX -> Stage.INDEXES;
       default -> Stage.PROPERTIES;
     };
+  }
+
+  /** A domain can get no check once a column holds it inside an array or another type. */
+  private boolean takesNoLaterRule(String domain) {
+    String name = wanted.byId(domain).orElseThrow().name();
+    return matching.own(domain).filter(matching::isFresh).isPresent()
+        && elements.stream()
+            .filter(it -> it.body().contains(name))
+            .anyMatch(
+                it ->
+                    it.kind().isColumn()
+                        ? it.body().contains("[]")
+                        : it.kind() == Element.Kind.FIELD || it.kind() == Element.Kind.TYPE);
   }
 
   /** Something of the subscription's own that has the name gets a spare one. */

@@ -134,7 +134,12 @@ class PostgresPartitionsIT {
           "ALTER TABLE t DETACH PARTITION t0",
           "INSERT INTO t0 VALUES (500, 5)");
 
-      awaitSameSchema(replica.awaitSame()).awaitReady();
+      // If the new article is seen before the partition's going, the rows kept have a spare name.
+      replica.awaitSame().awaitReady();
+      subscriber
+          .rows("SELECT tablename FROM pg_tables WHERE tablename LIKE 't0\\_replaced\\_%'")
+          .forEach(it -> subscriber.run("DROP TABLE " + it));
+      awaitSameSchema(replica).awaitReady();
     }
   }
 }
