@@ -3,35 +3,14 @@ package dev.broadsheet.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.broadsheet.apply.lifecycle.Assignment;
-import dev.broadsheet.apply.lifecycle.Check;
-import dev.broadsheet.apply.lifecycle.CopyProgress;
-import dev.broadsheet.apply.lifecycle.FirstFormat;
-import dev.broadsheet.apply.lifecycle.LifecycleStore;
-import dev.broadsheet.apply.lifecycle.StartPositions;
-import dev.broadsheet.apply.lifecycle.Sync;
-import dev.broadsheet.apply.lifecycle.TableStates;
-import dev.broadsheet.apply.multiwriter.NodeProgress;
-import dev.broadsheet.apply.multiwriter.SiteRecord;
-import dev.broadsheet.apply.object.ObjectRecords;
-import dev.broadsheet.apply.schema.KnownTable;
-import dev.broadsheet.apply.share.Claim;
-import dev.broadsheet.apply.share.Registration;
-import dev.broadsheet.apply.share.Rival;
-import dev.broadsheet.apply.sink.message.TopicOutlet;
-import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.change.Announcement;
-import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.Transaction;
-import dev.broadsheet.model.fault.Fault;
-import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.object.ObjectKind;
 import dev.broadsheet.model.object.SchemaObject;
-import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Element;
@@ -45,35 +24,17 @@ import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.multiwriter.RowVersion;
 import dev.broadsheet.multiwriter.WriteId;
-import dev.broadsheet.protocol.catalog.Absence;
-import dev.broadsheet.protocol.catalog.Expiry;
-import dev.broadsheet.protocol.catalog.Meta;
-import dev.broadsheet.protocol.catalog.PublicationEntry;
-import dev.broadsheet.protocol.catalog.SnapshotOrder;
-import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.protocol.frame.FirstAnnouncements;
 import dev.broadsheet.protocol.frame.Frame;
 import dev.broadsheet.protocol.frame.FrameDecoder;
 import dev.broadsheet.protocol.frame.Numbering;
-import dev.broadsheet.protocol.json.Json;
-import dev.broadsheet.protocol.progress.Agent;
-import dev.broadsheet.protocol.progress.AgentRun;
-import dev.broadsheet.protocol.progress.Progress;
-import dev.broadsheet.protocol.progress.Report;
-import dev.broadsheet.protocol.progress.SnapshotRequest;
-import dev.broadsheet.protocol.progress.TableReport;
 import dev.broadsheet.protocol.snapshot.SnapshotCodec;
 import dev.broadsheet.protocol.snapshot.SnapshotMessage;
-import dev.broadsheet.resources.PublicationSpec;
-import dev.broadsheet.resources.Requests;
-import dev.broadsheet.resources.SecretRef;
-import dev.broadsheet.resources.SubscriptionSpec;
-import dev.broadsheet.resources.TableState;
-import dev.broadsheet.resources.Validation;
 import dev.broadsheet.system.harness.RecordingSink;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
@@ -156,9 +117,6 @@ class StoredFormatsTest {
               new SnapshotMessage.BaselineTable(
                   ((SnapshotMessage.Definitions) SNAPSHOT.get(0)).articles().get(0), 1, 3, 2, -7)),
           Set.of());
-  static final Meta META = new Meta(UID, "default", "sales", 3, true, true);
-  static final Fault FAULT =
-      Reason.RowNotFound.fault("Cause.", "Remedy.").as(Fault.Severity.PERMANENT);
   static final TableVersion VERSION =
       new TableVersion(
           "7",
@@ -181,152 +139,6 @@ class StoredFormatsTest {
           new SchemaObject.Script(List.of("CREATE", "INDEX"), List.of("ALTER"), List.of(), "DROP"),
           "1",
           new SchemaObject.Uses(List.of(new TableName("dbo", "t")), List.of("v"), true));
-  static final Claim CLAIM =
-      new Claim(
-          "default/north",
-          new TableName("copy", "t"),
-          Map.of("origin", "north"),
-          List.of("id > 1"),
-          true,
-          TABLE.columns().subList(0, 1));
-  static final List<Object> STATE =
-      List.of(
-          new Absence(TIME),
-          new ObjectRecords.Kept(VIEW, TIME),
-          new ObjectRecords.Order(List.of(UID)),
-          new TopicOutlet.Place(new Bookmark(UID, 1, 2, END.position(), 3, TIME, "{}")),
-          new KnownTable(NAME, new TableName("copy", "t"), Map.of(), TABLE.columns(), VERSION),
-          new Registration(
-              NAME,
-              CLAIM,
-              true,
-              List.of(new Rival(UID, CLAIM, true, true)),
-              true,
-              true,
-              List.of(CLAIM)),
-          new FirstFormat.Frozen(List.of(NAME), List.of()),
-          new Check(true, List.of(NAME), Validation.started("1"), null, 0),
-          new FirstFormat.Wanted(
-              new SnapshotOrder("s2", 0, List.of(NAME), 3, false, false, List.of())),
-          new LifecycleStore.Handled(List.of("2", "1")),
-          new NodeProgress(
-              "Queued",
-              NodeProgress.Need.ROWS,
-              UID,
-              END.position(),
-              List.of(
-                  new NodeProgress.Shared(NAME, List.of("id"), "id = 1", null, 5, List.of("v"))),
-              2),
-          new SiteRecord(3, END),
-          new PublicationEntry(
-              META,
-              new PublicationSpec(
-                  new SecretRef("from"),
-                  new PublicationSpec.Capture(
-                      CaptureMethod.Cdc,
-                      PublicationPlan.Setup.Manual,
-                      PublicationPlan.Scan.Broadsheet,
-                      null),
-                  new PublicationSpec.SnapshotSettings(2, 100),
-                  List.of(new PublicationSpec.Article("dbo", "*")),
-                  PublicationSpec.Type.Transactional,
-                  null,
-                  null,
-                  false,
-                  null,
-                  null,
-                  null,
-                  null),
-              new SnapshotOrder("s1", 7, null, 0, false, false, List.of()),
-              Map.of(),
-              Requests.NONE,
-              null),
-          new SubscriptionEntry(
-              META,
-              new SubscriptionSpec(
-                  "sales",
-                  new SecretRef("to"),
-                  SubscriptionSpec.Initialize.Snapshot,
-                  SubscriptionSpec.ExistingTables.Replace,
-                  SubscriptionSpec.OnConflict.Stop,
-                  true,
-                  null,
-                  null,
-                  null,
-                  null,
-                  null,
-                  null,
-                  null,
-                  null,
-                  null,
-                  null,
-                  null,
-                  null),
-              UID,
-              7,
-              null,
-              Requests.NONE,
-              Expiry.NONE,
-              false),
-          new Report(
-              Agent.APPLY,
-              UID,
-              3,
-              TIME,
-              Report.Activity.FAILED,
-              TIME,
-              FAULT,
-              "detail",
-              "process 1",
-              List.of("notice"),
-              new Progress(END.position(), 6, 8, TIME, 0.5, 0.25, true, TIME, Progress.Upkeep.NONE),
-              null,
-              null),
-          new AgentRun(Agent.CAPTURE, UID, "pod", TIME, TIME, FAULT, 2),
-          new FirstFormat.Initialization(
-              "s1",
-              9,
-              List.of(NAME),
-              List.of(new CopyProgress.Part(NAME, END.position(), 0, 2, null, false, true)),
-              true,
-              null,
-              null,
-              null));
-  static final SnapshotOrder ORDER =
-      new SnapshotOrder("s2", 0, List.of(NAME), 3, false, false, List.of());
-  static final TableStates TABLES =
-      new TableStates(
-          List.of(new TableStates.Pending(NAME, TableStates.Need.RELOAD)),
-          new Sync(
-              Sync.Kind.COPY,
-              ORDER,
-              new CopyProgress(
-                  "s2/1",
-                  9,
-                  List.of(
-                      new CopyProgress.Part(
-                          NAME, END.position(), 4, 2, new Position("03"), true, false)),
-                  List.of(NAME))),
-          List.of(
-              new StartPositions(
-                  List.of(NAME),
-                  END.position(),
-                  List.of(new StartPositions.Part(NAME, new Position("03"))),
-                  true)),
-          List.of(new TableName("copy", "t")),
-          List.of());
-  static final List<Object> LIFECYCLE =
-      List.of(
-          TABLES,
-          new Assignment(
-              1,
-              List.of(NAME),
-              new Bookmark(UID, 1, 2, END.position(), 3, TIME, null),
-              TABLES,
-              new Check(true, List.of(NAME), Validation.started("1"), null, 0)),
-          new SnapshotRequest(UID, true, Map.of(1, ORDER)),
-          TableReport.of(
-              UID, List.of(new TableReport.Line("dbo.t", TableState.Copying, 2L, 5L, TIME))));
   static final List<SnapshotMessage> RESUMED =
       List.of(
           new SnapshotMessage.Definitions(List.of(), Map.of("dbo.t", 5L), null),
@@ -337,6 +149,25 @@ class StoredFormatsTest {
               NAME,
               List.of(new SnapshotMessage.Unfinished(NAME, "1", List.of(new Span("7", null)), 2))),
           new SnapshotMessage.Resumed(TABLE, new Position("03")));
+  static final Element DEFINED_TABLE = Element.of(Element.Kind.TABLE, "table 7", NAME, "");
+  static final Element DEFINED_INDEX =
+      DEFINED_TABLE
+          .member(Element.Kind.INDEX, "index 8", "by_v", "UNIQUE (v)")
+          .on(List.of("v"))
+          .asOptional(true);
+  static final TableDefinition DEFINITION =
+      new TableDefinition(
+          NAME,
+          List.of(TABLE),
+          List.of(DEFINED_TABLE, DEFINED_INDEX),
+          new Outline(
+              List.of("id"),
+              List.of(),
+              List.of(),
+              List.of(),
+              List.of(new Outline.Leaf(TABLE.partitions(), true))),
+          List.of("a trigger"),
+          "stamp");
 
   @ParameterizedTest
   @ValueSource(strings = {"1/whole-frame.hex", "1/fragments.hex"})
@@ -361,6 +192,13 @@ class StoredFormatsTest {
   void objectsAndTheirIdsReadTheSame() {
     assertThat(decode(records("1/objects.hex").map(Frame::parse).toList()))
         .containsExactly(TABLE.withVersion(VERSION.withOldRows(true)), VIEW, List.of(VIEW.id()));
+  }
+
+  @Test
+  void definitionsAndSequencesReadTheSame() {
+    assertThat(decode(records("2/definitions.hex").map(Frame::parse).toList()))
+        .containsExactly(
+            List.of(DEFINITION, true), true, Map.of("sequence 9", BigInteger.TEN.pow(30)));
   }
 
   @Test
@@ -418,27 +256,9 @@ class StoredFormatsTest {
   }
 
   @Test
-  void stateRecordsReadTheSame() {
-    for (Object expected : STATE) {
-      assertReads("1/" + expected.getClass().getSimpleName(), expected);
-    }
-  }
-
-  @Test
-  void lifecycleRecordsReadTheSame() {
-    LIFECYCLE.forEach(it -> assertReads("2/" + it.getClass().getSimpleName(), it));
-  }
-
-  @Test
   void resumedSnapshotReadsTheSame() {
     assertThat(records("2/resumed.hex").flatMap(it -> new SnapshotCodec().decode(it).stream()))
         .isEqualTo(RESUMED);
-  }
-
-  private static void assertReads(String name, Object expected) {
-    assertThat((Object) Json.read(text(name + ".json").getBytes(UTF_8), expected.getClass()))
-        .as(name)
-        .isEqualTo(expected);
   }
 
   private static List<Object> decode(List<Frame> frames) {
@@ -452,7 +272,7 @@ class StoredFormatsTest {
     return text(file).lines().map(HexFormat.of()::parseHex);
   }
 
-  private static String text(String file) {
+  static String text(String file) {
     try (InputStream in = StoredFormatsTest.class.getResourceAsStream("/formats/" + file)) {
       return new String(in.readAllBytes(), UTF_8);
     } catch (IOException e) {

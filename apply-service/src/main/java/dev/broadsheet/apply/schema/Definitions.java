@@ -83,14 +83,20 @@ public final class Definitions {
     retryAt = Instant.MIN;
   }
 
-  /** Takes whether this session may be held up, as by building a large index. */
-  public void carry(boolean mayWait) {
+  /**
+   * Returns false if it has only failed again at what had failed before.
+   *
+   * @param mayWait whether this session may be held up, as by building a large index
+   */
+  public boolean carry(boolean mayWait) {
+    boolean anyDue = false;
     Set<TableName> again =
         session.clock().instant().isBefore(retryAt) ? Set.of() : Set.copyOf(failed);
     failed.removeAll(again);
     for (DefinedTable table : defined.all()) {
       boolean waiting = isLeftForLater(table);
       if ((waiting ? mayWait : table.due() || again.contains(table.name())) && isReady(table)) {
+        anyDue |= table.due();
         carrier.inTransaction(() -> carry(requireNonNull(table.reached()), mayWait));
       }
     }
@@ -106,6 +112,7 @@ public final class Definitions {
             ? FIRST_RETRY
             : again.isEmpty() ? rest : Collections.min(List.of(rest.multipliedBy(2), LAST_RETRY));
     retryAt = session.clock().instant().plus(rest);
+    return anyDue || again.stream().anyMatch(it -> !failed.contains(it) && isReady(defined.of(it)));
   }
 
   private void carry(TableDefinition definition, boolean mayWait) {

@@ -53,8 +53,10 @@ public abstract class TableWork extends SinkWork {
 
   @Override
   public final void updateDefinitions(boolean builds) {
-    sink.definitions().carry(builds);
-    sink.afterNewTables();
+    // Objects and definitions each have the other tried again, which must come to an end.
+    if (sink.definitions().carry(builds)) {
+      sink.afterNewTables();
+    }
   }
 
   @Override

@@ -32,7 +32,7 @@ public abstract class DefinitionContract extends Contract {
     subscriber.run("DELETE FROM b WHERE id = 2");
 
     publisher.run(
-        "ALTER TABLE a ADD qty int NOT NULL DEFAULT 5",
+        "ALTER TABLE a ADD " + quantity(),
         "CREATE INDEX by_v ON a (v)",
         "INSERT INTO a (id, v) VALUES (2, 2)",
         engine.renameTable("b", "c"),
@@ -162,8 +162,7 @@ public abstract class DefinitionContract extends Contract {
     Replica following = pipeline.subscribe(subscriber);
     limited.forEach(Replica::awaitReady);
 
-    publisher.run(
-        "ALTER TABLE t ADD qty int NOT NULL DEFAULT 5", "CREATE UNIQUE INDEX one_v ON t (v)");
+    publisher.run("ALTER TABLE t ADD " + quantity(), "CREATE UNIQUE INDEX one_v ON t (v)");
     awaitSameSchema(following);
     publisher.run("INSERT INTO t (id, v) VALUES (1, 1)");
 
@@ -219,5 +218,11 @@ public abstract class DefinitionContract extends Contract {
                 + sequence
                 + "'"
             : "SELECT last_value FROM " + sequence);
+  }
+
+  private String quantity() {
+    return "qty int "
+        + (engine.has(Capability.ADDED_NOT_NULL) ? "NOT NULL" : "NULL")
+        + " DEFAULT 5";
   }
 }

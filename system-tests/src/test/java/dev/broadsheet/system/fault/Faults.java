@@ -32,27 +32,18 @@ final class Faults {
   /** For each crash point of the life cycle, upkeep that comes to it. */
   private static final Map<String, String> MOVES =
       new TreeMap<>(
-          Map.of(
-              "assigned",
-              "a repair",
-              "decided",
-              "a validation",
-              "prepared",
-              "reinitializing",
-              "loaded",
-              "reinitializing",
-              "replaced",
-              "reinitializing",
-              "copied",
-              "reinitializing",
-              "repaired",
-              "adding a column",
-              "validated",
-              "a validation",
-              "sync",
-              "a repair",
-              "joined",
-              "reinitializing"));
+          Map.ofEntries(
+              Map.entry("assigned", "a repair"),
+              Map.entry("decided", "a validation"),
+              Map.entry("prepared", "reinitializing"),
+              Map.entry("loaded", "reinitializing"),
+              Map.entry("replaced", "reinitializing"),
+              Map.entry("copied", "reinitializing"),
+              Map.entry("repaired", "adding a column"),
+              Map.entry("validated", "a validation"),
+              Map.entry("sync", "a repair"),
+              Map.entry("joined", "reinitializing"),
+              Map.entry("defined", "adding a column")));
 
   private final Ground ground;
   private final Victim trial;

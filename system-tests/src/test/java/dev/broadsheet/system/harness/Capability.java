@@ -9,6 +9,8 @@ public enum Capability {
   SHIFTING_KEYS,
   /** A published column can be dropped, or given another type. */
   ALTERED_COLUMNS,
+  /** A column that exists can be made NOT NULL. */
+  ADDED_NOT_NULL,
   RENAMED_COLUMNS,
   RENAMED_TABLES,
   /** The catalog has the names that indexes were given. */

@@ -6,8 +6,11 @@ import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /** Keeps all that a stream passes on, in order. */
@@ -42,6 +45,21 @@ public final class RecordingSink implements ChangeSink {
   @Override
   public void define(SchemaObject object) {
     events.add(object);
+  }
+
+  @Override
+  public void define(TableDefinition table, boolean reached) {
+    events.add(List.of(table, reached));
+  }
+
+  @Override
+  public void definitionsRead(boolean all) {
+    events.add(all);
+  }
+
+  @Override
+  public void sequences(Map<String, BigInteger> values) {
+    events.add(values);
   }
 
   @Override

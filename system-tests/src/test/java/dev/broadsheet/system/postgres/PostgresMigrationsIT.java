@@ -23,6 +23,26 @@ class PostgresMigrationsIT extends Contract {
 
   /** Scenarios 26 and 27. */
   @Test
+  void indexThatLacksItsFunctionHoldsUpNoRowAndComesWithTheFunction() {
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY)",
+        "CREATE VIEW v AS SELECT id FROM t",
+        "CREATE FUNCTION twice(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1 * 2'");
+    Map<String, String> tables = Map.of("schema", "public", "name", "*");
+    Map<String, String> views = Map.of("schema", "public", "name", "*", "kind", "View");
+    Map<String, String> functions = Map.of("schema", "public", "name", "*", "kind", "Function");
+    Replica replica = pipeline.set("articles", List.of(tables, views)).subscribe(subscriber);
+
+    publisher.run("CREATE INDEX doubled ON t (twice(id))");
+    replica.await(() -> assertThat(replica.status().json().toString()).contains("index doubled"));
+    publisher.run("INSERT INTO t VALUES (1)");
+    replica.awaitSame();
+
+    pipeline.set("articles", List.of(tables, views, functions)).save();
+    awaitSameSchema(replica);
+  }
+
+  @Test
   void typesArriveWithTheFirstRowThatNeedsThemAndWheneverTheyChange() {
     publisher.run(
         "CREATE TYPE mood AS ENUM ('sad', 'fine')",

@@ -11,6 +11,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The kinds of table, and of change, that are PostgreSQL's own. */
 class PostgresTablesIT extends Contract {
@@ -273,13 +275,19 @@ class PostgresTablesIT extends Contract {
     replica.awaitSame();
   }
 
-  @Test
-  void tableRewrittenDuringTheSnapshotIsCopiedAgain() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ALTER TABLE late ALTER v TYPE int USING v + 0",
+        "ALTER TABLE late DROP w",
+        "ALTER TABLE late RENAME v TO x; ALTER TABLE late RENAME w TO v; ALTER TABLE late RENAME x TO w"
+      })
+  void tableAlteredDuringTheSnapshotIsCopiedAgain(String migration) {
     publisher.run(
         "CREATE TABLE slow (id int PRIMARY KEY)",
-        "CREATE TABLE late (id int PRIMARY KEY, v int)",
+        "CREATE TABLE late (id int PRIMARY KEY, v int, w int)",
         "INSERT INTO slow SELECT generate_series(1, 500)",
-        "INSERT INTO late VALUES (1, 1)");
+        "INSERT INTO late VALUES (1, 1, 2)");
     Replica replica =
         pipeline
             .tables("slow", "late")
@@ -288,7 +296,7 @@ class PostgresTablesIT extends Contract {
             .save();
     Await.until(() -> assertThat(subscriber.number("SELECT count(*) FROM slow")).isPositive());
 
-    publisher.run("ALTER TABLE late ALTER v TYPE int USING v + 0");
+    publisher.run(migration);
 
     replica.awaitReady().awaitSame();
   }

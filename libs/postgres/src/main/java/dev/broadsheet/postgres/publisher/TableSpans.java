@@ -3,12 +3,14 @@ package dev.broadsheet.postgres.publisher;
 import dev.broadsheet.engine.publisher.Snapshot;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Span;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
+import dev.broadsheet.postgres.session.SqlFaults;
 import dev.broadsheet.postgres.value.CopyCursor;
 import java.util.List;
 import java.util.Optional;
@@ -42,6 +44,15 @@ record TableSpans(Table part, long oid, long file, long pages, long outOfLine, l
   /** The first is as of the snapshot, the second as of now. */
   private static final String SAME_FILE =
       "(SELECT relfilenode = pg_relation_filenode(?::regclass) FROM pg_class WHERE oid = ?::oid)";
+
+  /** A query finds its columns by the names of now, which could give one another's values. */
+  private static final String COLUMN_RENAMED =
+      """
+      EXISTS (SELECT FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped
+        AND attname::text IS DISTINCT FROM (pg_identify_object_as_address('pg_class'::regclass, attrelid, attnum)).object_names[3])
+      """;
+
+  private static final Set<String> NOT_FOUND = Set.of("42P01", "3F000");
 
   /**
    * The key's first column, if its values are ordered by built-in operators and have a text form
@@ -141,7 +152,11 @@ record TableSpans(Table part, long oid, long file, long pages, long outOfLine, l
 
   private void lock(Session session) {
     String table = Sql.name(part.storage());
-    session.execute("LOCK TABLE ONLY " + table + " IN ACCESS SHARE MODE");
+    try {
+      session.execute("LOCK TABLE ONLY " + table + " IN ACCESS SHARE MODE");
+    } catch (ReplicationException e) {
+      throw NOT_FOUND.contains(SqlFaults.state(e)) ? altered() : e;
+    }
     if (!session.test(SAME_FILE, table, oid)) {
       throw Reason.TableRewritten.fault(
               part.storage()
@@ -149,5 +164,16 @@ record TableSpans(Table part, long oid, long file, long pages, long outOfLine, l
               "The unfinished tables will be copied again.")
           .exception();
     }
+    if (session.test(COLUMN_RENAMED, oid)) {
+      throw altered();
+    }
+  }
+
+  private ReplicationException altered() {
+    return Reason.TableAltered.fault(
+            part.storage()
+                + " or one of its columns was renamed or dropped after the snapshot began.",
+            "The unfinished tables will be copied again.")
+        .exception();
   }
 }
