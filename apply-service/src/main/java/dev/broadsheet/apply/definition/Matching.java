@@ -236,7 +236,7 @@ final class Matching {
                     own ->
                         isSameIndex(own, it)
                             || (context.fresh().contains(own.id())
-                                && own.name().startsWith(it.name())
+                                && isNamedAfter(own, it)
                                 && hasColumnsOf(own, it)))
                 .filter(
                     own ->
@@ -247,6 +247,14 @@ final class Matching {
     return alike
         .map(own -> new Link(isOnPartition(it) ? it.named(own.qualifiedName()) : it, own))
         .or(() -> there.flatMap(own -> takeOver(it, own)));
+  }
+
+  /** A server may add to the name that an index is given. Another index's may begin alike. */
+  private boolean isNamedAfter(Element own, Element it) {
+    return own.name().startsWith(it.name())
+        && wanted.members(it.owner()).stream()
+            .filter(other -> other.kind().isIndex() && own.name().startsWith(other.name()))
+            .allMatch(other -> other.name().length() <= it.name().length());
   }
 
   /** Empty if it has to give way. */

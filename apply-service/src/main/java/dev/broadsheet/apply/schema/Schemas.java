@@ -167,9 +167,9 @@ public final class Schemas {
     TableVersion version = layout.version();
     KnownTable was = known.find(name).orElse(null);
     if (version.wasDropped()) {
-      return was == null || was.columns().isEmpty()
-          ? !known.knowsAllArticles() || canHold(layout)
-          : was.hasColumnsOf(layout) || refuse(name);
+      return (was == null || was.columns().isEmpty())
+          ? (!known.knowsAllArticles() || canHold(layout))
+          : (was.hasColumnsOf(layout) || refuse(name));
     }
     claims.register(layout);
     if (version.lacksChanges()) {

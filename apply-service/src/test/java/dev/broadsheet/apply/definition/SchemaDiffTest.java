@@ -71,6 +71,14 @@ class SchemaDiffTest {
     assertThat(steps()).isEmpty();
   }
 
+  @Test
+  void indexThatCouldNotBeMadeDoesNotTakeOneWhoseNameBeginsAlike() {
+    wanted.add(index(TABLE, "p1", "by_v", "UNIQUE (f(v))"));
+    wanted.add(index(TABLE, "p2", "by_v_too", "(v)"));
+    existing.add(index(OWN_TABLE, "s2", "by_v_too", "(v)"));
+    assertThat(steps("index s2")).containsExactly("CREATE by_v");
+  }
+
   /** Returns the publisher's. */
   private Element carry(String id, String name, String body) {
     Link link =
@@ -84,13 +92,13 @@ class SchemaDiffTest {
     return table.member(Element.Kind.INDEX, "index " + id, name, body).on(List.of("v"));
   }
 
-  private List<String> steps() {
+  private List<String> steps(String... fresh) {
     Matching matching =
         new Matching(
             links,
             wanted,
             existing,
-            new Matching.Context(List.of(), Set.of(), Set.of(), any -> false, true));
+            new Matching.Context(List.of(), Set.of(fresh), Set.of(), any -> false, true));
     return new SchemaDiff(
             wanted,
             new ExistingSchema(existing, Map.of(), Set.of(), ""),

@@ -129,7 +129,7 @@ public final class InitCommand implements Callable<Integer> {
           path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
       System.out.println("Wrote " + Files.writeString(path, file.getValue()));
     }
-    long keyless = tables.stream().filter(it -> !it.keyed()).count();
+    long keyless = tables.stream().filter(it -> !it.publishable()).count();
     System.out.println(
         "Tables to publish: "
             + (tables.size() - keyless)
@@ -159,9 +159,9 @@ public final class InitCommand implements Callable<Integer> {
             .filter(it -> schemas.isEmpty() || schemas.contains(it.name().schema()))
             .sorted(Comparator.comparing(it -> it.name().toString()))
             .toList();
-    if (chosen.stream().noneMatch(Candidate::keyed)) {
+    if (chosen.stream().noneMatch(Candidate::publishable)) {
       throw new UserError(
-          "the login sees no table with a primary key there. Check --database and its rights.");
+          "the login sees no table that can be published there. Check --database and its rights.");
     }
     return chosen;
   }

@@ -78,7 +78,9 @@ record Starter(String name, Map<String, String> secret, List<Candidate> tables) 
             + quoted(table.name().name())
             + "}";
     return "    "
-        + (table.keyed() ? entry : "# " + entry + "  # has no key, which some capture methods need")
+        + (table.publishable()
+            ? entry
+            : "# " + entry + "  # has no key, which some capture methods need")
         + "\n";
   }
 

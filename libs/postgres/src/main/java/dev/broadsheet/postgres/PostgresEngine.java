@@ -93,7 +93,7 @@ public final class PostgresEngine implements Engine {
                       && it.parent() == 0
                       && !it.ofExtension()
                       && schemas.contains(it.name().schema()))
-          .map(it -> new Candidate(it.name(), !it.key().isEmpty()))
+          .map(it -> new Candidate(it.name(), true))
           .toList();
     }
   }

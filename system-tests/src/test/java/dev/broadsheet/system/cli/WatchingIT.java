@@ -114,8 +114,7 @@ class WatchingIT extends Contract {
     assertThat(new Command(Map.of("BROADSHEET_PASSWORD", "wrong"), init).finish(1))
         .contains("password")
         .hasLineCount(1);
-    assertThat(new Command(password, init).finish(0))
-        .contains("Tables to publish: 1. Left out for want of a key: 1.");
+    assertThat(new Command(password, init).finish(0)).contains("Tables to publish: 2.");
     assertThat(new Command(password, init).finish(1)).contains("exists");
 
     Path secrets = folder.resolve(name + "-secrets.yaml");
@@ -134,7 +133,7 @@ class WatchingIT extends Contract {
                 .spec()
                 .articles())
         .extracting(PublicationSpec.Article::name)
-        .containsExactly("no: \"1\" #ü");
+        .containsExactlyInAnyOrder("keyless", "no: \"1\" #ü");
   }
 
   @Test

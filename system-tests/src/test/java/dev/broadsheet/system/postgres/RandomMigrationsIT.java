@@ -132,9 +132,12 @@ class RandomMigrationsIT {
       for (String table : Database.rows(from, TABLES)) {
         String query = "SELECT to_jsonb(it)::text FROM " + table + " it ORDER BY 1";
         List<String> expected = Database.rows(from, query);
-        boolean exists =
-            !Database.rows(to, "SELECT 1 WHERE to_regclass('" + table + "') IS NOT NULL").isEmpty();
-        List<String> actual = exists ? Database.rows(to, query) : List.of();
+        List<String> actual;
+        try {
+          actual = Database.rows(to, query);
+        } catch (SQLException e) {
+          actual = List.of(e.getMessage());
+        }
         if (!actual.equals(expected)) {
           differing.add(table + " has " + actual + " for " + expected);
         }

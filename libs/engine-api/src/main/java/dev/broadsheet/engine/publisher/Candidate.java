@@ -5,6 +5,6 @@ import dev.broadsheet.model.table.TableName;
 /**
  * A table that a publication could name.
  *
- * @param keyed whether it has a key that tells its rows apart
+ * @param publishable false if it has no key, and the default capture method may need one
  */
-public record Candidate(TableName name, boolean keyed) {}
+public record Candidate(TableName name, boolean publishable) {}

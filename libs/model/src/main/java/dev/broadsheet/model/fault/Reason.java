@@ -21,7 +21,7 @@ public enum Reason {
   Blocked(TRANSIENT, "A lock was not granted in time.", "End the transaction that holds it."),
   BrokerDisabled("Service Broker is switched off.", "Enable it in that database."),
   CannotAlterTable(
-      "A change of columns cannot be made on the subscriber.",
+      "A change that the rows need cannot be made on the subscriber.",
       "Remove what is in the way, or make the change there yourself."),
   CannotCreateTable(
       "A table cannot be created on the subscriber.",

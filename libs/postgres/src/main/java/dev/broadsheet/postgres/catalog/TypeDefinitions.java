@@ -11,7 +11,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** Collects the elements of types and of all they rest on, each after what it needs. */
 public final class TypeDefinitions {
@@ -132,18 +131,16 @@ public final class TypeDefinitions {
 
   private void add(long oid, Type type) {
     Optional<Long> extension = session.first(MEMBERSHIP, row -> row.getLong(1), oid);
-    Function<String, Element> define =
-        body -> put(Element.of(Element.Kind.TYPE, "type " + oid, type.name(), body));
     if (extension.isPresent()) {
       addExtension(extension.get(), false);
     } else if (type.element() != 0) {
       addType(type.element());
     } else if (type.kind().equals("e")) {
-      addMembers(define.apply(ENUM), Element.Kind.LABEL, LABELS, oid);
+      addMembers(define(oid, type, ENUM), Element.Kind.LABEL, LABELS, oid);
     } else if (type.kind().equals("c")) {
       List<Attribute> fields = Attribute.of(session, type.relation());
       List<String> bodies = fields.stream().map(this::addColumn).toList();
-      Element composite = define.apply(COMPOSITE);
+      Element composite = define(oid, type, COMPOSITE);
       for (int i = 0; i < fields.size(); i++) {
         Attribute field = fields.get(i);
         put(
@@ -159,7 +156,8 @@ public final class TypeDefinitions {
               .query(RANGE, row -> new Basis(row.getLong(1), row.getLong(2), row.getString(3)), oid)
               .get(0);
       addType(range.type());
-      define.apply("RANGE (" + range.sql() + collate(", collation = ", range.collation()) + ")");
+      define(
+          oid, type, "RANGE (" + range.sql() + collate(", collation = ", range.collation()) + ")");
     } else if (type.kind().equals("d")) {
       Basis base =
           session
@@ -168,9 +166,13 @@ public final class TypeDefinitions {
               .get(0);
       addType(base.type());
       Element domain =
-          define.apply(DOMAIN_OF + base.sql() + collate(" COLLATE ", base.collation()));
+          define(oid, type, DOMAIN_OF + base.sql() + collate(" COLLATE ", base.collation()));
       addMembers(domain, Element.Kind.RULE, DOMAIN_RULES, oid, oid, oid);
     }
+  }
+
+  private Element define(long oid, Type type, String body) {
+    return put(Element.of(Element.Kind.TYPE, "type " + oid, type.name(), body));
   }
 
   private void addMembers(Element type, Element.Kind kind, String query, Object... parameters) {

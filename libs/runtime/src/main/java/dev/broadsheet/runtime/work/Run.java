@@ -60,6 +60,7 @@ public final class Run implements LockListener {
   private @Nullable String detail;
   private @Nullable String blockedBy;
   private List<String> notices = List.of();
+  private Set<String> logged = Set.of();
   private List<String> general = List.of();
   private List<String> aboutObjects = List.of();
   private List<String> fromPlanner = List.of();
@@ -217,8 +218,9 @@ public final class Run implements LockListener {
       shown.add(
           "There are " + (all.size() - shown.size()) + " more notices, in the service's log.");
     }
+    all.stream().filter(it -> !logged.contains(it)).forEach(it -> log(Logger.Level.WARN, it));
+    logged = Set.copyOf(all);
     if (!shown.equals(notices)) {
-      all.forEach(notice -> log(Logger.Level.WARN, notice));
       notices = List.copyOf(shown);
       changed = true;
     }
