@@ -13,16 +13,16 @@ spec:
   replicas: 1
   selector:
     matchLabels:
-      app.kubernetes.io/part-of: broadsheet
       app.kubernetes.io/name: broadsheet-distribution
+      app.kubernetes.io/part-of: broadsheet
   template:
     metadata:
       annotations:
         app.quarkus.io/quarkus-version: 3.33.2
       labels:
         app.kubernetes.io/managed-by: quarkus
-        app.kubernetes.io/part-of: broadsheet
         app.kubernetes.io/name: broadsheet-distribution
+        app.kubernetes.io/part-of: broadsheet
     spec:
       containers:
         - env:
@@ -47,11 +47,11 @@ spec:
             timeoutSeconds: 10
           name: broadsheet-distribution
           ports:
-            - containerPort: 8080
-              name: http
-              protocol: TCP
             - containerPort: 9000
               name: management
+              protocol: TCP
+            - containerPort: 8080
+              name: http
               protocol: TCP
           readinessProbe:
             failureThreshold: 3

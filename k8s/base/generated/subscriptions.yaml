@@ -167,6 +167,15 @@ spec:
                 maxLength: 200
                 minLength: 1
                 type: "string"
+              schema:
+                default: "Follow"
+                description: "With Columns, only the columns of the publisher's tables\
+                  \ are followed, and not their defaults, keys, indexes, names or\
+                  \ sequences."
+                enum:
+                - "Columns"
+                - "Follow"
+                type: "string"
               site:
                 description: "Makes it a pull subscription, served only by an apply\
                   \ service that was started at this site."
