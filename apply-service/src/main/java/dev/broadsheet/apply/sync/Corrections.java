@@ -78,7 +78,7 @@ final class Corrections {
         .unconstrained(
             tables.stream().map(it -> it.target().name()).toList(),
             () -> {
-              write(rows.extra(), (table, some) -> writer(table).delete(some));
+              write(rows.extra(), this::delete);
               // Making a writer creates a partition that came while the table's commands were
               // passed over.
               tables.forEach(table -> table.parts().forEach(sink.mapping()::writer));
@@ -94,6 +94,20 @@ final class Corrections {
                     return true;
                   });
             });
+  }
+
+  /** A key column that has only just been added is NULL, and finds no row. */
+  private boolean delete(int table, List<Row> some) {
+    Table layout = tables.get(table).layout();
+    return some.stream()
+        .collect(groupingBy(row -> layout.key().stream().allMatch(it -> row.get(it) != null)))
+        .entrySet()
+        .stream()
+        .allMatch(
+            it ->
+                sink.mapping()
+                    .writer(it.getKey() ? layout : layout.withoutKey())
+                    .delete(it.getValue()));
   }
 
   private boolean update(int table, List<Row> some) {

@@ -11,6 +11,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Migrations that only PostgreSQL has. A row that the subscriber lacks shows that nothing was
@@ -22,6 +24,22 @@ class PostgresMigrationsIT extends Contract {
   }
 
   /** Scenarios 26 and 27. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ALTER TABLE t DROP CONSTRAINT t_pkey, ADD k serial PRIMARY KEY",
+        "DROP TABLE t; CREATE TABLE t (s text, id int PRIMARY KEY); INSERT INTO t VALUES ('c', 1)"
+      })
+  void rowsThatHaveNoValueInTheNewKeyAreReplaced(String migration) {
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY, s text)", "INSERT INTO t VALUES (1, 'a'), (2, 'a')");
+    Replica replica = pipeline.tables("t").subscribe(subscriber);
+
+    publisher.run(migration);
+
+    awaitSameSchema(replica).awaitSame().awaitReady();
+  }
+
   @Test
   void indexThatLacksItsFunctionHoldsUpNoRowAndComesWithTheFunction() {
     publisher.run(

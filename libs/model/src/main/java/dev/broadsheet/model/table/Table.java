@@ -46,6 +46,10 @@ public record Table(
     this(engine, name, columns, key, computed, partitions, TableVersion.UNKNOWN);
   }
 
+  public Table withoutKey() {
+    return new Table(engine, name, columns, List.of(), computed, partitions, version);
+  }
+
   public Table withVersion(TableVersion next) {
     return new Table(engine, name, columns, key, computed, partitions, next);
   }
