@@ -41,6 +41,22 @@ class PostgresMigrationsIT extends Contract {
   }
 
   @Test
+  void serialColumnIsDroppedThoughAKeptPartitionHasItsDefault() {
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY, n serial) PARTITION BY LIST (id)",
+        "CREATE TABLE t1 PARTITION OF t FOR VALUES IN (1)",
+        "CREATE TABLE t2 PARTITION OF t FOR VALUES IN (2)",
+        "INSERT INTO t VALUES (1)");
+    Replica replica = pipeline.tables("t").subscribe(subscriber);
+    publisher.run("DROP TABLE t1");
+    replica.awaitSame();
+
+    publisher.run("ALTER TABLE t DROP n", "INSERT INTO t VALUES (2)");
+
+    replica.awaitRows("SELECT * FROM t", "2").awaitRows("SELECT * FROM t1", "1,1");
+  }
+
+  @Test
   void indexThatLacksItsFunctionHoldsUpNoRowAndComesWithTheFunction() {
     publisher.run(
         "CREATE TABLE t (id int PRIMARY KEY)",

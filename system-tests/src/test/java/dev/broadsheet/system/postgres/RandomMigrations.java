@@ -197,7 +197,7 @@ final class RandomMigrations {
                 + name
                 + " (LIKE "
                 + parent
-                + " INCLUDING GENERATED); "
+                + " INCLUDING GENERATED INCLUDING DEFAULTS); "
                 + insert(parent, name, from)
                 + "; ALTER TABLE "
                 + parent

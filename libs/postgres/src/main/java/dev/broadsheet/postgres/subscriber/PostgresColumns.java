@@ -20,6 +20,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Alters the columns of one table. */
 final class PostgresColumns implements SubscriberColumns {
+  /** A partition that has been set aside still has the default of a serial column. */
+  private static final String HAND_OVER =
+      """
+      SELECT DISTINCT ON (s.oid) format('ALTER SEQUENCE %s OWNED BY %s.%I', s.oid::regclass, kept.oid::regclass, a.attname)
+      FROM pg_attribute a
+      JOIN pg_depend owned ON owned.refobjid = a.attrelid AND owned.refobjsubid = a.attnum AND owned.deptype = 'a' AND owned.classid = 'pg_class'::regclass
+      JOIN pg_class s ON s.oid = owned.objid AND s.relkind = 'S'
+      JOIN pg_depend used ON used.refobjid = s.oid AND used.classid = 'pg_attrdef'::regclass
+      JOIN pg_attrdef d ON d.oid = used.objid AND d.adrelid <> a.attrelid
+      JOIN pg_attribute same ON same.attrelid = d.adrelid AND same.attnum = d.adnum AND same.attname = a.attname AND same.attinhcount = 0
+      JOIN pg_class kept ON kept.oid = d.adrelid AND kept.relnamespace = s.relnamespace AND kept.relowner = s.relowner
+      WHERE a.attrelid = ?::oid AND a.attname = ?::name
+      """;
+
   private final Session session;
   private final Table layout;
   private final Relation table;
@@ -59,6 +73,7 @@ final class PostgresColumns implements SubscriberColumns {
   @Override
   public void drop(String column) {
     if (isOwn(column)) {
+      session.texts(HAND_OVER, table.oid(), ForeignTables.name(column)).forEach(session::execute);
       alter("DROP " + name(column));
     }
   }

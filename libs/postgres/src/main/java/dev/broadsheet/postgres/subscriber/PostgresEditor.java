@@ -42,7 +42,7 @@ final class PostgresEditor implements SchemaEditor {
 
   /**
    * The first release kept no record of what it made. It made it as this user, after its own first
-   * table; a table's defaults in the table's transaction; and all its indexes in one other.
+   * table; a table's defaults in the table's transaction; and all its indexes in one other, or in savepoints, whose ids follow it without a gap.
    */
   private static final String LIKELY_OURS =
       """
@@ -50,7 +50,7 @@ final class PostgresEditor implements SchemaEditor {
         t AS (SELECT c.oid, d.xmin::text AS created FROM own, pg_class c
               JOIN pg_depend d ON d.classid = 'pg_type'::regclass AND d.objid = c.reltype AND d.deptype = 'i'
               WHERE c.oid = ?::oid AND c.oid > first AND c.relowner = role),
-        built AS (SELECT i.indexrelid, i.indisprimary, min(d.xmin::text) AS built FROM t JOIN pg_index i ON i.indrelid = t.oid
+        built AS (SELECT i.indexrelid, i.indisprimary, min(d.xmin::text::bigint) AS built FROM t JOIN pg_index i ON i.indrelid = t.oid
               JOIN pg_depend d ON d.classid = 'pg_class'::regclass AND d.objid = i.indexrelid GROUP BY 1, 2)
       SELECT 'numbering ' || coalesce(first, 0) FROM own
       UNION ALL SELECT 'table ' || oid FROM t
@@ -58,8 +58,9 @@ final class PostgresEditor implements SchemaEditor {
         WHERE c.relispartition AND c.relowner = role
       UNION ALL SELECT kind || t.oid || '.' || f.adnum FROM unnest('{"default ", "column "}'::text[]) AS kind, t
         JOIN pg_attrdef f ON f.adrelid = t.oid AND f.xmin::text = t.created
-      UNION ALL SELECT 'index ' || indexrelid FROM built WHERE built = (SELECT built FROM built WHERE indisprimary)
-        AND NOT EXISTS (SELECT FROM t JOIN pg_attribute a ON a.attrelid = t.oid AND a.xmin::text = built)
+      UNION ALL SELECT 'index ' || b.indexrelid FROM built b, built key WHERE key.indisprimary
+        AND b.built - key.built = (SELECT count(DISTINCT built) FROM built o WHERE o.built > key.built AND o.built <= b.built)
+        AND NOT EXISTS (SELECT FROM t JOIN pg_attribute a ON a.attrelid = t.oid AND a.xmin::text::bigint = key.built)
       UNION ALL SELECT 'sequence ' || c.oid FROM own, pg_class c WHERE c.oid = ANY (?::oid[]) AND c.oid > first AND c.relowner = role
       UNION ALL SELECT 'type ' || y.oid FROM own, pg_type y WHERE y.oid = ANY (?::oid[]) AND y.oid > first AND y.typowner = role
         AND NOT EXISTS (SELECT FROM pg_class WHERE oid = y.typrelid AND relkind <> 'c')
