@@ -12,6 +12,7 @@ import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,10 @@ import org.postgresql.util.ServerErrorMessage;
 
 /** The one policy that says, for each kind of error, whether to retry or stop and what to do. */
 public final class SqlFaults {
+  /** The server has no code for these, and does not translate them. */
+  private static final Pattern GONE_MEANWHILE =
+      Pattern.compile("cache lookup failed for|could not open relation with OID");
+
   private SqlFaults() {}
 
   /** The SQLSTATE behind a fault, or nothing if the database did not raise it. */
@@ -37,6 +42,10 @@ public final class SqlFaults {
   static Fault of(SQLException e, Endpoint endpoint, @Nullable String blocker) {
     String state = requireNonNullElse(e.getSQLState(), "XX000");
     String said = "The " + endpoint + " said: " + words(e);
+    if (state.equals("XX000") && GONE_MEANWHILE.matcher(said).find()) {
+      return Reason.TableAltered.fault(
+          "Something was dropped while its definition was read. " + said, "It will be read again.");
+    }
     return switch (state) {
       case "3D000" ->
           Reason.DatabaseNotFound.fault(said, "Create it, or correct database in the Secret.");

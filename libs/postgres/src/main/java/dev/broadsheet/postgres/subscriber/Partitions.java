@@ -1,6 +1,8 @@
 package dev.broadsheet.postgres.subscriber;
 
 import dev.broadsheet.engine.subscriber.RowSet;
+import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.model.table.Table;
@@ -9,12 +11,15 @@ import dev.broadsheet.postgres.catalog.Attribute;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
+import dev.broadsheet.postgres.session.SqlFaults;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /** Finds, or makes, the subscriber's counterpart of a publisher's partition. */
 final class Partitions {
+  private static final String UNDEFINED_TABLE = "42P01";
+
   /** Bounds that overlap, or a name that is taken. */
   private static final Set<String> CANNOT_MIRROR = Set.of("42P17", "42P07");
 
@@ -45,9 +50,7 @@ final class Partitions {
     Optional<Relation> own =
         find(session, root, partition.partitions(), false).filter(any -> rows.equals(RowSet.ALL));
     if (own.isPresent()) {
-      TableName parent = Relation.find(session, own.get().parent()).orElseThrow().name();
-      session.execute(
-          "ALTER TABLE " + Sql.name(parent) + " DETACH PARTITION " + Sql.name(own.get().name()));
+      detach(session, own.get());
       return own.map(Partitions::element);
     }
     String from =
@@ -77,6 +80,22 @@ final class Partitions {
       session.execute("DROP TABLE " + Sql.name(name));
     }
     return Relation.find(session, name).map(Partitions::element);
+  }
+
+  /** Another session may be giving it a spare name, for a new article that needs its own. */
+  private static void detach(Session session, Relation partition) {
+    TableName parent = Relation.find(session, partition.parent()).orElseThrow().name();
+    try {
+      session.execute(
+          "ALTER TABLE " + Sql.name(parent) + " DETACH PARTITION " + Sql.name(partition.name()));
+    } catch (ReplicationException e) {
+      throw SqlFaults.state(e).equals(UNDEFINED_TABLE)
+          ? Reason.TableAltered.fault(
+                  partition.name() + " was renamed while it was being detached.",
+                  "It will be tried again.")
+              .exception(e)
+          : e;
+    }
   }
 
   private static Element element(Relation table) {

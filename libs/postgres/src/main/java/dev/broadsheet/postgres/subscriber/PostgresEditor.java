@@ -42,7 +42,8 @@ final class PostgresEditor implements SchemaEditor {
 
   /**
    * The first release kept no record of what it made. It made it as this user, after its own first
-   * table; a table's defaults in the table's transaction; and all its indexes in one other, or in savepoints, whose ids follow it without a gap.
+   * table; a table's defaults in the table's transaction; and all its indexes in one other, or in
+   * savepoints, whose ids follow it without a gap.
    */
   private static final String LIKELY_OURS =
       """
