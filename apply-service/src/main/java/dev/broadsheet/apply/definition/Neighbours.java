@@ -38,8 +38,9 @@ public final class Neighbours {
     return all().stream().flatMap(Carried::own).anyMatch(it -> it.id().equals(id));
   }
 
-  boolean haveRetired(Element own) {
-    return all().stream().anyMatch(it -> it.retired().contains(own.number()));
+  /** Whether one of them has kept it, or has it for a partition. */
+  boolean canRename(Element own) {
+    return all().stream().anyMatch(it -> it.hasOrHadPartition(own));
   }
 
   private List<Carried> all() {

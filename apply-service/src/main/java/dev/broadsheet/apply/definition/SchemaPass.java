@@ -220,7 +220,7 @@ public final class SchemaPass {
   /** Another article's table is renamed only together with its records. */
   private boolean isOurs(Element own) {
     return carried.retired().contains(own.number())
-        || neighbours.haveRetired(own)
+        || neighbours.canRename(own)
         || (own.kind() != Element.Kind.TABLE && neighbours.have(own.id()));
   }
 

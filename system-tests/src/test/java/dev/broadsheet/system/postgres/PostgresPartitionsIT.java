@@ -45,6 +45,21 @@ class PostgresPartitionsIT {
       super(engine);
     }
 
+    @Test
+    void partitionOfADroppedTableGivesUpItsNameAndKeepsItsRows() {
+      publisher.run(TABLE);
+      Replica replica = pipeline.wholeSchema("u").replica(subscriber).save().awaitReady();
+
+      publisher.run(
+          "DROP TABLE t",
+          "CREATE TABLE u (id int PRIMARY KEY) PARTITION BY LIST (id)",
+          "CREATE TABLE t0 PARTITION OF u DEFAULT",
+          "INSERT INTO u VALUES (7)");
+
+      replica.awaitRows("SELECT tableoid::regclass, id FROM u", "t0,7");
+      assertThat(subscriber.rows("SELECT id FROM t")).containsExactlyInAnyOrder("1", "11", "19");
+    }
+
     /** Scenario 29. */
     @Test
     void attachedRowsArriveAndDroppedOnesAreSetAside() {
