@@ -25,7 +25,6 @@ public abstract class DefinitionContract extends Contract {
     publisher.run(
         "CREATE TABLE a (id int CONSTRAINT a_key PRIMARY KEY, v int)",
         "CREATE TABLE b (id int CONSTRAINT b_key PRIMARY KEY)",
-        "CREATE SEQUENCE invoice AS bigint START WITH 1",
         "INSERT INTO a VALUES (1, 1)",
         "INSERT INTO b VALUES (1), (2)");
     Replica replica = pipeline.wholeSchema("a").subscribe(subscriber);
@@ -37,12 +36,22 @@ public abstract class DefinitionContract extends Contract {
         "INSERT INTO a (id, v) VALUES (2, 2)",
         engine.renameTable("b", "c"),
         "INSERT INTO c VALUES (3)");
+
+    awaitSameSchema(replica).awaitSame().awaitRows("SELECT id FROM c", "1", "3").awaitReady();
+  }
+
+  @Test
+  void sequenceThatIsNoColumnsDefaultFollows() {
+    engine.require(Capability.LISTED_SEQUENCES);
+    publisher.run(
+        "CREATE TABLE a (id int PRIMARY KEY)", "CREATE SEQUENCE invoice AS bigint START WITH 1");
+    Replica replica = pipeline.wholeSchema("a").subscribe(subscriber);
+
     for (int i = 0; i < 3; i++) {
       publisher.rows("SELECT " + engine.nextValue("invoice"));
     }
 
-    awaitSameSchema(replica).awaitSame().awaitRows("SELECT id FROM c", "1", "3").awaitReady();
-    replica.await(() -> assertThat(lastValue("invoice")).isEqualTo(3));
+    awaitSameSchema(replica).await(() -> assertThat(lastValue("invoice")).isEqualTo(3));
     assertThat(subscriber.number("SELECT " + engine.nextValue("invoice"))).isEqualTo(4);
   }
 

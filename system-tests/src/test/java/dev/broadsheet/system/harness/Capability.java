@@ -13,6 +13,8 @@ public enum Capability {
   ADDED_NOT_NULL,
   RENAMED_COLUMNS,
   RENAMED_TABLES,
+  /** The catalog lists sequences. */
+  LISTED_SEQUENCES,
   /** The catalog has the names that indexes were given. */
   INDEX_NAMES,
   /** A snapshot waits for the open transactions that write to its tables. */

@@ -152,13 +152,14 @@ final class SqlServerStatements {
     return dependants.stream().map(it -> drop(SchemaStep.drop(it, step.owner()))).toList();
   }
 
+  /** The column allows NULL unless it is told not to, whatever the session's settings. */
   private static String alterColumn(SchemaStep step, String type, boolean required) {
     return table(step)
         + "ALTER COLUMN "
         + Sql.name(step.element().column())
         + " "
         + type
-        + (required ? " NOT NULL" : " NULL");
+        + (required ? " NOT NULL" : "");
   }
 
   private static List<String> rename(SchemaStep step) {

@@ -129,8 +129,10 @@ record Target(
                   + " ALTER COLUMN "
                   + name
                   + " "
-                  + wanted.declaration()
-                  + (field.is(Field.Trait.NULLABLE) ? " NULL" : " NOT NULL")
+                  + (Platform.of(session).collation().equals(wanted.collation())
+                      ? wanted.bare()
+                      : wanted.declaration())
+                  + (field.is(Field.Trait.NULLABLE) ? "" : " NOT NULL")
                   + "; on the subscriber.")
           .exception();
     }
