@@ -52,15 +52,22 @@ public final class CommandFeed {
   }
 
   /**
-   * Runs until a condition holds between transactions. It is asked at least as often as the wait.
+   * Runs until a condition holds between transactions. It is asked at least as often as the wait,
+   * but not before a replay has got on: a new applier would not know which command had failed.
    */
   public void follow(BooleanSupplier done, Supplier<Duration> wait) throws InterruptedException {
     Bookmark first = applier.durable();
     long backlogEnd = reader.end();
     reader.seek(first.offset());
+    Bookmark asked = first;
+    boolean replaying = false;
     while (!Thread.interrupted()) {
-      if (!applier.inRun() && done.getAsBoolean()) {
-        return;
+      replaying &= applier.durable().equals(asked);
+      if (!applier.inRun() && !replaying) {
+        if (done.getAsBoolean()) {
+          return;
+        }
+        asked = applier.durable();
       }
       // Having connected proves little: the command that failed last time may be next.
       if (applier.durable().offset() != first.offset()
@@ -71,6 +78,7 @@ public final class CommandFeed {
       try {
         step(wait.get());
       } catch (Replay e) {
+        replaying = true;
         rewind(applier.durable().offset());
       } catch (OffsetOutOfRangeException e) {
         searchFromStart();

@@ -112,6 +112,25 @@ public abstract class ObjectContract extends Contract {
   }
 
   @Test
+  void newObjectAndARowInConflictArePassedInOneGroup() {
+    publisher.run("CREATE TABLE t (id int PRIMARY KEY)");
+    pipeline.tables("t").also("*", Map.of("kind", "View"));
+    Replica replica = pipeline.replica(subscriber).set("onConflict", "Skip").save().awaitReady();
+    Replica witness = pipeline.subscribe(engine.newSubscriber());
+
+    replica.inOneGroup(
+        () -> {
+          subscriber.run("INSERT INTO t VALUES (1)");
+          publisher.run("CREATE VIEW v AS SELECT id FROM t");
+          witness.awaitRows("SELECT * FROM v");
+          publisher.run("INSERT INTO t VALUES (1), (2)");
+          witness.awaitSame();
+        });
+
+    replica.awaitRows("SELECT * FROM v", "1", "2");
+  }
+
+  @Test
   void snapshotPublicationMayHaveOnlyObjects() {
     publisher.run("CREATE VIEW v AS SELECT 1 AS one");
     Replica replica =
