@@ -1,5 +1,7 @@
 package dev.broadsheet.apply.multiwriter;
 
+import dev.broadsheet.model.plan.ObjectPlan;
+
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.apply.sink.table.TableSink;
@@ -109,8 +111,7 @@ final class Site implements NodeRole {
                 toMap(
                     NodeProgress.Shared::name,
                     it -> new Selection(it.columns(), null, false, false))),
-        node,
-        ArticleNames.UNCHANGED);
+        ObjectPlan.NONE, node, ArticleNames.UNCHANGED);
   }
 
   private Publisher writes() {

@@ -114,7 +114,7 @@ public final class Carrier {
    */
   <T> T pass(TableDefinition definition, boolean whole, Function<SchemaPass, T> work) {
     TableName name = definition.name();
-    boolean created = whole ? !definition.definesSequence() : isCreated(name);
+    boolean created = whole ? !definition.standsAlone() : isCreated(name);
     Carried before = defined.of(name).carried();
     Neighbours neighbours = defined.neighbours(name);
     SchemaEditor editor = subscriber.schema().editor();

@@ -117,7 +117,7 @@ public final class Definitions {
 
   private void carry(TableDefinition definition, boolean mayWait) {
     TableName name = definition.name();
-    if (definition.definesSequence()) {
+    if (definition.standsAlone()) {
       carrier.pass(
           definition,
           true,
@@ -178,7 +178,7 @@ public final class Definitions {
     if (definition == null || table.upcoming() != null || !lifecycle.handles(table.name())) {
       return false;
     }
-    return definition.definesSequence()
+    return definition.standsAlone()
         ? carrier.followsSequences()
         : lifecycle.tables().need(table.name()).isEmpty()
             && definition.all(Element.Kind.STATEMENT).isEmpty()

@@ -107,6 +107,19 @@ public final class PartitionRows {
         : route(layout, refusals);
   }
 
+  /**
+   * Whether a partition's truncation might empty other rows here than it did on the publisher. A
+   * default partition's bounds are read later than that, and change with its siblings.
+   */
+  public boolean hasMovedBounds(Table layout) {
+    Partition partition = layout.leaf().orElseThrow();
+    return hasDefault(layout.partitions().stream())
+        && find(requireNonNullElse(defined.of(layout.name()).leaves(), List.of()), partition)
+            .filter(it -> it.partition().predicate().equals(partition.predicate()))
+            .isEmpty()
+        && !subscriber.schema().editor().mirrors(mapping.renamed(layout));
+  }
+
   /** Notes that a table is about to get the rows of all a snapshot's partitions. */
   void holdAll(TableDefinition snapshot) {
     defined.update(
@@ -164,9 +177,7 @@ public final class PartitionRows {
     }
     Map<String, TableName> aside = new HashMap<>(defined.of(name).setAside());
     boolean hasDefault =
-        Stream.concat(held.stream(), now.stream())
-            .flatMap(it -> it.path().stream())
-            .anyMatch(it -> it.bound().equals("DEFAULT"));
+        hasDefault(Stream.concat(held.stream(), now.stream()).flatMap(it -> it.path().stream()));
     for (Outline.Leaf leaf : gone) {
       setAside(layout(definition, leaf), hasDefault)
           .ifPresent(it -> aside.put(leaf.partition().table(), it));
@@ -287,6 +298,10 @@ public final class PartitionRows {
                     ? it.partition().table().equals(partition.table())
                     : it.partition().id().equals(partition.id()))
         .findAny();
+  }
+
+  private static boolean hasDefault(Stream<Partition> partitions) {
+    return partitions.anyMatch(it -> it.bound().equals("DEFAULT"));
   }
 
   private static Set<String> ids(List<Outline.Leaf> leaves) {

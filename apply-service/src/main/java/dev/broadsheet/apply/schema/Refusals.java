@@ -34,7 +34,11 @@ public final class Refusals {
   private final Map<TableName, TableDefinition> loosenedFor = new HashMap<>();
   private final Map<TableName, TableDefinition> readAhead = new HashMap<>();
   private final Map<TableName, TableDefinition> ofNoHelp = new HashMap<>();
-  private long readThrough = -1;
+  
+  /** How far it has read on behalf of each table. One may have been another session's at the time. */
+  private final Map<TableName, Long> readThrough = new HashMap<>();
+
+  private long aheadThrough = -1;
   private long offset;
 
   /** Ends a session's commands, which go on from its last commit once this has been dealt with. */
@@ -84,7 +88,7 @@ public final class Refusals {
    */
   public void passed(TableName table) {
     Optional.ofNullable(readAhead.get(table))
-        .filter(any -> offset <= readThrough)
+        .filter(any -> offset <= aheadThrough)
         .ifPresent(defined::expect);
   }
 
@@ -92,7 +96,7 @@ public final class Refusals {
   public boolean mayPass(TableName table) {
     DefinedTable stored = defined.of(table);
     return (stored.latest().isPresent() || known.knowsAllArticles())
-        && (offset > readThrough || isNews(stored, ofNoHelp));
+        && (isUnread(table) || isNews(stored, ofNoHelp));
   }
 
   public DefinitionNeeded refused(TableName table) {
@@ -102,7 +106,7 @@ public final class Refusals {
   /** Throws unless a table has been loosened for a definition that is newer than this frame. */
   void requireNewer(TableName table) {
     DefinedTable stored = defined.of(table);
-    if (offset > readThrough || isNews(stored, loosenedFor)) {
+    if (isUnread(table) || isNews(stored, loosenedFor)) {
       throw new DefinitionNeeded(table, false);
     }
   }
@@ -115,9 +119,10 @@ public final class Refusals {
   public void answer(DefinitionNeeded need, LongFunction<Ahead> reader) {
     TableName table = need.table;
     session.rollback();
-    if (offset > readThrough) {
+    if (isUnread(table)) {
       Ahead ahead = reader.apply(offset);
-      readThrough = Math.max(offset, ahead.offset());
+      aheadThrough = Math.max(offset, ahead.offset());
+      readThrough.put(table, aheadThrough);
       readAhead.clear();
       ahead.definitions().stream()
           .filter(it -> session.lifecycle().handles(it.name()))
@@ -192,6 +197,10 @@ public final class Refusals {
           }
           return hopeless;
         });
+  }
+
+  private boolean isUnread(TableName table) {
+    return offset > readThrough.getOrDefault(table, -1L);
   }
 
   private static boolean isNews(DefinedTable table, Map<TableName, TableDefinition> used) {

@@ -1,5 +1,7 @@
 package dev.broadsheet.capture.diff;
 
+import static java.util.stream.Collectors.toSet;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.capture.snapshot.Throttle;
@@ -174,6 +176,7 @@ final class Reading implements AutoCloseable {
                     Optional.ofNullable(before.get(whole.name()))
                         .filter(it -> it.layout().version().table().contains(" since ")))
             .filter(it -> continues(it.layout(), selected.layout()))
+            .filter(it -> partitions(whole).containsAll(partitions(it.definition())))
             .orElse(null);
     Table layout =
         old == null ? beginning(selected.layout()) : old.layout().at(whole.name(), List.of());
@@ -281,6 +284,11 @@ final class Reading implements AutoCloseable {
                 now.version().columns().stream()
                     .map(TableVersion.ColumnVersion::required)
                     .toList());
+  }
+
+  /** The rows of one that is gone are not deleted: a resynchronisation sets them aside. */
+  private static Set<String> partitions(TableDefinition table) {
+    return table.outline().leaves().stream().map(it -> it.partition().id()).collect(toSet());
   }
 
   /** With a capture period of its own, so that subscribers resynchronise it. */

@@ -144,7 +144,7 @@ public final class LogReader {
                     new DefinitionAnnouncer(
                         source,
                         it ->
-                            it.definesSequence()
+                            it.standsAlone()
                                 ? it
                                 : copied.completing(filters.select(plan.selection(it.name()), it)),
                         clock));

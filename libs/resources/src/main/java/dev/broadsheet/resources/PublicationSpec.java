@@ -174,7 +174,7 @@ public record PublicationSpec(
         tables()
             .filter(it -> !it.selection().equals(Selection.ALL))
             .collect(Collectors.toMap(Article::table, Article::selection)),
-        new NodeSpec(this).plan(),
+        objects(), new NodeSpec(this).plan(),
         ArticleNames.UNCHANGED);
   }
 

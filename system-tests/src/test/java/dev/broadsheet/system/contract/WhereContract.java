@@ -1,5 +1,7 @@
 package dev.broadsheet.system.contract;
 
+import dev.broadsheet.model.plan.ObjectPlan;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -165,8 +167,7 @@ public abstract class WhereContract {
             PublicationPlan.Scan.Server,
             List.of(new TableName(engine.schema(), "t")),
             Map.of(),
-            null,
-            ArticleNames.UNCHANGED);
+            ObjectPlan.NONE, null, ArticleNames.UNCHANGED);
     try (TableSource source = secret.engine().tables(secret.endpoint(), plan, blockers -> {});
         Snapshot snapshot = source.snapshot()) {
       layout = snapshot.definitions().get(0).parts().get(0);

@@ -332,4 +332,23 @@ class PostgresMigrationsIT extends Contract {
 
     pipeline.set("paused", false).save().awaitReason("WritesUnseen");
   }
+
+  @Test
+  void typesAndExtensionsThatOnlyRoutinesUseComeWithThem() {
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY)",
+        "CREATE TYPE wrapped AS (it t)",
+        "CREATE TYPE pair AS (a int, b int)",
+        "CREATE FUNCTION make() RETURNS pair LANGUAGE sql AS 'SELECT 1, 2'");
+    Replica replica =
+        pipeline.tables("t").also("*", Map.of("kind", "Function")).subscribe(subscriber);
+    replica.awaitRows("SELECT * FROM make()", "1,2");
+
+    publisher.run(
+        "DROP TYPE wrapped, pair CASCADE",
+        "CREATE EXTENSION fuzzystrmatch",
+        "CREATE FUNCTION sound() RETURNS text LANGUAGE plpgsql AS 'BEGIN RETURN soundex(''a''); END'");
+
+    awaitSameSchema(replica).awaitRows("SELECT sound()", "A000").awaitReady();
+  }
 }

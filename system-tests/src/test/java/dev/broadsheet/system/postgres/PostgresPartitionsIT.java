@@ -40,6 +40,28 @@ class PostgresPartitionsIT {
     }
   }
 
+  @Nested
+  class Differences extends Contract {
+    Differences() {
+      super(Postgres.DIFF);
+    }
+
+    @Test
+    void droppedPartitionsRowsAreSetAsideAndComeBackWithIt() {
+      publisher.run(TABLE).run("ALTER TABLE t ALTER v SET DEFAULT 7");
+      Replica replica = pipeline.tables("t").subscribe(subscriber).awaitNotice("its partitions");
+
+      publisher.run("ALTER TABLE t DETACH PARTITION t0");
+      replica.awaitSame().awaitRows("SELECT * FROM t0", "1,1").awaitReady();
+
+      publisher.run(
+          "INSERT INTO t0 VALUES (2, 2)",
+          "ALTER TABLE t ATTACH PARTITION t0 FOR VALUES FROM (0) TO (10)");
+      replica.awaitSame().awaitReady();
+      assertThat(subscriber.rows("INSERT INTO t VALUES (5) RETURNING v")).containsExactly("7");
+    }
+  }
+
   abstract static class Upkeep extends Contract {
     Upkeep(TestEngine engine) {
       super(engine);
@@ -135,6 +157,43 @@ class PostgresPartitionsIT {
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
+    }
+
+    @Test
+    void plainTableLosesTheRowsThatADefaultPartitionHadWhenItWasTruncated() {
+      publisher
+          .run(TABLE)
+          .run("CREATE TABLE rest PARTITION OF t DEFAULT", "INSERT INTO t VALUES (21), (99)");
+      Replica plain =
+          pipeline
+              .tables("t")
+              .subscribe(subscriber.run("CREATE TABLE t (id int PRIMARY KEY, v int)"));
+
+      pipeline.whileCutOff(
+          () ->
+              publisher.run(
+                  "TRUNCATE rest", "CREATE TABLE t2 PARTITION OF t FOR VALUES FROM (20) TO (30)"));
+
+      plain.awaitRows("SELECT id FROM t", "1", "11", "19").awaitReady();
+    }
+
+    @Test
+    void partitionsOwnDefaultAndNotNullComeAndGo() {
+      publisher
+          .run(TABLE)
+          .run(
+              "ALTER TABLE t ALTER v SET DEFAULT 1",
+              "ALTER TABLE t0 ALTER v SET DEFAULT 2, ALTER v SET NOT NULL");
+      Replica replica = awaitSameSchema(pipeline.tables("t").subscribe(subscriber));
+
+      publisher.run(
+          "ALTER TABLE t0 ALTER v SET DEFAULT 1, ALTER v DROP NOT NULL",
+          "ALTER TABLE t1 ALTER v DROP DEFAULT",
+          "INSERT INTO t VALUES (2, NULL)");
+      awaitSameSchema(replica).awaitSame();
+
+      publisher.run("ALTER TABLE ONLY t ALTER v SET DEFAULT 3");
+      awaitSameSchema(replica).awaitReady();
     }
 
     @Test

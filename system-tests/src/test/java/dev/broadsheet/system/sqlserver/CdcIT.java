@@ -226,16 +226,39 @@ class CdcIT extends Contract {
   }
 
   @Test
-  void switchIsBlockedOrStopsThePublication() {
+  void rowsThatAreSwitchedOutAndInAreMadeUpFor() {
     engine.require(Capability.PARTITION_SWITCH);
-    publisher.run("INSERT INTO t VALUES (1)", "CREATE TABLE archive (id int PRIMARY KEY)");
-    pipeline.subscribe(subscriber);
+    publisher.run(
+        "INSERT INTO t VALUES (1)",
+        "CREATE TABLE archive (id int PRIMARY KEY)",
+        "CREATE TABLE staged (id int PRIMARY KEY)",
+        "INSERT INTO staged VALUES (2)");
+    Replica replica = pipeline.subscribe(subscriber);
 
-    if (catchThrowable(() -> publisher.run("ALTER TABLE t SWITCH TO archive")) == null) {
-      assertThat(pipeline.awaitReason("LogGap").message()).contains("switched", "dbo.t");
-    } else {
-      assertThat(publisher.number("SELECT count(*) FROM t")).isEqualTo(1);
-    }
+    publisher.run(
+        "ALTER TABLE t SWITCH TO archive",
+        "ALTER TABLE staged SWITCH TO t",
+        "DROP TABLE archive, staged");
+
+    replica.awaitRows("SELECT id FROM t", "2").awaitReady();
+  }
+
+  /** The first release left that stamp on a table whose switch had stopped it. */
+  @Test
+  void tableWithOtherStorageThanWasNotedIsComparedOnce() {
+    publisher.run("INSERT INTO t VALUES (1)");
+    Replica replica = pipeline.subscribe(subscriber);
+    subscriber.run("DELETE FROM t");
+
+    pipeline.whileCutOff(
+        () ->
+            publisher.run(
+                "UPDATE broadsheet.article SET stamp = 'switched'", "INSERT INTO t VALUES (2)"));
+    replica.awaitRows("SELECT id FROM t", "1", "2").awaitReady();
+
+    subscriber.run("DELETE FROM t WHERE id = 1");
+    publisher.run("INSERT INTO t VALUES (3)");
+    replica.awaitRows("SELECT id FROM t", "2", "3");
   }
 
   /** Purges the changes before the one that inserted a row. */

@@ -1,5 +1,7 @@
 package dev.broadsheet.system.sqlserver;
 
+import dev.broadsheet.model.plan.ObjectPlan;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.engine.connection.Finding;
@@ -129,8 +131,7 @@ class SqlServerPreflightIT {
             PublicationPlan.Scan.Server,
             List.of(new TableName("dbo", "t")),
             Map.of(),
-            null,
-            ArticleNames.UNCHANGED);
+            ObjectPlan.NONE, null, ArticleNames.UNCHANGED);
     return secret.engine().publisher(secret.endpoint(), plan, blockers -> {});
   }
 }

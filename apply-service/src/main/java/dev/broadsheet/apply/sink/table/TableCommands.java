@@ -205,7 +205,12 @@ final class TableCommands implements CommandWriter {
       routedAt = sink.session().records().version();
     }
     if (route instanceof PartitionRows.Route.Whole whole) {
-      deliver(change.to(whole.layout()), command, transaction);
+      if (change instanceof Change.Truncate && sink.partitions().hasMovedBounds(whole.layout())) {
+        flush();
+        sink.schemas().resynchronize(change.table().name());
+      } else {
+        deliver(change.to(whole.layout()), command, transaction);
+      }
     } else if (route instanceof PartitionRows.Route.Aside aside) {
       new SingleChange(sink, failures, change, transaction, command).applyAside(aside.writer());
     } else if (route instanceof PartitionRows.Route.Recorded

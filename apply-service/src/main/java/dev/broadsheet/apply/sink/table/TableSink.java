@@ -1,5 +1,7 @@
 package dev.broadsheet.apply.sink.table;
 
+import dev.broadsheet.model.plan.PublicationPlan;
+
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.Situation;
@@ -253,8 +255,10 @@ public final class TableSink implements Sink, ApplySession.Participant {
       leftOut =
           defined.notices(
               it ->
-                  known.find(it).filter(table -> table.version().lacksChanges()).isEmpty()
-                      && selection(it).isPresent());
+                  it.name().equals(PublicationPlan.WILDCARD)
+                      ? articles.objects().wholeSchemas().contains(it.schema())
+                      : known.find(it).filter(table -> table.version().lacksChanges()).isEmpty()
+                          && selection(it).isPresent());
       if (!leftOut.isEmpty() || records.get(LeftOut.RECORD, LeftOut.class).isPresent()) {
         records.put(LeftOut.RECORD, new LeftOut(subscription.meta().qualifiedName(), leftOut));
       }

@@ -37,7 +37,7 @@ final class Aliases {
 
   TableDefinition of(TableDefinition table) {
     TableDefinition named =
-        table.definesSequence() ? table : table.named(names.published(table.name()));
+        table.standsAlone() ? table : table.named(names.published(table.name()));
     return named.withElements(
         named.elements().stream()
             .map(

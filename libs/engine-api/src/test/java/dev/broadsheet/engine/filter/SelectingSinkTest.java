@@ -1,5 +1,7 @@
 package dev.broadsheet.engine.filter;
 
+import dev.broadsheet.model.plan.ObjectPlan;
+
 import static dev.broadsheet.engine.filter.FilterTest.column;
 import static dev.broadsheet.engine.filter.FilterTest.row;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -173,8 +175,7 @@ class SelectingSinkTest {
             PublicationPlan.Scan.Server,
             List.of(TABLE.name(), PLAIN.name()),
             Map.of(TABLE.name(), new Selection(null, Filter.parse(filter), false, false)),
-            null,
-            ArticleNames.UNCHANGED),
+            ObjectPlan.NONE, null, ArticleNames.UNCHANGED),
         new Filters(server),
         new ChangeSink() {
           @Override

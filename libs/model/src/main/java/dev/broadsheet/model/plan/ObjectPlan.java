@@ -37,6 +37,15 @@ public record ObjectPlan(
             .anyMatch(it -> objects.getOrDefault(it, Set.of()).contains(kind));
   }
 
+  /** The schemas that have a wildcard for views or routines. */
+  public List<String> wholeSchemas() {
+    return objects.keySet().stream()
+        .filter(it -> it.name().equals(PublicationPlan.WILDCARD))
+        .map(TableName::schema)
+        .sorted()
+        .toList();
+  }
+
   /** A line for each object that an article names, and that is not among some. */
   public List<String> missingFrom(List<SchemaObject> found) {
     List<String> lines = new ArrayList<>();

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param method null for the engine's default
  * @param articles a name of {@link #WILDCARD} stands for every table of its schema
  * @param selections for the articles that do not publish everything
+ * @param objects the views, routines, constraints and triggers that it asks for
  * @param names what its articles have been changed by, to fit the tables as they are now
  * @param node null unless the database is one of several writers
  */
@@ -30,6 +31,7 @@ public record PublicationPlan(
     Scan scan,
     List<TableName> articles,
     Map<TableName, Selection> selections,
+    ObjectPlan objects,
     @Nullable NodePlan node,
     ArticleNames names) {
   public static final String WILDCARD = "*";
@@ -40,7 +42,7 @@ public record PublicationPlan(
    */
   public PublicationPlan remaining() {
     return method == CaptureMethod.SnapshotDiff || node != null
-        ? new PublicationPlan(uid, name, method, setup, scan, articles, Map.of(), null, names)
+        ? new PublicationPlan(uid, name, method, setup, scan, articles, Map.of(), objects, null, names)
         : this;
   }
 
@@ -58,8 +60,7 @@ public record PublicationPlan(
         scan,
         Stream.concat(articles.stream().map(now::present), now.children().keySet().stream())
             .toList(),
-        all,
-        node,
+        all, objects, node,
         now);
   }
 

@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a subscriber needs to create an article, or to bring its table up to date. A sequence
- * that no table uses has a definition of its own, with no parts.
+ * All that a subscriber needs to create an article, or to bring its table up to date. What no table
+ * need use has a definition of its own, with no parts: a sequence, or all the types of a schema.
  *
  * @param parts the layouts that its rows arrive in: one, or one for each partition. Among the
  *     commands, only the table's own
@@ -76,15 +76,18 @@ public record TableDefinition(
   }
 
   public static TableDefinition ofSequence(Element sequence) {
-    return new TableDefinition(
-        sequence.qualifiedName(), List.of(), List.of(sequence), Outline.NONE, List.of(), "");
+    return alone(sequence.qualifiedName(), List.of(sequence));
   }
 
-  /** Whether it is a sequence's, and no table's. */
-  public boolean definesSequence() {
+  public static TableDefinition alone(TableName name, List<Element> elements) {
+    return new TableDefinition(name, List.of(), elements, Outline.NONE, List.of(), "");
+  }
+
+  /** Whether it is no table's. */
+  public boolean standsAlone() {
     return parts.isEmpty()
-        && elements.size() == 1
-        && elements.get(0).kind() == Element.Kind.SEQUENCE;
+        && !elements.isEmpty()
+        && elements.stream().allMatch(it -> it.kind().isShared());
   }
 
   /** Whether the elements are in another engine's dialect than this one's. */
@@ -94,7 +97,7 @@ public record TableDefinition(
 
   /** Whether any subscriber has to go by the outline, since no element is the table. */
   public boolean hasOnlyOutline() {
-    return !definesSequence()
+    return !standsAlone()
         && elements.stream()
             .noneMatch(it -> it.kind() == Element.Kind.TABLE || it.id().equals("TABLE"));
   }
@@ -111,8 +114,10 @@ public record TableDefinition(
     return new TableDefinition(
         target,
         layouts,
-        definesSequence()
-            ? List.of(elements.get(0).named(target))
+        standsAlone()
+            ? elements.stream()
+                .map(it -> it.kind() == Element.Kind.SEQUENCE ? it.named(target) : it)
+                .toList()
             : elements.stream()
                 .filter(
                     it ->

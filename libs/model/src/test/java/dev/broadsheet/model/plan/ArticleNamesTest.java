@@ -66,7 +66,6 @@ class ArticleNamesTest {
         PublicationPlan.Scan.Broadsheet,
         List.of(articles),
         Map.of(),
-        null,
-        ArticleNames.UNCHANGED);
+        ObjectPlan.NONE, null, ArticleNames.UNCHANGED);
   }
 }

@@ -35,12 +35,12 @@ public final class CatalogDefinitions implements DefinitionSource {
       """;
 
   private final Session session;
-  private final PublicationPlan plan;
+  private final LoneDefinitions lone;
   private final Supplier<Collection<Long>> articles;
   private final Function<Long, Optional<TableDefinition>> reader;
   private final DefinitionCache<Long> cache = new DefinitionCache<>();
   private final Set<Long> withTypes = new HashSet<>();
-  private List<TableDefinition> sequences = List.of();
+  private List<TableDefinition> alone = List.of();
 
   /** Takes the articles' OIDs as of the last audit, and what reads one unless it is gone. */
   public CatalogDefinitions(
@@ -49,7 +49,7 @@ public final class CatalogDefinitions implements DefinitionSource {
       Supplier<Collection<Long>> articles,
       Function<Long, Optional<TableDefinition>> reader) {
     this.session = session;
-    this.plan = plan;
+    this.lone = new LoneDefinitions(session, plan);
     this.articles = articles;
     this.reader = reader;
   }
@@ -61,11 +61,10 @@ public final class CatalogDefinitions implements DefinitionSource {
         TableDefinitions.stamps(session, articles.get().stream().mapToLong(it -> it).toArray());
     Map<Long, String> stamps = new TreeMap<>();
     now.forEach((oid, stamp) -> stamps.put(oid, stamp + (withTypes.contains(oid) ? types : "")));
-    sequences =
-        plan.wholeSchemas().isEmpty() ? List.of() : SequenceDefinitions.alone(session, plan);
+    alone = lone.read(types);
     return cache
         .read(stamps, oid -> read(oid, requireNonNull(now.get(oid))))
-        .map(tables -> Stream.concat(tables.stream(), sequences.stream()).toList());
+        .map(tables -> Stream.concat(tables.stream(), alone.stream()).toList());
   }
 
   @Override
@@ -73,7 +72,7 @@ public final class CatalogDefinitions implements DefinitionSource {
     return session
         .unlessLocked(
             () ->
-                SequenceDefinitions.values(session, Stream.concat(cache.all(), sequences.stream())))
+                SequenceDefinitions.values(session, Stream.concat(cache.all(), alone.stream())))
         .orElse(Map.of());
   }
 

@@ -61,11 +61,30 @@ public final class Elements {
        WHERE t.depth = 0 ORDER BY c.oid)
       """;
 
+  /** Where a partition differs from its parent. A default that it lacks has an empty body. */
+  private static final String DEVIATIONS =
+      """
+      SELECT x.kind, x.id || t.oid || '.' || a.attnum, t.id, '', x.name, x.body, ARRAY[a.attname::text]
+      FROM tree t JOIN pg_inherits i ON i.inhrelid = t.oid AND t.depth > 0
+        JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum > 0 AND NOT a.attisdropped
+        JOIN pg_attribute p ON p.attrelid = i.inhparent AND p.attname = a.attname
+        LEFT JOIN pg_attrdef own ON own.adrelid = t.oid AND own.adnum = a.attnum
+        LEFT JOIN pg_attrdef usual ON usual.adrelid = p.attrelid AND usual.adnum = p.attnum,
+        LATERAL (
+          SELECT 'DEFAULT', 'default ', '', pg_get_expr(own.adbin, t.oid)
+          WHERE a.attgenerated = '' AND pg_get_expr(own.adbin, t.oid) IS DISTINCT FROM pg_get_expr(usual.adbin, p.attrelid)
+          UNION ALL
+          SELECT 'NOT_NULL', 'required ',
+            coalesce((SELECT min(conname::text) FROM pg_constraint WHERE conrelid = t.oid AND contype = 'n' AND conkey[1] = a.attnum), ''), ''
+          WHERE a.attnotnull AND NOT p.attnotnull) AS x (kind, id, name, body)
+      ORDER BY t.depth, t.oid, a.attnum
+      """;
+
   /** What its defaults, expressions and indexes use, besides its own columns. */
   private static final String NEEDS =
       """
       SELECT DISTINCT CASE WHEN e.objid IS NULL THEN d.refclassid::regclass::text ELSE 'pg_extension' END, coalesce(e.refobjid, d.refobjid)
-      FROM (SELECT 'pg_attrdef'::regclass, a.oid FROM pg_attrdef a JOIN tree t ON t.oid = a.adrelid AND t.depth = 0
+      FROM (SELECT 'pg_attrdef'::regclass, a.oid FROM pg_attrdef a JOIN tree t ON t.oid = a.adrelid
             UNION ALL SELECT 'pg_class', indexrelid FROM pg_index JOIN tree t ON t.oid = indrelid) AS used (class, oid)
       JOIN pg_depend d ON d.classid = used.class AND d.objid = used.oid AND d.refobjsubid = 0
       LEFT JOIN pg_depend e ON e.classid = d.refclassid AND e.objid = d.refobjid AND e.deptype = 'e'
@@ -146,6 +165,9 @@ public final class Elements {
                 .withBody(INDEX_NAMES.matcher(member.body()).replaceFirst("$1"))
                 .asOptional(member.kind() != Element.Kind.PARENT));
       }
+    }
+    if (tables.size() > 1) {
+      session.query(TREE + DEVIATIONS, Elements::read, oid, oid).forEach(it -> put(it.asOptional(true)));
     }
     session
         .query(TREE + NEEDS, row -> Map.entry(row.getString(1), row.getLong(2)), oid, oid)

@@ -24,12 +24,13 @@ public final class TableDefinitions {
         SELECT t.root, c.oid, i.xmin::text
         FROM tree t JOIN pg_inherits i ON i.inhparent = t.oid JOIN pg_class c ON c.oid = i.inhrelid AND c.relispartition)
       SELECT t.root, md5(string_agg(concat_ws(';', t.oid::regclass, t.attached,
+          (SELECT string_agg(oid::text, ',' ORDER BY oid) FROM pg_attrdef WHERE adrelid = t.oid),
+          (SELECT string_agg(attnum::text, ',' ORDER BY attnum) FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND attnotnull),
           (SELECT string_agg(indexrelid || ' ' || indexrelid::regclass, ',' ORDER BY indexrelid) FROM pg_index WHERE indrelid = t.oid AND indisvalid),
           CASE WHEN t.oid = t.root THEN concat_ws(';',
             (SELECT string_agg(xmin::text, ',' ORDER BY attnum) FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0),
             (SELECT string_agg(inhparent::regclass::text, ',' ORDER BY inhseqno) FROM pg_inherits WHERE inhrelid = t.oid),
             (SELECT string_agg(oid || '/' || xmin, ',' ORDER BY oid) FROM pg_constraint WHERE conrelid = t.oid AND contype = 'n'),
-            (SELECT string_agg(oid::text, ',' ORDER BY oid) FROM pg_attrdef WHERE adrelid = t.oid),
             (SELECT string_agg(s.seqrelid::regclass || '/' || s.xmin, ',' ORDER BY s.seqrelid) FROM pg_sequence s WHERE s.seqrelid = ANY (ARRAY(
                SELECT objid FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid = t.oid AND classid = 'pg_class'::regclass
                UNION ALL SELECT refobjid FROM pg_attrdef f JOIN pg_depend ON classid = 'pg_attrdef'::regclass AND objid = f.oid WHERE f.adrelid = t.oid)))) END),
@@ -52,11 +53,7 @@ public final class TableDefinitions {
         (Object) tables);
   }
 
-  /**
-   * Defines an article.
-   *
-   * @param leaves none if its partitions count as one plain table
-   */
+  /** Defines an article. */
   public static TableDefinition of(
       Session session, Relation root, List<Table> parts, List<Outline.Leaf> leaves) {
     Stamp stamp = stamps(session, root.oid()).get(root.oid());

@@ -127,17 +127,16 @@ public record Article(List<Relation> tree, boolean named) {
 
   /** Takes the layouts that its rows arrive in. */
   TableDefinition definition(Session session, List<Table> parts) {
-    return TableDefinitions.of(
-        session,
-        root(),
-        parts,
-        leaves().stream()
-            .filter(it -> !it.equals(root()))
-            .map(
-                it ->
-                    new Outline.Leaf(Layouts.path(session, pathTo(it)), wasBornEmpty(session, it)))
-            .filter(it -> !it.path().isEmpty())
-            .toList());
+    return TableDefinitions.of(session, root(), parts, partitions(session));
+  }
+
+  /** Those that hold rows. */
+  List<Outline.Leaf> partitions(Session session) {
+    return leaves().stream()
+        .filter(it -> !it.equals(root()))
+        .map(it -> new Outline.Leaf(Layouts.path(session, pathTo(it)), wasBornEmpty(session, it)))
+        .filter(it -> !it.path().isEmpty())
+        .toList();
   }
 
   /** The definition of the table that has an OID, with its own layout as its only part. */

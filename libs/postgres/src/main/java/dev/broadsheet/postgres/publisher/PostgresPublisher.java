@@ -156,13 +156,13 @@ public final class PostgresPublisher extends JdbcPublisher<Session> {
     new Slot(session, name).drop();
     session.execute(dropQueue(name));
     if (plan.setup() == PublicationPlan.Setup.Automatic) {
-      session.execute(IdentityGuard.removalScript(name));
+      ServerPublication publication = ServerPublication.automatic(session, plan);
       session.execute(
-          "DROP PUBLICATION IF EXISTS "
+          IdentityGuard.removalScript(name)
+              + " DROP PUBLICATION IF EXISTS "
               + name
               + "; "
-              + String.join(
-                  " ", ServerPublication.automatic(session, plan).identities().restorations()));
+              + String.join(" ", publication.identities().restorations(publication.guard().changed())));
     }
   }
 

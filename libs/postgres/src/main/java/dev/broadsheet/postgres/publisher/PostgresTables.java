@@ -1,5 +1,11 @@
 package dev.broadsheet.postgres.publisher;
 
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.Outline;
+import java.util.Set;
+import dev.broadsheet.postgres.catalog.LoneDefinitions;
+import static java.util.stream.Collectors.toSet;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.engine.connection.Finding;
@@ -85,14 +91,17 @@ public final class PostgresTables implements TableSource {
     List<TableDefinition> definitions = new ArrayList<>();
     for (Article article : articles) {
       List<Table> parts = List.of(layout(session, article));
-      TableDefinition definition = TableDefinitions.of(session, article.root(), parts, List.of());
+      // A new partition's rows are a difference like any other.
+      List<Outline.Leaf> leaves =
+          article.partitions(session).stream().map(it -> new Outline.Leaf(it.path(), true)).toList();
+      TableDefinition definition = TableDefinitions.of(session, article.root(), parts, leaves);
       definitions.add(
-          article.root().kind().equals("r")
-              ? definition
-              : definition.outlined(definition.name(), parts));
+          article.root().isPartitioned()
+              ? undivided(definition)
+              : article.root().isTable() ? definition : definition.outlined(definition.name(), parts));
     }
     TableDefinitions.sort(definitions);
-    List<TableDefinition> alone = SequenceDefinitions.alone(session, plan);
+    List<TableDefinition> alone = new LoneDefinitions(session, plan).read("");
     return new WholeTables(
         new Checkpoint(session.identity(), CaptureMethod.SnapshotDiff.name(), Position.START),
         definitions,
@@ -110,6 +119,18 @@ public final class PostgresTables implements TableSource {
     try (Session session = sessions.open()) {
       return Relation.listed(session);
     }
+  }
+
+  private static TableDefinition undivided(TableDefinition table) {
+    Set<String> partitions =
+        table.all(Element.Kind.PARTITION).stream().map(Element::id).collect(toSet());
+    return table
+        .withElements(
+            table.elements().stream()
+                .filter(it -> !partitions.contains(it.id()) && !partitions.contains(it.owner()))
+                .map(it -> it.kind() == Element.Kind.TABLE ? it.withBody("") : it)
+                .toList())
+        .omitting(Stream.concat(Stream.of("its partitions"), table.omitted().stream()).toList());
   }
 
   private static Table layout(Session session, Article article) {

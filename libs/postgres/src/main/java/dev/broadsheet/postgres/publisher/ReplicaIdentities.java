@@ -87,6 +87,19 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
     }
   }
 
+  /** Takes what some tables had before they were given it in another way, by their OIDs. */
+  void note(Map<String, String> earlier) {
+    if (!earlier.isEmpty()) {
+      session.execute(comment.replacing(Map.of(LIST, with(earlier))));
+    }
+  }
+
+  private Map<String, String> with(Map<String, String> more) {
+    Map<String, String> all = recorded();
+    all.putAll(more);
+    return all;
+  }
+
   Map<String, String> recorded() {
     return comment.read(LIST);
   }
@@ -117,8 +130,8 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
   }
 
   /** The statements that put every table back, once the server's publication has been dropped. */
-  List<String> restorations() {
-    return recorded().entrySet().stream()
+  List<String> restorations(Map<String, String> unrecorded) {
+    return with(unrecorded).entrySet().stream()
         .flatMap(it -> restoration(it.getKey(), it.getValue()).stream())
         .toList();
   }

@@ -106,7 +106,7 @@ final class ServerPublication {
   }
 
   IdentityGuard guard() {
-    return new IdentityGuard(session, name);
+    return new IdentityGuard(session, name, identities());
   }
 
   KnownTables known() {

@@ -15,6 +15,15 @@ import java.util.stream.Stream;
 
 /** Writes the statements for a change to the schema. */
 final class PostgresStatements {
+  /** Gives a partition's column the default that its parent's has. */
+  private static final String PARENTS_DEFAULT =
+      """
+      BEGIN EXECUTE (
+        SELECT format('ALTER TABLE %%s ALTER %%I %%s', inhrelid::regclass, attname, coalesce('SET DEFAULT ' || pg_get_expr(adbin, adrelid), 'DROP DEFAULT'))
+        FROM pg_inherits JOIN pg_attribute ON attrelid = inhparent LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+        WHERE inhrelid = %s::regclass AND attname = %s);
+      END""";
+
   private PostgresStatements() {}
 
   static List<List<String>> ways(SchemaStep step) {
@@ -66,7 +75,7 @@ final class PostgresStatements {
               ? column(step) + "SET NOT NULL"
               : table(step) + "ADD CONSTRAINT " + name + " NOT NULL " + Sql.name(it.column());
       case IDENTITY -> column(step) + "ADD " + identity(it);
-      case DEFAULT -> ownColumn(step) + "SET DEFAULT " + it.body();
+      case DEFAULT -> ownColumn(step) + (it.body().isEmpty() ? "DROP DEFAULT" : "SET DEFAULT " + it.body());
       case OWNED_SEQUENCE ->
           "ALTER SEQUENCE "
               + full
@@ -184,7 +193,10 @@ final class PostgresStatements {
     String name = Sql.name(step.element().name());
     String type = step.element().body().replaceFirst(" COLLATE .*", "");
     String retype = column(step) + "TYPE " + step.element().body();
-    List<String> unbound = drops(step, Element.Kind.GENERATED, Element.Kind.DEFAULT);
+    List<String> unbound =
+        requireNonNull(step.owner()).body().isEmpty()
+            ? drops(step, Element.Kind.GENERATED, Element.Kind.DEFAULT)
+            : then(drops(step, Element.Kind.GENERATED), column(step) + "DROP DEFAULT");
     List<String> bare =
         Stream.concat(
                 drops(step, Element.Kind.KEY, Element.Kind.INDEX, Element.Kind.IDENTITY).stream(),
@@ -278,7 +290,13 @@ final class PostgresStatements {
       case COLUMN, GENERATED -> table(step) + "DROP IF EXISTS " + name;
       case NOT_NULL -> column(step) + "DROP NOT NULL";
       case IDENTITY -> column(step) + "DROP IDENTITY";
-      case DEFAULT -> ownColumn(step) + "DROP DEFAULT";
+      case DEFAULT ->
+          requireNonNull(step.owner()).kind() == Element.Kind.PARTITION
+              ? "DO "
+                  + Sql.literal(
+                      PARENTS_DEFAULT.formatted(
+                          Sql.literal(Sql.name(step.ownerName())), Sql.literal(it.column())))
+              : ownColumn(step) + "DROP DEFAULT";
       case OWNED_SEQUENCE -> "ALTER SEQUENCE " + full + " OWNED BY NONE";
       case KEY -> table(step) + "DROP CONSTRAINT IF EXISTS " + name;
       default -> "DROP " + it.kind() + " IF EXISTS " + full;
@@ -307,7 +325,7 @@ final class PostgresStatements {
     return table(step) + "ALTER " + Sql.name(step.element().column()) + " ";
   }
 
-  /** The tables that inherit from it have defaults of their own. Its partitions have not. */
+  /** The tables that inherit from it have defaults of their own. Its partitions follow it. */
   private static String ownColumn(SchemaStep step) {
     return requireNonNull(step.owner()).body().isEmpty()
         ? column(step).replaceFirst("TABLE", "TABLE ONLY")

@@ -171,6 +171,16 @@ public final class Registry {
         table);
   }
 
+  /** Gives a table a new capture period, in which its source has the changes after a position. */
+  public void renew(int table, String stamp, Position since) {
+    session.perform(
+        "UPDATE broadsheet.article SET stamp = ?, since = ? WHERE publication = ? AND table_id = ?",
+        stamp,
+        since.text(),
+        publication,
+        table);
+  }
+
   /** It is never lowered, which an instance that has been fenced would otherwise do. */
   public void witness(Position position) {
     byte[] text = position.text().getBytes(US_ASCII);

@@ -126,11 +126,11 @@ final class CdcStream implements ChangeStream {
 
   @Override
   public List<String> audit() {
-    List<String> notices = new ArrayList<>(articles.audit());
+    List<String> notices = articles.audit();
     tables.verify();
     reader.proveKept();
-    notices.addAll(
-        switches.audit(articles.all().stream().map(Articles.Article::enrolment).toList()));
+    switches.audit(
+        articles.all().stream().map(Articles.Article::enrolment).toList(), reader.position().position());
     if (System.nanoTime() - lastChores >= CHORE_NANOS) {
       lastChores = System.nanoTime();
       retention = jobs.retention();

@@ -25,7 +25,7 @@ public record CdcSwitch(Session session, Platform platform) {
 
   public static String enable(TableName table, String instance) {
     return call("enable", table, instance)
-        + ", @role_name = NULL, @supports_net_changes = 0, @allow_partition_switch = 0;";
+        + ", @role_name = NULL, @supports_net_changes = 0, @allow_partition_switch = 1;";
   }
 
   static String disable(TableName table, String instance) {

@@ -1,5 +1,10 @@
 package dev.broadsheet.sqlserver.cdc;
 
+import dev.broadsheet.engine.publisher.StreamOutdated;
+import java.util.stream.Stream;
+import java.util.ArrayList;
+import dev.broadsheet.model.table.TableName;
+
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
@@ -19,12 +24,13 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Notices ALTER TABLE SWITCH, which moves rows without CDC seeing them. The server blocks it only
- * for partitioned tables whose instance says so. A table's stamp lists its partitions' ids.
+ * Makes up for ALTER TABLE SWITCH, which moves rows without CDC seeing them. A table whose storage
+ * has changed gets a new capture period, so subscribers compare it with the publisher's. So does one
+ * that was only rebuilt: once the other table of a switch is gone, nothing tells the two apart. A
+ * table's stamp lists its partitions' ids.
  */
 final class Switches {
-  /** Replaces the stamp, so that the stream stays stopped when the evidence has gone. */
-  private static final String SWITCHED = "switched";
+  
 
   private static final Pattern STATEMENT =
       Pattern.compile("(?is)\\bSWITCH\\s+(PARTITION\\b.*)?\\bTO\\b");
@@ -32,8 +38,8 @@ final class Switches {
   private final Session session;
   private final Registry registry;
   private final Lsn start;
-  private final Map<Integer, String> stamps = new HashMap<>();
-  private final Set<String> notices = new LinkedHashSet<>();
+  
+  
 
   Switches(Session session, Registry registry, Lsn start) {
     this.session = session;
@@ -56,8 +62,8 @@ final class Switches {
         .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, joining(","))));
   }
 
-  /** Throws for a switch, and returns a notice for what may have been one. */
-  List<String> audit(List<ArticleRecord> tables) {
+  /** Throws for a switch, so that the stream is opened again. Takes how far it has been read. */
+  void audit(List<ArticleRecord> tables, Position read) {
     Map<Integer, String> now =
         session
             .unlessLocked(() -> stamps(session, tables.stream().map(ArticleRecord::id).toList()))
@@ -68,27 +74,19 @@ final class Switches {
             row -> STATEMENT.matcher(String.valueOf(row.getString(2))).find() ? row.getInt(1) : 0,
             row -> Lsn.of(row.getBytes(3)).position(),
             (Object) start.bytes());
+    List<TableName> switched = new ArrayList<>();
     for (ArticleRecord table : tables) {
-      String before = stamps.getOrDefault(table.id(), table.stamp());
-      String after = now.getOrDefault(table.id(), before);
-      if (before.equals(SWITCHED)
-          || logged.getOrDefault(table.id(), Position.START).isAfter(table.since())
-          || (!after.equals(before) && moved(table, before))) {
-        registry.restamp(table.id(), SWITCHED);
-        throw Gaps.gap(
-            "Rows were switched into or out of " + table.name() + ", which CDC does not capture");
-      }
-      if (!after.equals(before)) {
-        registry.restamp(table.id(), after);
-        stamps.put(table.id(), after);
-        notices.add(SwitchedPartitions.doubt(table.name()));
+      String stamp = now.getOrDefault(table.id(), table.stamp());
+      Position at = logged.getOrDefault(table.id(), Position.START);
+      if (!stamp.equals(table.stamp()) || at.isAfter(table.since())) {
+        Position since =
+            Stream.of(at, table.since()).reduce(read, (one, other) -> one.isAfter(other) ? one : other);
+        registry.renew(table.id(), stamp, since);
+        switched.add(table.name());
       }
     }
-    return List.copyOf(notices);
-  }
-
-  /** Whether another table has one of the partitions now. */
-  private boolean moved(ArticleRecord table, String stamp) {
-    return stamp.matches("[0-9,]+") && SwitchedPartitions.any(session, stamp, table.id());
+    if (!switched.isEmpty()) {
+      throw new StreamOutdated(switched.get(0) + " has other storage");
+    }
   }
 }

@@ -36,8 +36,10 @@ final class ForeignTables {
    * A definition whose elements SQL Server can make: the same one, if it came from there with them.
    */
   static TableDefinition inDialect(TableDefinition article) {
-    if (article.definesSequence()) {
-      return article.outlined(name(article.name()), List.of());
+    if (article.standsAlone()) {
+      return article
+          .withElements(article.all(Element.Kind.SEQUENCE))
+          .outlined(name(article.name()), List.of());
     }
     if (article.parts().isEmpty()) {
       throw Reason.CannotCreateTable.fault(

@@ -119,10 +119,7 @@ final class SqlServerColumns implements SubscriberColumns {
    * not to.
    */
   private void retype(Field field, String type, boolean nullable) {
-    String collate =
-        Platform.of(session).collation().equals(field.type().collation())
-            ? ""
-            : field.type().collate();
+    String collate = field.type().collateUnless(Platform.of(session).collation());
     alter(
         "ALTER COLUMN "
             + Sql.name(field.name())

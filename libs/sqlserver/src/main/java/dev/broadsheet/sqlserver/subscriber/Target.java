@@ -129,9 +129,7 @@ record Target(
                   + " ALTER COLUMN "
                   + name
                   + " "
-                  + (Platform.of(session).collation().equals(wanted.collation())
-                      ? wanted.bare()
-                      : wanted.declaration())
+                  + wanted.bare() + wanted.collateUnless(Platform.of(session).collation())
                   + (field.is(Field.Trait.NULLABLE) ? "" : " NOT NULL")
                   + "; on the subscriber.")
           .exception();

@@ -89,6 +89,11 @@ public record SqlType(String name, int size, int scale, @Nullable String collati
     return collation == null ? "" : " COLLATE " + collation;
   }
 
+  /** Nothing for the collation that a database gives its columns anyway. */
+  public String collateUnless(String usual) {
+    return usual.equals(collation) ? "" : collate();
+  }
+
   public boolean isSupported() {
     return kind() != TypeKind.NATIVE || isVariant();
   }

@@ -1,5 +1,7 @@
 package dev.broadsheet.system.postgres;
 
+import dev.broadsheet.system.harness.RandomMigrations;
+
 import dev.broadsheet.system.harness.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -7,24 +9,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 
-/**
- * Makes up the migrations and writes of one schema. It goes by the catalog, and many of its
- * statements are refused, as a person's would be; the others make up the history.
- */
-final class RandomMigrations {
+/** Migrations in a schema of their own. */
+final class PostgresMigrations extends RandomMigrations {
   private static final List<String> TYPES =
       List.of("int", "int", "bigint", "text", "varchar(4)", "varchar(30)", "numeric(8, 2)");
 
-  private final Random random;
-  private final Connection session;
+  
   private final String schema;
-  private final List<String> history = new ArrayList<>();
-  private int names;
+  
 
-  RandomMigrations(long seed, Connection session, String schema) {
-    this.random = new Random(seed);
-    this.session = session;
-    this.schema = schema;
+  PostgresMigrations(long seed, Connection session) {
+    super(seed, session);
+    this.schema = label();
     attempt("CREATE SCHEMA " + schema);
     attempt(
         "CREATE TYPE mood AS ENUM ('1', '2'); CREATE DOMAIN small AS int CONSTRAINT low CHECK (VALUE < 900); CREATE SEQUENCE counter");
@@ -37,28 +33,8 @@ final class RandomMigrations {
     }
   }
 
-  String schema() {
-    return schema;
-  }
-
-  /** The statements that the server took. */
-  List<String> history() {
-    return history;
-  }
-
-  /** Runs one migration, and some writes: in its transaction, or after it. */
-  void step() {
-    for (int tries = 0; tries < 20; tries++) {
-      if (attempt(migration() + (random.nextInt(4) == 0 ? "; " + write() : ""))) {
-        break;
-      }
-    }
-    for (int i = random.nextInt(5); i > 0; i--) {
-      attempt(write());
-    }
-  }
-
-  private String migration() {
+  @Override
+  protected String migration() {
     String table = table();
     String column =
         any(
@@ -152,6 +128,7 @@ final class RandomMigrations {
             + any(
                 "SELECT enumlabel FROM pg_enum WHERE enumtypid = to_regtype('" + enumeration + "')")
             + "'";
+    String composite = name("k");
     String fresh = "'" + (1 + random.nextInt(9)) + "'";
     String domain = "ALTER DOMAIN " + userType("d");
     return pick(
@@ -162,13 +139,11 @@ final class RandomMigrations {
             "ALTER TYPE " + enumeration + " RENAME TO " + name("e"),
             "CREATE TYPE " + name("e") + " AS ENUM ('1', '2', '3')",
             "CREATE TYPE "
-                + name("k")
-                + " AS (x int); ALTER TABLE "
+                + composite + " AS (x int); ALTER TABLE "
                 + table()
                 + " ADD "
                 + name("c")
-                + " k"
-                + (names - 1),
+                + " " + composite,
             "ALTER TYPE " + userType("c") + " ADD ATTRIBUTE " + name("x") + " int",
             domain + " DROP CONSTRAINT low",
             domain + " ADD CONSTRAINT low CHECK (VALUE < 1000)",
@@ -197,7 +172,7 @@ final class RandomMigrations {
                 + name
                 + " (LIKE "
                 + parent
-                + " INCLUDING GENERATED INCLUDING DEFAULTS); "
+                + " INCLUDING GENERATED); "
                 + insert(parent, name, from)
                 + "; ALTER TABLE "
                 + parent
@@ -206,6 +181,7 @@ final class RandomMigrations {
                 + bounds,
             "DROP TABLE " + child,
             "TRUNCATE " + child,
+            "ALTER TABLE " + child + " ALTER n " + pick(List.of("SET DEFAULT '4'", "DROP DEFAULT")),
             "ALTER TABLE " + parent + " DETACH PARTITION " + child,
             "ALTER TABLE " + child + " RENAME TO " + name));
   }
@@ -230,7 +206,8 @@ final class RandomMigrations {
             "TRUNCATE " + table));
   }
 
-  private String write() {
+  @Override
+  protected String write() {
     String table = table();
     String column =
         any(
@@ -304,31 +281,15 @@ final class RandomMigrations {
             + "'::regnamespace AND typrelid NOT IN (SELECT oid FROM pg_class WHERE relkind <> 'c')");
   }
 
-  private String name(String prefix) {
-    return prefix + ++names;
-  }
-
-  private String any(String query) {
-    List<String> found = all(query).stream().sorted().toList();
-    return found.isEmpty() ? "nothing" : pick(found);
-  }
-
-  private List<String> all(String query) {
-    try {
-      Database.run(session, "SET search_path = " + schema);
-      return Database.rows(session, query);
-    } catch (SQLException e) {
-      throw new IllegalStateException(query, e);
-    }
-  }
-
-  private String pick(List<String> some) {
-    return some.get(random.nextInt(some.size()));
+  @Override
+  protected List<String> rows(String query) throws SQLException {
+    Database.run(session, "SET search_path = " + schema);
+    return Database.rows(session, query);
   }
 
   /** A table that has lost all its ordinary columns cannot be published. */
-  private boolean attempt(String sql) {
-    try {
+  @Override
+  protected void run(String sql) throws SQLException {
       Database.run(
           session,
           "SET search_path = "
@@ -339,10 +300,6 @@ final class RandomMigrations {
               + " FROM pg_attribute JOIN pg_class c ON c.oid = attrelid WHERE relkind IN ('r', 'p') AND relnamespace = '"
               + schema
               + "'::regnamespace GROUP BY attrelid");
-      history.add(sql);
-      return true;
-    } catch (SQLException e) {
-      return false;
-    }
+      
   }
 }
