@@ -161,6 +161,27 @@ BEGIN
     log, gone.source_object_id::regclass, log || '_row', gone.object_id::regclass);
 END $$;
 
+-- A table takes its capture instances with it.
+CREATE FUNCTION stand_in.drop_instances() RETURNS event_trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog AS $$
+DECLARE
+  source record;
+  gone record;
+BEGIN
+  FOR source IN SELECT objid, left(schema_name, -4) AS db FROM pg_event_trigger_dropped_objects()
+    WHERE object_type = 'table' AND right(schema_name, 4) = '_dbo'
+  LOOP
+    CONTINUE WHEN to_regclass(format('%I.change_tables', source.db || '_cdc')) IS NULL;
+    FOR gone IN EXECUTE format('DELETE FROM %I.change_tables WHERE source_object_id = $1 RETURNING object_id',
+      source.db || '_cdc') USING source.objid::int
+    LOOP
+      EXECUTE format('DROP TABLE IF EXISTS %s', gone.object_id::regclass);
+    END LOOP;
+  END LOOP;
+END $$;
+
+CREATE EVENT TRIGGER drop_instances ON sql_drop WHEN TAG IN ('DROP TABLE') EXECUTE FUNCTION stand_in.drop_instances();
+
 CREATE OR REPLACE PROCEDURE sys.sp_cdc_cleanup_change_table(
   "@capture_instance" sys.nvarchar, "@low_water_mark" sys.bbf_binary, "@threshold" int = 5000)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = sys, pg_catalog AS $$

@@ -11,7 +11,7 @@ SELECT sys.db_id(db::sys.nvarchar) AS database_id, 3 AS retention_period, 3 AS r
 FROM stand_in.tracked_db;
 
 CREATE VIEW sys.change_tracking_tables AS
-SELECT id AS object_id, began AS begin_version FROM stand_in.tracked WHERE db = stand_in.db();
+SELECT id AS object_id, began AS begin_version FROM stand_in.tracked JOIN pg_class ON oid = id WHERE db = stand_in.db();
 
 GRANT SELECT ON sys.change_tracking_databases, sys.change_tracking_tables TO PUBLIC;
 
@@ -85,6 +85,7 @@ BEGIN
       RETURN NULL;
     END$body$, log, k.before, k.after));
   EXECUTE format($sql$
+    DROP FUNCTION IF EXISTS %1$s;
     CREATE FUNCTION %1$s(since bigint)
     RETURNS TABLE (sys_change_operation sys.nvarchar, sys_change_creation_version bigint, %2$s)
     LANGUAGE sql STABLE SECURITY DEFINER SET search_path = sys, pg_catalog AS %3$L$sql$, changes, k.declared, format($sql$

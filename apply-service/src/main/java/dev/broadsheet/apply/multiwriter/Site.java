@@ -1,7 +1,5 @@
 package dev.broadsheet.apply.multiwriter;
 
-import dev.broadsheet.model.plan.ObjectPlan;
-
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.apply.sink.table.TableSink;
@@ -21,6 +19,7 @@ import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.ConflictPolicy;
 import dev.broadsheet.model.plan.NodePlan;
+import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
@@ -111,7 +110,9 @@ final class Site implements NodeRole {
                 toMap(
                     NodeProgress.Shared::name,
                     it -> new Selection(it.columns(), null, false, false))),
-        ObjectPlan.NONE, node, ArticleNames.UNCHANGED);
+        ObjectPlan.NONE,
+        node,
+        ArticleNames.UNCHANGED);
   }
 
   private Publisher writes() {

@@ -6,6 +6,7 @@ import dev.broadsheet.apply.definition.SchemaPass;
 import dev.broadsheet.apply.definition.Scope;
 import dev.broadsheet.apply.definition.ValuesInDoubt;
 import dev.broadsheet.apply.stream.ApplySession;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
@@ -15,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.LongFunction;
 
 /**
  * Decides whether a change that the subscriber has refused may be waiting for a definition.
@@ -25,6 +25,8 @@ import java.util.function.LongFunction;
  * has been loosened for whatever it found.
  */
 public final class Refusals {
+  private static final String CAPTURE_LOOKS = "definitions come";
+
   private final ApplySession session;
   private final DefinedTables defined;
   private final KnownTables known;
@@ -34,8 +36,10 @@ public final class Refusals {
   private final Map<TableName, TableDefinition> loosenedFor = new HashMap<>();
   private final Map<TableName, TableDefinition> readAhead = new HashMap<>();
   private final Map<TableName, TableDefinition> ofNoHelp = new HashMap<>();
-  
-  /** How far it has read on behalf of each table. One may have been another session's at the time. */
+
+  /**
+   * How far it has read on behalf of each table. One may have been another session's at the time.
+   */
   private final Map<TableName, Long> readThrough = new HashMap<>();
 
   private long aheadThrough = -1;
@@ -58,10 +62,19 @@ public final class Refusals {
   /**
    * What comes after some command.
    *
-   * @param all whether the definitions are those of every article
+   * @param looked whether capture has looked at the definitions since
+   * @param all whether they are those of every article
    * @param offset up to which they account for the commands
    */
-  public record Ahead(List<TableDefinition> definitions, boolean all, long offset) {}
+  public record Ahead(
+      List<TableDefinition> definitions, boolean looked, boolean all, long offset) {}
+
+  /** Reads ahead among the commands. */
+  @FunctionalInterface
+  public interface Reader {
+    /** Takes whether capture is known to look, and so is worth a long wait. */
+    Ahead apply(long offset, boolean expected);
+  }
 
   public Refusals(
       ApplySession session,
@@ -92,6 +105,17 @@ public final class Refusals {
         .ifPresent(defined::expect);
   }
 
+  /** Notes that definitions come with the commands. The first release and nodes send none. */
+  public void captureLooks() {
+    if (session.lifecycle().session() == 0 && !isCaptureKnownToLook()) {
+      session.records().put(CAPTURE_LOOKS, true);
+    }
+  }
+
+  private boolean isCaptureKnownToLook() {
+    return session.records().get(CAPTURE_LOOKS, Boolean.class).isPresent();
+  }
+
   /** Whether a definition may still explain why a change to a table is refused. */
   public boolean mayPass(TableName table) {
     DefinedTable stored = defined.of(table);
@@ -113,14 +137,20 @@ public final class Refusals {
 
   /**
    * Loosens the table, and commits. If it has changed and that does not help, it is resynchronised.
-   *
-   * @param reader reads ahead from an offset
    */
-  public void answer(DefinitionNeeded need, LongFunction<Ahead> reader) {
+  public void answer(DefinitionNeeded need, Reader reader) {
     TableName table = need.table;
     session.rollback();
     if (isUnread(table)) {
-      Ahead ahead = reader.apply(offset);
+      Ahead ahead = reader.apply(offset, isCaptureKnownToLook());
+      if (!ahead.looked() && isCaptureKnownToLook()) {
+        throw Reason.PublicationNotReady.fault(
+                "A change to "
+                    + table
+                    + " may need a newer definition, and capture has yet to look for one.",
+                "It goes on once the Publication runs, and no migration has its tables locked.")
+            .exception();
+      }
       aheadThrough = Math.max(offset, ahead.offset());
       readThrough.put(table, aheadThrough);
       readAhead.clear();

@@ -272,6 +272,11 @@ public final class Applier {
     }
 
     @Override
+    public void definitionsRead(boolean all) {
+      writer.definitionsRead();
+    }
+
+    @Override
     public void sequences(Map<String, BigInteger> values) {
       writer.sequences(values);
     }

@@ -52,6 +52,9 @@ public interface CommandWriter {
   /** Takes the position that the table had it at; null if it may be from later. */
   default void define(TableDefinition table, @Nullable Position reached) {}
 
+  /** Takes word that capture has looked at the definitions. */
+  default void definitionsRead() {}
+
   default void sequences(Map<String, BigInteger> values) {}
 
   default void define(SchemaObject object) {}

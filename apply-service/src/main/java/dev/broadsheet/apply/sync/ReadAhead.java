@@ -21,8 +21,11 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Reads the commands that follow a frame, for the definitions that capture found next. */
 final class ReadAhead implements ChangeSink {
-  /** How long after storing a frame capture has surely looked, unless it has stopped. */
+  /** How long after a frame was stored it waits for a capture that may never look. */
   private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  /** One that has just started reads every definition first. */
+  private static final Duration EXPECTING = Duration.ofMinutes(2);
 
   private static final Duration GIVE_UP = Duration.ofHours(1);
 
@@ -31,6 +34,7 @@ final class ReadAhead implements ChangeSink {
   private final FrameDecoder decoder = new FrameDecoder();
   private final Map<TableName, TableDefinition> definitions = new LinkedHashMap<>();
   private boolean done;
+  private boolean looked;
   private boolean all;
 
   ReadAhead(PublicationTopics source, Clock clock) {
@@ -39,8 +43,8 @@ final class ReadAhead implements ChangeSink {
   }
 
   /** Definitions come in frames that have no commands, so no others are expanded. */
-  Refusals.Ahead from(long offset) {
-    Instant deadline = clock.instant().plus(PATIENCE);
+  Refusals.Ahead from(long offset, boolean expected) {
+    Instant deadline = clock.instant().plus(expected ? EXPECTING : PATIENCE);
     long reached = offset;
     try (TopicReader reader = source.topics().reader(source.commands())) {
       reader.seek(offset);
@@ -52,15 +56,14 @@ final class ReadAhead implements ChangeSink {
             reached = record.offset();
           }
           Instant stored = Instant.ofEpochMilli(record.timestamp());
-          if (record.offset() == offset || frame.header().fragment() != null) {
+          if (!expected && (record.offset() == offset || frame.header().fragment() != null)) {
             deadline = stored.plus(PATIENCE);
           }
-          // The first release's capture never looks.
-          done |= stored.isAfter(deadline.plus(GIVE_UP));
+          done |= !expected && stored.isAfter(deadline.plus(GIVE_UP));
         }
       }
     }
-    return new Refusals.Ahead(List.copyOf(definitions.values()), all, reached);
+    return new Refusals.Ahead(List.copyOf(definitions.values()), looked, all, reached);
   }
 
   @Override
@@ -72,7 +75,10 @@ final class ReadAhead implements ChangeSink {
 
   @Override
   public void definitionsRead(boolean whole) {
-    all = !done && whole;
+    if (!done) {
+      looked = true;
+      all = whole;
+    }
     done = true;
   }
 

@@ -1,8 +1,7 @@
 package dev.broadsheet.capture.diff;
 
-import static java.util.stream.Collectors.toSet;
-
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.capture.snapshot.Throttle;
 import dev.broadsheet.compare.RangeChecksums;

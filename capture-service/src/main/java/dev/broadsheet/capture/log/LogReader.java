@@ -280,6 +280,8 @@ public final class LogReader {
         || awaitsProbe()) {
       return false;
     }
+    // A subscriber that refuses one of the last rows would wait for this until the next run.
+    definitions.ifPresent(this::tellDefinitions);
     commit(lastPassed.asOf());
     heartbeat(Collections.max(List.of(lastPassed.position(), encoder.sent())), lastPassed.asOf());
     stream.settle();

@@ -174,7 +174,8 @@ public record PublicationSpec(
         tables()
             .filter(it -> !it.selection().equals(Selection.ALL))
             .collect(Collectors.toMap(Article::table, Article::selection)),
-        objects(), new NodeSpec(this).plan(),
+        objects(),
+        new NodeSpec(this).plan(),
         ArticleNames.UNCHANGED);
   }
 

@@ -209,6 +209,19 @@ public abstract class DefinitionContract extends Contract {
   }
 
   @Test
+  void tableThatIsDroppedAmongWritesStopsNoOtherAndMayBeCreatedAgain() {
+    engine.require(Capability.DROPPED_TABLES);
+    publisher.run("CREATE TABLE a (id int PRIMARY KEY)", "CREATE TABLE b (id int PRIMARY KEY)");
+    Replica replica = pipeline.wholeSchema("a", "b").subscribe(subscriber);
+
+    publisher.transaction("INSERT INTO b VALUES (1)", "DROP TABLE b", "INSERT INTO a VALUES (1)");
+    replica.awaitRows("SELECT id FROM a", "1");
+    publisher.run("CREATE TABLE b (v int, id int PRIMARY KEY)", "INSERT INTO b VALUES (2, 2)");
+
+    replica.awaitSame().awaitReady();
+  }
+
+  @Test
   void whatIsLeftOutStaysListedThroughARestartAndNoLongerThanItIsSo() {
     publisher.run("CREATE TABLE t (id int PRIMARY KEY, v int, CONSTRAINT positive CHECK (v > 0))");
     Replica replica =

@@ -1,29 +1,29 @@
 package dev.broadsheet.system.contract;
 
-import dev.broadsheet.cli.local.Service;
-import java.io.IOException;
-import java.sql.SQLException;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.time.LocalTime;
-import org.junit.jupiter.api.Test;
-import java.util.stream.LongStream;
+import dev.broadsheet.cli.local.Service;
+import dev.broadsheet.system.harness.Database;
+import dev.broadsheet.system.harness.Pipeline;
+import dev.broadsheet.system.harness.RandomMigrations;
+import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.Stack;
+import dev.broadsheet.system.harness.TestEngine;
+import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Map;
-import java.util.regex.Pattern;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.List;
-import dev.broadsheet.system.harness.TestEngine;
+import java.util.Map;
 import java.util.Random;
-import dev.broadsheet.system.harness.Replica;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import java.sql.Connection;
-import dev.broadsheet.system.harness.Database;
-import dev.broadsheet.system.harness.RandomMigrations;
-import dev.broadsheet.system.harness.Pipeline;
-import static java.util.stream.Collectors.joining;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
 
 /**
  * Seeded sequences of migrations and writes, among pauses and kills. docs/testing.md has the
@@ -81,14 +81,15 @@ public abstract class MigrationsContract {
     try (Connection session = publisher.connect();
         Pipeline pipeline = new Pipeline(stack, publisher)) {
       List<RandomMigrations> sequences =
-          LongStream.range(seed, seed + count)
-              .mapToObj(it -> migrations(it, session))
-              .toList();
+          LongStream.range(seed, seed + count).mapToObj(it -> migrations(it, session)).toList();
       Replica replica =
           pipeline
               .set(
                   "articles",
-                  sequences.stream().map(it -> Map.of("schema", schemaOf(it), "name", "*")).distinct().toList())
+                  sequences.stream()
+                      .map(it -> Map.of("schema", schemaOf(it), "name", "*"))
+                      .distinct()
+                      .toList())
               .subscribe(engine.newSubscriber());
       Runnable step = () -> sequences.forEach(RandomMigrations::step);
       try {
@@ -116,7 +117,8 @@ public abstract class MigrationsContract {
       } catch (RuntimeException | Error e) {
         String report = e + "\n" + replica.status().json().path("status");
         String histories =
-            sequences.stream().filter(
+            sequences.stream()
+                .filter(
                     it -> Pattern.compile("\\b" + it.label() + "\\D").matcher(e.toString()).find())
                 .limit(3)
                 .map(it -> it.label() + ":\n  " + String.join(";\n  ", it.history()))
@@ -148,7 +150,6 @@ public abstract class MigrationsContract {
       return differing;
     }
   }
-
 
   /** What only one side has. */
   private List<String> schemas(Database publisher, Database subscriber) {

@@ -1,7 +1,5 @@
 package dev.broadsheet.system.contract;
 
-import dev.broadsheet.model.plan.ObjectPlan;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +14,7 @@ import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
@@ -167,7 +166,9 @@ public abstract class WhereContract {
             PublicationPlan.Scan.Server,
             List.of(new TableName(engine.schema(), "t")),
             Map.of(),
-            ObjectPlan.NONE, null, ArticleNames.UNCHANGED);
+            ObjectPlan.NONE,
+            null,
+            ArticleNames.UNCHANGED);
     try (TableSource source = secret.engine().tables(secret.endpoint(), plan, blockers -> {});
         Snapshot snapshot = source.snapshot()) {
       layout = snapshot.definitions().get(0).parts().get(0);

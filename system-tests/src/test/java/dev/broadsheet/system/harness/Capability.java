@@ -13,6 +13,7 @@ public enum Capability {
   ADDED_NOT_NULL,
   RENAMED_COLUMNS,
   RENAMED_TABLES,
+  DROPPED_TABLES,
   /** The catalog lists sequences. */
   LISTED_SEQUENCES,
   /** The catalog has the names that indexes were given. */

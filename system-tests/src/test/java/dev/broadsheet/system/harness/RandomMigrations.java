@@ -1,11 +1,10 @@
 package dev.broadsheet.system.harness;
 
-import java.sql.SQLException;
-
-import java.util.List;
 import java.sql.Connection;
-import java.util.Random;
+import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
 
 /**
  * Makes up the migrations and writes of some tables. It goes by the catalog, and many of its

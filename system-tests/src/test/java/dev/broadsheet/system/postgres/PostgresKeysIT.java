@@ -138,7 +138,8 @@ class PostgresKeysIT {
     try (Pipeline pipeline = new Pipeline(publisher).tables("t")) {
       Replica replica = pipeline.subscribe(log.newSubscriber());
 
-      publisher.transaction(DROP_KEY, "DELETE FROM t WHERE id = 1", "ALTER TABLE t ADD PRIMARY KEY (id)");
+      publisher.transaction(
+          DROP_KEY, "DELETE FROM t WHERE id = 1", "ALTER TABLE t ADD PRIMARY KEY (id)");
       Await.until(() -> assertThat(publisher.rows(identity)).containsExactly("d"));
       publisher.run(DROP_KEY, "DELETE FROM t WHERE id = 2");
       replica.awaitSame();

@@ -1,22 +1,18 @@
 package dev.broadsheet.system.postgres;
 
-import dev.broadsheet.system.harness.RandomMigrations;
-
 import dev.broadsheet.system.harness.Database;
+import dev.broadsheet.system.harness.RandomMigrations;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
 
 /** Migrations in a schema of their own. */
 final class PostgresMigrations extends RandomMigrations {
   private static final List<String> TYPES =
       List.of("int", "int", "bigint", "text", "varchar(4)", "varchar(30)", "numeric(8, 2)");
 
-  
   private final String schema;
-  
 
   PostgresMigrations(long seed, Connection session) {
     super(seed, session);
@@ -139,11 +135,13 @@ final class PostgresMigrations extends RandomMigrations {
             "ALTER TYPE " + enumeration + " RENAME TO " + name("e"),
             "CREATE TYPE " + name("e") + " AS ENUM ('1', '2', '3')",
             "CREATE TYPE "
-                + composite + " AS (x int); ALTER TABLE "
+                + composite
+                + " AS (x int); ALTER TABLE "
                 + table()
                 + " ADD "
                 + name("c")
-                + " " + composite,
+                + " "
+                + composite,
             "ALTER TYPE " + userType("c") + " ADD ATTRIBUTE " + name("x") + " int",
             domain + " DROP CONSTRAINT low",
             domain + " ADD CONSTRAINT low CHECK (VALUE < 1000)",
@@ -290,16 +288,15 @@ final class PostgresMigrations extends RandomMigrations {
   /** A table that has lost all its ordinary columns cannot be published. */
   @Override
   protected void run(String sql) throws SQLException {
-      Database.run(
-          session,
-          "SET search_path = "
-              + schema
-              + "; "
-              + sql
-              + "; SELECT 1 / count(*) FILTER (WHERE attgenerated = '' AND attnum > 0 AND NOT attisdropped)"
-              + " FROM pg_attribute JOIN pg_class c ON c.oid = attrelid WHERE relkind IN ('r', 'p') AND relnamespace = '"
-              + schema
-              + "'::regnamespace GROUP BY attrelid");
-      
+    Database.run(
+        session,
+        "SET search_path = "
+            + schema
+            + "; "
+            + sql
+            + "; SELECT 1 / count(*) FILTER (WHERE attgenerated = '' AND attnum > 0 AND NOT attisdropped)"
+            + " FROM pg_attribute JOIN pg_class c ON c.oid = attrelid WHERE relkind IN ('r', 'p') AND relnamespace = '"
+            + schema
+            + "'::regnamespace GROUP BY attrelid");
   }
 }

@@ -333,6 +333,30 @@ class PostgresMigrationsIT extends Contract {
     pipeline.set("paused", false).save().awaitReason("WritesUnseen");
   }
 
+  /** Capture cannot read the definitions while a migration has another table locked. */
+  @Test
+  void rowWaitsForItsDefinitionForAsLongAsCaptureTakes() throws SQLException {
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY, code int UNIQUE)",
+        "CREATE TABLE other (id int PRIMARY KEY, v int DEFAULT 1)",
+        "INSERT INTO t VALUES (1, 1)");
+    Replica replica =
+        pipeline.tables("t", "other").replica(subscriber).set("onConflict", "Skip").save();
+    publisher.run("CREATE INDEX ON other (v)");
+    awaitSameSchema(replica.awaitReady());
+
+    try (Connection migration = publisher.connect()) {
+      Database.run(
+          migration,
+          "BEGIN; ALTER TABLE other ALTER v SET DEFAULT 2; COMMIT; BEGIN; LOCK TABLE other");
+      publisher.run("ALTER TABLE t DROP CONSTRAINT t_code_key", "INSERT INTO t VALUES (2, 1)");
+      replica.await(
+          () -> assertThat(replica.status().status("latencySeconds").asDouble()).isGreaterThan(20));
+    }
+
+    replica.awaitSame();
+  }
+
   @Test
   void typesAndExtensionsThatOnlyRoutinesUseComeWithThem() {
     publisher.run(

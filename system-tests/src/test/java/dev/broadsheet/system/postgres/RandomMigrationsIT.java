@@ -1,11 +1,10 @@
 package dev.broadsheet.system.postgres;
 
-import dev.broadsheet.system.harness.RandomMigrations;
-import java.util.List;
-import dev.broadsheet.system.harness.Database;
-import java.sql.Connection;
-
 import dev.broadsheet.system.contract.MigrationsContract;
+import dev.broadsheet.system.harness.Database;
+import dev.broadsheet.system.harness.RandomMigrations;
+import java.sql.Connection;
+import java.util.List;
 
 class RandomMigrationsIT extends MigrationsContract {
   private static final String TABLES =
@@ -24,7 +23,6 @@ class RandomMigrationsIT extends MigrationsContract {
           BEGIN EXECUTE 'DROP TYPE ' || it; EXCEPTION WHEN dependent_objects_still_exist THEN NULL; END;
         END LOOP;
       END $$""";
-
 
   RandomMigrationsIT() {
     super(Postgres.methods());

@@ -1,7 +1,6 @@
 package dev.broadsheet.system.sqlserver;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.broadsheet.system.contract.Contract;
 import dev.broadsheet.system.harness.Await;

@@ -61,9 +61,12 @@ public enum SqlServer implements TestEngine {
                 || capability == Capability.TRANSACTION_LOG))) {
       return false;
     }
+    if (capability == Capability.DROPPED_TABLES) {
+      return this != TRIGGER;
+    }
     if (capability == Capability.RENAMED_TABLES) {
-      // The double of Change Tracking goes by a table's name.
-      return this != TRACKING || Server.get().babelfish().isEmpty();
+      // The triggers' guard forbids it. The double of Change Tracking goes by a table's name.
+      return this != TRIGGER && (this != TRACKING || Server.get().babelfish().isEmpty());
     }
     if (capability == Capability.SHIFTING_KEYS) {
       // Babelfish takes a deferrable key for that, to which the triggers' guard cannot refer.

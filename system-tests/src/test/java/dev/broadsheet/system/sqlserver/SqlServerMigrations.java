@@ -1,24 +1,24 @@
 package dev.broadsheet.system.sqlserver;
 
-import java.sql.SQLException;
-
-import java.util.List;
-import java.sql.Connection;
-import dev.broadsheet.system.harness.TestEngine;
-import dev.broadsheet.system.harness.Database;
-import java.util.regex.Pattern;
-import dev.broadsheet.system.harness.Capability;
-import dev.broadsheet.system.harness.RandomMigrations;
-import java.util.ArrayList;
 import static java.util.stream.Collectors.joining;
+
+import dev.broadsheet.system.harness.Capability;
+import dev.broadsheet.system.harness.Database;
+import dev.broadsheet.system.harness.RandomMigrations;
+import dev.broadsheet.system.harness.TestEngine;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
 
 /** Migrations in T-SQL, of the kinds that the server and the capture method allow. */
 final class SqlServerMigrations extends RandomMigrations {
   private static final List<String> TYPES =
-      List.of("int", "int", "bigint", "nvarchar(max)", "varchar(4)", "varchar(30)", "numeric(8, 2)");
+      List.of(
+          "int", "int", "bigint", "nvarchar(max)", "varchar(4)", "varchar(30)", "numeric(8, 2)");
 
   private final TestEngine engine;
-  
 
   SqlServerMigrations(long seed, Connection session, TestEngine engine) {
     super(seed, session);
@@ -51,9 +51,21 @@ final class SqlServerMigrations extends RandomMigrations {
                 alter + "ADD " + constraint() + " DEFAULT '2' FOR " + column,
                 alter + "ADD " + constraint() + " UNIQUE (id, " + column + ")",
                 alter + "DROP CONSTRAINT " + given("CONSTRAINT"),
- alter + "DROP CONSTRAINT " + any("SELECT name FROM sys.default_constraints WHERE parent_object_id = OBJECT_ID('" + table + "')"),
-                "CREATE INDEX " + name("i") + " ON " + table + " (" + column + " DESC) INCLUDE (id)",
-                "CREATE UNIQUE INDEX %s ON %s (%s) WHERE %3$s IS NOT NULL".formatted(name("i"), table, column),
+                alter
+                    + "DROP CONSTRAINT "
+                    + any(
+                        "SELECT name FROM sys.default_constraints WHERE parent_object_id = OBJECT_ID('"
+                            + table
+                            + "')"),
+                "CREATE INDEX "
+                    + name("i")
+                    + " ON "
+                    + table
+                    + " ("
+                    + column
+                    + " DESC) INCLUDE (id)",
+                "CREATE UNIQUE INDEX %s ON %s (%s) WHERE %3$s IS NOT NULL"
+                    .formatted(name("i"), table, column),
                 engine.dropIndex(table, given("INDEX")),
                 tableChange(table)));
     if (engine.has(Capability.ALTERED_COLUMNS)) {
@@ -109,15 +121,21 @@ final class SqlServerMigrations extends RandomMigrations {
     return "id int CONSTRAINT " + name(label() + "_k") + " PRIMARY KEY";
   }
 
-    private String constraint() {
+  private String constraint() {
     return "CONSTRAINT " + name(label() + "_c");
   }
 
-  /** A name that a statement of the history has given. Not every catalog has it as it was written. */
+  /**
+   * A name that a statement of the history has given. Not every catalog has it as it was written.
+   */
   private String given(String words) {
     Pattern name = Pattern.compile(words + " (\\w+)");
     List<String> names =
-        name.matcher(String.join(" ", history())).results().map(it -> it.group(1)).filter(it -> !it.contains("_k")).toList();
+        name.matcher(String.join(" ", history()))
+            .results()
+            .map(it -> it.group(1))
+            .filter(it -> !it.contains("_k"))
+            .toList();
     return names.isEmpty() ? "nothing" : pick(names);
   }
 
@@ -130,7 +148,9 @@ final class SqlServerMigrations extends RandomMigrations {
   }
 
   private static String columns(String table) {
-    return "SELECT name FROM sys.columns WHERE name <> 'id' AND object_id = OBJECT_ID('" + table + "')";
+    return "SELECT name FROM sys.columns WHERE name <> 'id' AND object_id = OBJECT_ID('"
+        + table
+        + "')";
   }
 
   /** Each is a batch, since one that names a new column would not compile. */

@@ -1,11 +1,11 @@
 package dev.broadsheet.system.sqlserver;
 
-import java.util.List;
-import java.sql.Connection;
+import dev.broadsheet.system.contract.MigrationsContract;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.RandomMigrations;
-import dev.broadsheet.system.contract.MigrationsContract;
+import java.sql.Connection;
 import java.util.ArrayList;
+import java.util.List;
 
 class SqlServerMigrationsIT extends MigrationsContract {
   SqlServerMigrationsIT() {

@@ -1,7 +1,5 @@
 package dev.broadsheet.system.sqlserver;
 
-import dev.broadsheet.model.plan.ObjectPlan;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.engine.connection.Finding;
@@ -10,6 +8,7 @@ import dev.broadsheet.engine.publisher.Snapshot;
 import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.runtime.secret.Role;
@@ -131,7 +130,9 @@ class SqlServerPreflightIT {
             PublicationPlan.Scan.Server,
             List.of(new TableName("dbo", "t")),
             Map.of(),
-            ObjectPlan.NONE, null, ArticleNames.UNCHANGED);
+            ObjectPlan.NONE,
+            null,
+            ArticleNames.UNCHANGED);
     return secret.engine().publisher(secret.endpoint(), plan, blockers -> {});
   }
 }

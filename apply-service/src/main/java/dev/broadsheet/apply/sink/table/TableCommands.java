@@ -92,6 +92,11 @@ final class TableCommands implements CommandWriter {
   }
 
   @Override
+  public void definitionsRead() {
+    sink.refusals().captureLooks();
+  }
+
+  @Override
   public void sequences(Map<String, BigInteger> values) {
     if (sink.session().lifecycle().session() == 0) {
       sink.sequences().advance(values);

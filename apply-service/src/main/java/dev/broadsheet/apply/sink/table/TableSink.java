@@ -1,7 +1,5 @@
 package dev.broadsheet.apply.sink.table;
 
-import dev.broadsheet.model.plan.PublicationPlan;
-
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.Situation;
@@ -33,6 +31,7 @@ import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.filter.Selection;
+import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;

@@ -1,5 +1,7 @@
 package dev.broadsheet.engine.naming;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.publisher.Source;
 import dev.broadsheet.model.fault.Reason;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -25,6 +28,7 @@ final class Follower<S extends Source> {
   private volatile S source;
   private volatile boolean closed;
   private ArticleNames names = ArticleNames.UNCHANGED;
+  private Set<String> present = Set.of();
   private Map<TableName, String> recalled = Map.of();
 
   Follower(PublicationPlan plan, Function<PublicationPlan, S> sources) {
@@ -47,7 +51,9 @@ final class Follower<S extends Source> {
 
   /** Looks at the catalog, and gives a source that fits it. Any earlier one may then be closed. */
   S fitted() {
-    ArticleNames now = look();
+    List<ArticleNames.Listed> tables = source.tables();
+    ArticleNames now = names(tables);
+    present = ids(tables);
     if (!now.equals(names)) {
       names = now;
       source.close();
@@ -60,22 +66,32 @@ final class Follower<S extends Source> {
   }
 
   boolean isOutdated() {
-    return !look().equals(names);
+    return !names(source.tables()).equals(names);
   }
 
-  private ArticleNames look() {
+  private ArticleNames names(List<ArticleNames.Listed> tables) {
     Map<TableName, String> lastSeen = new HashMap<>(recalled);
     lastSeen.putAll(source.lastSeen());
-    return ArticleNames.of(plan, lastSeen, source.tables());
+    return ArticleNames.of(plan, lastSeen, tables);
   }
 
-  /** A table may be renamed or dropped just after the catalog was looked at. */
+  /**
+   * A table may be renamed or dropped just after the catalog was looked at. SQL Server drops its
+   * recorded changes with it, which looks like a gap. A real one is met again by the next stream.
+   */
   <T> T unlessOutdated(Supplier<T> work, Supplier<RuntimeException> outdated) {
     try {
       return work.get();
     } catch (ReplicationException e) {
-      throw e.fault().is(Reason.TableNotFound) && isOutdated() ? outdated.get() : e;
+      boolean explained =
+          e.fault().is(Reason.TableNotFound, Reason.LogGap, Reason.DatabaseError)
+              && (isOutdated() || !ids(source.tables()).containsAll(present));
+      throw explained ? outdated.get() : e;
     }
+  }
+
+  private static Set<String> ids(List<ArticleNames.Listed> tables) {
+    return tables.stream().map(ArticleNames.Listed::id).collect(toSet());
   }
 
   static RuntimeException busy() {

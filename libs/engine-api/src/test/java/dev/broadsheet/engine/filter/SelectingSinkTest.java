@@ -1,7 +1,5 @@
 package dev.broadsheet.engine.filter;
 
-import dev.broadsheet.model.plan.ObjectPlan;
-
 import static dev.broadsheet.engine.filter.FilterTest.column;
 import static dev.broadsheet.engine.filter.FilterTest.row;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -17,6 +15,7 @@ import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.filter.Filter;
 import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.plan.ArticleNames;
+import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
@@ -175,7 +174,9 @@ class SelectingSinkTest {
             PublicationPlan.Scan.Server,
             List.of(TABLE.name(), PLAIN.name()),
             Map.of(TABLE.name(), new Selection(null, Filter.parse(filter), false, false)),
-            ObjectPlan.NONE, null, ArticleNames.UNCHANGED),
+            ObjectPlan.NONE,
+            null,
+            ArticleNames.UNCHANGED),
         new Filters(server),
         new ChangeSink() {
           @Override

@@ -42,7 +42,8 @@ public record PublicationPlan(
    */
   public PublicationPlan remaining() {
     return method == CaptureMethod.SnapshotDiff || node != null
-        ? new PublicationPlan(uid, name, method, setup, scan, articles, Map.of(), objects, null, names)
+        ? new PublicationPlan(
+            uid, name, method, setup, scan, articles, Map.of(), objects, null, names)
         : this;
   }
 
@@ -60,7 +61,9 @@ public record PublicationPlan(
         scan,
         Stream.concat(articles.stream().map(now::present), now.children().keySet().stream())
             .toList(),
-        all, objects, node,
+        all,
+        objects,
+        node,
         now);
   }
 

@@ -66,6 +66,8 @@ class ArticleNamesTest {
         PublicationPlan.Scan.Broadsheet,
         List.of(articles),
         Map.of(),
-        ObjectPlan.NONE, null, ArticleNames.UNCHANGED);
+        ObjectPlan.NONE,
+        null,
+        ArticleNames.UNCHANGED);
   }
 }

@@ -71,8 +71,7 @@ public final class CatalogDefinitions implements DefinitionSource {
   public Map<String, BigInteger> sequences() {
     return session
         .unlessLocked(
-            () ->
-                SequenceDefinitions.values(session, Stream.concat(cache.all(), alone.stream())))
+            () -> SequenceDefinitions.values(session, Stream.concat(cache.all(), alone.stream())))
         .orElse(Map.of());
   }
 

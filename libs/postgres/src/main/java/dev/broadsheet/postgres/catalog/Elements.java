@@ -167,7 +167,9 @@ public final class Elements {
       }
     }
     if (tables.size() > 1) {
-      session.query(TREE + DEVIATIONS, Elements::read, oid, oid).forEach(it -> put(it.asOptional(true)));
+      session
+          .query(TREE + DEVIATIONS, Elements::read, oid, oid)
+          .forEach(it -> put(it.asOptional(true)));
     }
     session
         .query(TREE + NEEDS, row -> Map.entry(row.getString(1), row.getLong(2)), oid, oid)

@@ -2,15 +2,16 @@ package dev.broadsheet.postgres.catalog;
 
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Element;
-import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.model.table.TableDefinition;
-import java.util.stream.Stream;
-import java.util.List;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.postgres.session.Session;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Reads what is published though no table need use it: sequences, and the types and extensions of a
- * schema whose views or routines are. The catalog does not say which of those a routine's text uses.
+ * schema whose views or routines are. The catalog does not say which of those a routine's text
+ * uses.
  */
 public final class LoneDefinitions {
   private static final String EXTENSIONS =
@@ -50,7 +51,9 @@ public final class LoneDefinitions {
   private TableDefinition typesOf(String schema) {
     Elements elements = new Elements(session);
     oids(EXTENSIONS, schema).forEach(it -> elements.add("pg_extension", it));
-    oids(TYPES, schema).stream().filter(this::needsNoTable).forEach(it -> elements.add("pg_type", it));
+    oids(TYPES, schema).stream()
+        .filter(this::needsNoTable)
+        .forEach(it -> elements.add("pg_type", it));
     return TableDefinition.alone(new TableName(schema, PublicationPlan.WILDCARD), elements.all());
   }
 

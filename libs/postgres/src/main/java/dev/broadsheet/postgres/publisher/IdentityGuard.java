@@ -1,15 +1,14 @@
 package dev.broadsheet.postgres.publisher;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.SqlFaults;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Keeps a publication from making the application's statements fail. PostgreSQL refuses every
@@ -18,8 +17,8 @@ import java.util.List;
  *
  * <p>Such a table gets {@code REPLICA IDENTITY FULL}: from an event trigger, in the transaction
  * that took the identity away, where a superuser has created that; and otherwise at the next audit.
- * A table that this does not help leaves the server's publication. What each had before is handed to
- * {@link ReplicaIdentities}, which puts it back.
+ * A table that this does not help leaves the server's publication. What each had before is handed
+ * to {@link ReplicaIdentities}, which puts it back.
  *
  * @param publication the name of the server's publication, and so of the trigger
  */
@@ -43,7 +42,8 @@ record IdentityGuard(Session session, String publication, ReplicaIdentities iden
           AND CASE c.relreplident WHEN 'i' THEN i.indisreplident WHEN 'd' THEN i.indisprimary END)
       """;
 
-  private static final String WAS = "CASE c.relreplident WHEN 'n' THEN 'NOTHING' ELSE 'DEFAULT' END";
+  private static final String WAS =
+      "CASE c.relreplident WHEN 'n' THEN 'NOTHING' ELSE 'DEFAULT' END";
 
   /** From 18, the server also refuses an identity with a column that is not in the log. */
   private static final String UNLOGGED_COLUMN =
@@ -88,7 +88,9 @@ record IdentityGuard(Session session, String publication, ReplicaIdentities iden
 
   /** Creates the trigger, or nothing if the user may not. */
   String script() {
-    return CREATE.formatted(LEAVES.formatted("DISTINCT c.oid") + LACKING, WAS).replace("@", publication);
+    return CREATE
+        .formatted(LEAVES.formatted("DISTINCT c.oid") + LACKING, WAS)
+        .replace("@", publication);
   }
 
   static String removalScript(String publication) {
@@ -152,7 +154,8 @@ record IdentityGuard(Session session, String publication, ReplicaIdentities iden
     return session.test(
             "EXISTS (SELECT FROM pg_tables WHERE schemaname = ?::name AND tablename = 'changed')",
             publication + "_guard")
-        ? session.map("SELECT relid, was FROM " + table, row -> row.getString(1), row -> row.getString(2))
+        ? session.map(
+            "SELECT relid, was FROM " + table, row -> row.getString(1), row -> row.getString(2))
         : Map.of();
   }
 

@@ -162,7 +162,8 @@ public final class PostgresPublisher extends JdbcPublisher<Session> {
               + " DROP PUBLICATION IF EXISTS "
               + name
               + "; "
-              + String.join(" ", publication.identities().restorations(publication.guard().changed())));
+              + String.join(
+                  " ", publication.identities().restorations(publication.guard().changed())));
     }
   }
 

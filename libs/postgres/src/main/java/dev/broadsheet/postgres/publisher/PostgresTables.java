@@ -1,12 +1,7 @@
 package dev.broadsheet.postgres.publisher;
 
-import dev.broadsheet.model.table.Element;
-import dev.broadsheet.model.table.Outline;
-import java.util.Set;
-import dev.broadsheet.postgres.catalog.LoneDefinitions;
-import static java.util.stream.Collectors.toSet;
-
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.filter.Filters;
@@ -19,9 +14,12 @@ import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.postgres.catalog.LoneDefinitions;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.catalog.SequenceDefinitions;
 import dev.broadsheet.postgres.catalog.TableDefinitions;
@@ -34,6 +32,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -93,12 +92,16 @@ public final class PostgresTables implements TableSource {
       List<Table> parts = List.of(layout(session, article));
       // A new partition's rows are a difference like any other.
       List<Outline.Leaf> leaves =
-          article.partitions(session).stream().map(it -> new Outline.Leaf(it.path(), true)).toList();
+          article.partitions(session).stream()
+              .map(it -> new Outline.Leaf(it.path(), true))
+              .toList();
       TableDefinition definition = TableDefinitions.of(session, article.root(), parts, leaves);
       definitions.add(
           article.root().isPartitioned()
               ? undivided(definition)
-              : article.root().isTable() ? definition : definition.outlined(definition.name(), parts));
+              : article.root().isTable()
+                  ? definition
+                  : definition.outlined(definition.name(), parts));
     }
     TableDefinitions.sort(definitions);
     List<TableDefinition> alone = new LoneDefinitions(session, plan).read("");

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Alters the columns of one table. */
 final class PostgresColumns implements SubscriberColumns {
-  /** A serial column's sequence passes to a table that still uses it, such as a partition that has been set aside. */
+  /**
+   * A serial column's sequence passes to a table that still uses it, such as a partition that has
+   * been set aside.
+   */
   private static final String HAND_OVER =
       """
       SELECT DISTINCT ON (s.oid) format('ALTER SEQUENCE %s OWNED BY %s.%I', s.oid::regclass, kept.oid::regclass, a.attname)

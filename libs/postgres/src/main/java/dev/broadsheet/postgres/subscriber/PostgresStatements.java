@@ -75,7 +75,8 @@ final class PostgresStatements {
               ? column(step) + "SET NOT NULL"
               : table(step) + "ADD CONSTRAINT " + name + " NOT NULL " + Sql.name(it.column());
       case IDENTITY -> column(step) + "ADD " + identity(it);
-      case DEFAULT -> ownColumn(step) + (it.body().isEmpty() ? "DROP DEFAULT" : "SET DEFAULT " + it.body());
+      case DEFAULT ->
+          ownColumn(step) + (it.body().isEmpty() ? "DROP DEFAULT" : "SET DEFAULT " + it.body());
       case OWNED_SEQUENCE ->
           "ALTER SEQUENCE "
               + full

@@ -13,7 +13,6 @@ import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.session.Session;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -130,7 +129,8 @@ final class CdcStream implements ChangeStream {
     tables.verify();
     reader.proveKept();
     switches.audit(
-        articles.all().stream().map(Articles.Article::enrolment).toList(), reader.position().position());
+        articles.all().stream().map(Articles.Article::enrolment).toList(),
+        reader.position().position());
     if (System.nanoTime() - lastChores >= CHORE_NANOS) {
       lastChores = System.nanoTime();
       retention = jobs.retention();

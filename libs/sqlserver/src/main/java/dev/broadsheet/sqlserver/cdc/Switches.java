@@ -1,36 +1,29 @@
 package dev.broadsheet.sqlserver.cdc;
 
-import dev.broadsheet.engine.publisher.StreamOutdated;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import dev.broadsheet.model.table.TableName;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.capture.ArticleRecord;
-import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.capture.Registry;
-import dev.broadsheet.sqlserver.catalog.SwitchedPartitions;
 import dev.broadsheet.sqlserver.session.Session;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Makes up for ALTER TABLE SWITCH, which moves rows without CDC seeing them. A table whose storage
- * has changed gets a new capture period, so subscribers compare it with the publisher's. So does one
- * that was only rebuilt: once the other table of a switch is gone, nothing tells the two apart. A
- * table's stamp lists its partitions' ids.
+ * has changed gets a new capture period, so subscribers compare it with the publisher's. So does
+ * one that was only rebuilt: once the other table of a switch is gone, nothing tells the two apart.
+ * A table's stamp lists its partitions' ids.
  */
 final class Switches {
-  
 
   private static final Pattern STATEMENT =
       Pattern.compile("(?is)\\bSWITCH\\s+(PARTITION\\b.*)?\\bTO\\b");
@@ -38,8 +31,6 @@ final class Switches {
   private final Session session;
   private final Registry registry;
   private final Lsn start;
-  
-  
 
   Switches(Session session, Registry registry, Lsn start) {
     this.session = session;
@@ -80,7 +71,8 @@ final class Switches {
       Position at = logged.getOrDefault(table.id(), Position.START);
       if (!stamp.equals(table.stamp()) || at.isAfter(table.since())) {
         Position since =
-            Stream.of(at, table.since()).reduce(read, (one, other) -> one.isAfter(other) ? one : other);
+            Stream.of(at, table.since())
+                .reduce(read, (one, other) -> one.isAfter(other) ? one : other);
         registry.renew(table.id(), stamp, since);
         switched.add(table.name());
       }

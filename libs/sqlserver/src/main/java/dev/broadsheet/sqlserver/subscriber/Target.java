@@ -129,7 +129,8 @@ record Target(
                   + " ALTER COLUMN "
                   + name
                   + " "
-                  + wanted.bare() + wanted.collateUnless(Platform.of(session).collation())
+                  + wanted.bare()
+                  + wanted.collateUnless(Platform.of(session).collation())
                   + (field.is(Field.Trait.NULLABLE) ? "" : " NOT NULL")
                   + "; on the subscriber.")
           .exception();
