@@ -41,6 +41,25 @@ BEGIN
   END IF;
 END $$;
 
+-- It says that no index has a filter. This has it in PostgreSQL's words, which do for IS NOT NULL.
+DO $$
+DECLARE
+  definition text := rtrim(pg_get_viewdef('sys.indexes'::regclass), ';');
+BEGIN
+  IF definition NOT LIKE '%unfiltered%' THEN
+    EXECUTE 'CREATE OR REPLACE VIEW sys.indexes AS SELECT ' || (
+      SELECT string_agg(CASE attname WHEN 'has_filter' THEN '(predicate IS NOT NULL)::int::sys.bit AS has_filter'
+        WHEN 'filter_definition' THEN 'predicate::sys.nvarchar COLLATE ' || attcollation::regcollation || ' AS filter_definition'
+        ELSE quote_ident(attname) END, ', ' ORDER BY attnum)
+      FROM pg_attribute WHERE attrelid = 'sys.indexes'::regclass AND attnum > 0
+    ) || ' FROM (' || definition || $join$) unfiltered LEFT JOIN LATERAL (
+      SELECT pg_get_expr(indpred, indrelid) FROM pg_index JOIN pg_class i ON i.oid = indexrelid
+      WHERE indrelid = object_id::oid AND indpred IS NOT NULL AND left(i.relname::text, -32) COLLATE "default"
+        = name::text COLLATE "default" || (SELECT relname FROM pg_class WHERE oid = indrelid)::text COLLATE "default"
+    ) AS own (predicate) ON true$join$;
+  END IF;
+END $$;
+
 -- It has no ANSI_PADDING OFF, yet says that only types of a fixed length are padded.
 -- Here a column is padded unless sys.unpad has marked it, and it has not been altered since.
 DO $$

@@ -157,8 +157,11 @@ DECLARE
 BEGIN
   EXECUTE format('DELETE FROM %s.change_tables WHERE capture_instance::text = $1 RETURNING *', stand_in.cdc_schema())
     INTO STRICT gone USING "@capture_instance"::text;
-  EXECUTE format('DROP TRIGGER IF EXISTS %I ON %s; DROP FUNCTION stand_in.%I CASCADE; DROP TABLE stand_in.%1$I, %4$s',
-    log, gone.source_object_id::regclass, log || '_row', gone.object_id::regclass);
+  EXECUTE format('DROP TRIGGER IF EXISTS %I ON %s; DROP FUNCTION stand_in.%I CASCADE',
+    log, gone.source_object_id::regclass, log || '_row');
+  -- A commit that is scanning still writes to them.
+  PERFORM stand_in.take_turn();
+  EXECUTE format('DROP TABLE stand_in.%I, %s', log, gone.object_id::regclass);
 END $$;
 
 -- A table takes its capture instances with it.
@@ -175,6 +178,7 @@ BEGIN
     FOR gone IN EXECUTE format('DELETE FROM %I.change_tables WHERE source_object_id = $1 RETURNING object_id',
       source.db || '_cdc') USING source.objid::int
     LOOP
+      PERFORM stand_in.take_turn();
       EXECUTE format('DROP TABLE IF EXISTS %s', gone.object_id::regclass);
     END LOOP;
   END LOOP;

@@ -76,8 +76,7 @@ final class SubscriptionAgent {
               run.standingNotices(notices);
             });
     sink.registerShares();
-    StreamWork work =
-        run.own(new StreamWork(context, sink, context.wanted(first), connect, run::objectNotices));
+    StreamWork work = run.own(new StreamWork(context, sink, context.wanted(first), connect));
     run(session, sink, it -> sink.selection(it).isPresent(), work, work::rebase);
   }
 

@@ -236,6 +236,7 @@ class StoredRecordsTest {
               null,
               List.of("notice")),
           new Sequences.Waiting(Map.of("sequence 9", BigInteger.TEN.pow(30))),
+          new ObjectRecords.Notices(List.of("notice")),
           new LeftOut("default/north", List.of("notice")));
 
   @Test

@@ -80,7 +80,7 @@ final class Upload implements ChangeSink, AutoCloseable {
     try {
       ChangeStream writes = stream();
       if (audited.plus(AUDIT).isBefore(clock.instant())) {
-        run.objectNotices(writes.audit());
+        run.writeNotices(writes.audit());
         audited = clock.instant();
       }
       announce(writes);

@@ -23,6 +23,7 @@ public final class ObjectRecords {
   private static final String WANTED = "wanted/";
   private static final String MADE = "made/";
   private static final String ORDER = "objects";
+  private static final String NOTICES = "objects left out";
 
   private final StateRecords records;
   private final Clock clock;
@@ -39,6 +40,10 @@ public final class ObjectRecords {
   /** The ids of all that are wanted. */
   @RegisterForReflection
   public record Order(List<UUID> ids) {}
+
+  /** A line for each that is not as the publisher has it. */
+  @RegisterForReflection
+  public record Notices(List<String> lines) {}
 
   ObjectRecords(StateRecords records, Clock clock) {
     this.clock = clock;
@@ -85,6 +90,16 @@ public final class ObjectRecords {
 
   void remove(SchemaObject object, @Nullable Instant withheldUntil) {
     records.put(MADE + object.id(), new Kept(null, withheldUntil));
+  }
+
+  void note(List<String> lines) {
+    if (!lines.equals(notices())) {
+      records.put(NOTICES, new Notices(lines));
+    }
+  }
+
+  List<String> notices() {
+    return records.get(NOTICES, Notices.class).map(Notices::lines).orElse(List.of());
   }
 
   boolean isWithheld(SchemaObject object) {

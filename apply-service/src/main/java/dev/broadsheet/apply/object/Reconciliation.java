@@ -8,6 +8,7 @@ import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.engine.subscriber.SubscriberSchema;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.object.ObjectKind;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.table.TableName;
@@ -90,8 +91,24 @@ final class Reconciliation {
       gone.forEach(this::retire);
       wanted.values().forEach(this::bring);
     } while (!failures.isEmpty() && failures.size() < failed);
-    transactions.commit();
     return Stream.concat(failures.values().stream(), leftOut.stream()).toList();
+  }
+
+  /**
+   * Creates the functions that it can, and leaves all else for a whole round. Returns whether there
+   * were any.
+   */
+  boolean createFunctions() {
+    SubscriberSchema schema = subscriber.schema();
+    boolean any = false;
+    for (SchemaObject it : records.wanted()) {
+      if (it.kind() == ObjectKind.FUNCTION
+          && records.made(it).isEmpty()
+          && isPossible(it, schema)) {
+        any |= attempt(it, "created", () -> make(it, it.script().create()));
+      }
+    }
+    return any;
   }
 
   boolean isComplete() {

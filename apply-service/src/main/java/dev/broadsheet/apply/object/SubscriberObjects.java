@@ -38,6 +38,7 @@ public final class SubscriberObjects implements Obstacles {
   private final Clock clock;
   private Instant due = Instant.MIN;
   private Duration rest = FIRST_RETRY;
+  private boolean functionsAreDue = true;
 
   public SubscriberObjects(
       Subscriber subscriber, StateRecords records, ObjectPlan plan, Mapping mapping, Clock clock) {
@@ -67,15 +68,32 @@ public final class SubscriberObjects implements Obstacles {
    * Between transactions, brings them up to date. What fails is tried again, less and less often.
    *
    * @param replaces whether an object that somebody else has made may be replaced
-   * @return a line for each that is not as the publisher has it
    */
-  public List<String> follow(ApplySession transactions, boolean replaces) {
+  public void follow(ApplySession transactions, boolean replaces) {
     Reconciliation round =
         new Reconciliation(subscriber, transactions, records, plan, mapping, replaces);
-    List<String> notices = round.run();
+    records.note(round.run());
+    transactions.commit();
     due = round.isComplete() ? Instant.MAX : clock.instant().plus(rest);
     rest = Collections.min(List.of(rest.multipliedBy(2), LAST_RETRY));
-    return notices;
+  }
+
+  /**
+   * Between transactions, while tables are still to be made: a column may need a function. Returns
+   * whether it has made any.
+   */
+  public boolean createFunctions(ApplySession transactions) {
+    if (!functionsAreDue || !isDue()) {
+      return false;
+    }
+    functionsAreDue = false;
+    return new Reconciliation(subscriber, transactions, records, plan, mapping, false)
+        .createFunctions();
+  }
+
+  /** A line for each that is not as the publisher has it. */
+  public List<String> notices() {
+    return plan.isEmpty() ? List.of() : records.notices();
   }
 
   @Override
@@ -144,5 +162,6 @@ public final class SubscriberObjects implements Obstacles {
   public void soon() {
     due = Instant.MIN;
     rest = FIRST_RETRY;
+    functionsAreDue = true;
   }
 }

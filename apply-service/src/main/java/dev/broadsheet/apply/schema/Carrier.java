@@ -130,9 +130,14 @@ public final class Carrier {
             unrecorded ? null : before,
             neighbours,
             failedWays);
-    T result = work.apply(pass);
-    defined.update(name, it -> it.made(created, pass.carried()));
-    return result;
+    try {
+      T result = work.apply(pass);
+      defined.update(name, it -> it.made(created, pass.carried()));
+      return result;
+    } catch (ReplicationException e) {
+      failedWays.clear();
+      throw e;
+    }
   }
 
   /** Runs the subscription's own changes to a table's columns, which take things along. */

@@ -150,6 +150,17 @@ final class PartLoads implements AutoCloseable {
     }
   }
 
+  /**
+   * For the snapshot's end. A table that was renamed or dropped before capture had read it all
+   * needs another, which shows what has become of it.
+   */
+  void requireWhole(Predicate<TableName> loaded) {
+    loader.articles().stream()
+        .filter(it -> loaded.test(it.name()) && lifecycle.tables().need(it.name()).isEmpty())
+        .filter(it -> !isWhole(it))
+        .forEach(it -> lifecycle.require(List.of(it.name()), TableStates.Need.COPY));
+  }
+
   private void resume(Table layout, CopyProgress.Part part) {
     closeGap(layout);
     put(part);

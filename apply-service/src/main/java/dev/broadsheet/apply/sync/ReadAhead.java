@@ -1,10 +1,12 @@
 package dev.broadsheet.apply.sync;
 
+import dev.broadsheet.apply.object.SubscriberObjects;
 import dev.broadsheet.apply.schema.Refusals;
 import dev.broadsheet.apply.snapshot.PublicationTopics;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Transaction;
+import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.frame.Frame;
@@ -17,9 +19,14 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
-/** Reads the commands that follow a frame, for the definitions that capture found next. */
+/**
+ * Reads the commands that follow a frame, for the definitions or the objects that capture sent
+ * next.
+ */
 final class ReadAhead implements ChangeSink {
   /** How long after a frame was stored it waits for a capture that may never look. */
   private static final Duration PATIENCE = Duration.ofSeconds(15);
@@ -33,6 +40,7 @@ final class ReadAhead implements ChangeSink {
   private final Clock clock;
   private final FrameDecoder decoder = new FrameDecoder();
   private final Map<TableName, TableDefinition> definitions = new LinkedHashMap<>();
+  private @Nullable SubscriberObjects objects;
   private boolean done;
   private boolean looked;
   private boolean all;
@@ -40,6 +48,12 @@ final class ReadAhead implements ChangeSink {
   ReadAhead(PublicationTopics source, Clock clock) {
     this.source = source;
     this.clock = clock;
+  }
+
+  /** Passes on the first series of objects that Kafka has, or soon gets. */
+  void objects(SubscriberObjects target) {
+    objects = target;
+    from(source.topics().start(source.commands()), false);
   }
 
   /** Definitions come in frames that have no commands, so no others are expanded. */
@@ -75,11 +89,26 @@ final class ReadAhead implements ChangeSink {
 
   @Override
   public void definitionsRead(boolean whole) {
-    if (!done) {
+    if (!done && objects == null) {
       looked = true;
       all = whole;
+      done = true;
     }
-    done = true;
+  }
+
+  @Override
+  public void define(SchemaObject object) {
+    if (objects != null) {
+      objects.define(object);
+    }
+  }
+
+  @Override
+  public void objects(List<UUID> order) {
+    if (objects != null) {
+      objects.order(order);
+      done = true;
+    }
   }
 
   @Override

@@ -191,6 +191,7 @@ public final class SnapshotCopy {
                       pass.tables(),
                       pass.rows()));
         });
+    loads.requireWhole(tables);
     CopyProgress done = from.at(offset, loads.parts());
     commit(done, "loaded");
     return done;

@@ -16,7 +16,6 @@ import dev.broadsheet.resources.SubscriptionSpec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,23 +25,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StreamWork extends TableWork {
   private final Supplier<Subscriber> connect;
-  private final Consumer<List<String>> objectNotices;
+
   private final Map<Integer, SyncWorker> workers = new HashMap<>();
   private @Nullable ValidationJob validation;
 
-  /**
-   * Takes what opens another session with the subscriber, and what to tell of the objects that are
-   * not as the publisher has them.
-   */
+  /** Takes what opens another session with the subscriber. */
   public StreamWork(
       SessionContext context,
       TableSink sink,
       Situation.Wanted wanted,
-      Supplier<Subscriber> connect,
-      Consumer<List<String>> objectNotices) {
+      Supplier<Subscriber> connect) {
     super(context, sink, wanted);
     this.connect = connect;
-    this.objectNotices = objectNotices;
   }
 
   @Override
@@ -106,13 +100,33 @@ public final class StreamWork extends TableWork {
   @Override
   public void updateObjects() {
     SubscriptionSpec spec = context.subscription().spec();
-    objectNotices.accept(
-        sink.objects()
-            .follow(
-                session,
-                spec.existingTables() == SubscriptionSpec.ExistingTables.Replace
-                    || spec.initialize() == SubscriptionSpec.Initialize.None));
+    sink.objects()
+        .follow(
+            session,
+            spec.existingTables() == SubscriptionSpec.ExistingTables.Replace
+                || spec.initialize() == SubscriptionSpec.Initialize.None);
     sink.definitions().retrySoon();
+  }
+
+  /** During its first copy the stream has read no commands, and so knows no objects. */
+  @Override
+  protected boolean createFunctions() {
+    session.rollback();
+    if (session.lifecycle().tables().sync() == null
+        || context.source().publication().spec().objects().isEmpty()) {
+      return false;
+    }
+    new ReadAhead(context.source(), context.clock()).objects(sink.objects());
+    session.commit();
+    return sink.objects().createFunctions(session);
+  }
+
+  @Override
+  public boolean between() {
+    if (!session.lifecycle().state().allAreStreaming()) {
+      sink.objects().createFunctions(session);
+    }
+    return false;
   }
 
   @Override

@@ -39,7 +39,11 @@ public abstract class TableWork extends SinkWork {
       } catch (Refusals.DefinitionNeeded e) {
         sink.refusals().answer(e, new ReadAhead(context.source(), context.clock())::from);
       } catch (ReplicationException e) {
-        if (LOST.stream().noneMatch(e.fault()::is) || !rebase()) {
+        boolean mended =
+            e.fault().is(Reason.CannotCreateTable)
+                ? createFunctions()
+                : LOST.stream().anyMatch(e.fault()::is) && rebase();
+        if (!mended) {
           throw sink.givingWay(e);
         }
       }
@@ -94,6 +98,13 @@ public abstract class TableWork extends SinkWork {
         Bookmark.unplaced(
             source.publication().meta().uid(), source.topics().end(source.commands())));
     return true;
+  }
+
+  /**
+   * For a table that could not be created. Returns whether it has made a function that it may need.
+   */
+  protected boolean createFunctions() {
+    return false;
   }
 
   protected abstract boolean coversAll(Check repair);

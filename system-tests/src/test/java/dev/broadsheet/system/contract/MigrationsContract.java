@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -103,16 +104,16 @@ public abstract class MigrationsContract {
             }
             case 3, 4, 5 -> {
               step.run();
-              replica.await(() -> assertThat(rows(publisher, replica.database())).isEmpty());
+              awaitRows(publisher, replica);
             }
             default -> step.run();
           }
         }
-        replica.await(() -> assertThat(rows(publisher, replica.database())).isEmpty());
+        awaitRows(publisher, replica);
         replica
             .awaitReady()
             .await(() -> assertThat(schemas(publisher, replica.database())).isEmpty());
-        assertThat(rows(publisher, replica.awaitReady().database())).isEmpty();
+        assertThat(rows(publisher, replica.awaitReady().database(), tables(publisher))).isEmpty();
         return List.of();
       } catch (RuntimeException | Error e) {
         String report = e + "\n" + replica.status().json().path("status");
@@ -129,12 +130,23 @@ public abstract class MigrationsContract {
     }
   }
 
-  /** The tables whose rows differ. */
-  private List<String> rows(Database publisher, Database subscriber) throws SQLException {
+  private void awaitRows(Database publisher, Replica replica) {
+    List<String> left = new ArrayList<>(tables(publisher));
+    replica.await(
+        () -> {
+          Map<String, String> differing = rows(publisher, replica.database(), left);
+          left.retainAll(differing.keySet());
+          assertThat(differing).isEmpty();
+        });
+  }
+
+  /** Those of some tables whose rows differ. */
+  private Map<String, String> rows(Database publisher, Database subscriber, List<String> tables)
+      throws SQLException {
     try (Connection from = publisher.connect();
         Connection to = subscriber.connect()) {
-      List<String> differing = new ArrayList<>();
-      for (String table : tables(publisher)) {
+      Map<String, String> differing = new TreeMap<>();
+      for (String table : tables) {
         String query = rowsOf(table);
         List<String> expected = Database.rows(from, query).stream().sorted().toList();
         List<String> actual;
@@ -144,7 +156,7 @@ public abstract class MigrationsContract {
           actual = List.of(e.getMessage());
         }
         if (!actual.equals(expected)) {
-          differing.add(table + " has " + actual + " for " + expected);
+          differing.put(table, actual + " for " + expected);
         }
       }
       return differing;

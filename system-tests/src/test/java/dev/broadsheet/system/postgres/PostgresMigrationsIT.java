@@ -3,6 +3,7 @@ package dev.broadsheet.system.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.system.contract.Contract;
+import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.Replica;
 import java.io.IOException;
@@ -355,6 +356,48 @@ class PostgresMigrationsIT extends Contract {
     }
 
     replica.awaitSame();
+  }
+
+  @Test
+  void generatedColumnGetsThePublishedFunctionThatItCalls() {
+    publisher.run(
+        "CREATE FUNCTION twice(n int) RETURNS int IMMUTABLE RETURN n * 2",
+        "CREATE TABLE t (id int PRIMARY KEY, v int GENERATED ALWAYS AS (twice(id)) STORED)",
+        "INSERT INTO t VALUES (1)");
+
+    Replica replica =
+        pipeline.tables("t").also("*", Map.of("kind", "Function")).replica(subscriber).save();
+
+    awaitSameSchema(replica).awaitRows("SELECT * FROM t", "1,2").awaitReady();
+
+    publisher.transaction(
+        "CREATE FUNCTION thrice(n int) RETURNS int IMMUTABLE RETURN n * 3",
+        "ALTER TABLE t ADD w int GENERATED ALWAYS AS (thrice(id)) STORED");
+
+    // It may stop until the function has come.
+    Await.until(() -> assertThat(subscriber.rows("SELECT * FROM t")).containsExactly("1,2,3"));
+  }
+
+  @Test
+  void tableThatIsRenamedOrDroppedBeforeItsTurnInACopyIsNotTakenForCopied() {
+    publisher.run(
+        "CREATE TABLE slow AS SELECT generate_series(1, 600) AS id",
+        "CREATE TABLE before (id int PRIMARY KEY)",
+        "CREATE TABLE gone (id int PRIMARY KEY)",
+        "INSERT INTO before VALUES (1), (2)",
+        "INSERT INTO gone VALUES (1), (2)");
+    Replica replica =
+        pipeline
+            .wholeSchema("slow", "after")
+            .set("snapshot", Map.of("parallelism", 1, "maxRowsPerSecond", 100))
+            .replica(subscriber)
+            .save();
+    replica.awaitRows("SELECT count(*) FROM gone", "0");
+
+    publisher.run("DELETE FROM gone WHERE id = 1");
+    publisher.run("ALTER TABLE before RENAME TO after", "DROP TABLE gone");
+
+    replica.awaitSame().awaitReady();
   }
 
   @Test

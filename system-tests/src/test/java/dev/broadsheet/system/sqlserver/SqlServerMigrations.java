@@ -47,8 +47,8 @@ final class SqlServerMigrations extends RandomMigrations {
         new ArrayList<>(
             List.of(
                 alter + "ADD " + name("c") + " " + type + " NULL",
-                alter + "ADD " + name("c") + " " + type + " NULL " + constraint() + " DEFAULT '1'",
-                alter + "ADD " + constraint() + " DEFAULT '2' FOR " + column,
+                alter + "ADD " + name("c") + " " + type + " NULL " + constraint() + " DEFAULT 1",
+                alter + "ADD " + constraint() + " DEFAULT 2 FOR " + column,
                 alter + "ADD " + constraint() + " UNIQUE (id, " + column + ")",
                 alter + "DROP CONSTRAINT " + given("CONSTRAINT"),
                 alter

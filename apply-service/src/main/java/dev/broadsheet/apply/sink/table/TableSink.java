@@ -252,17 +252,21 @@ public final class TableSink implements Sink, ApplySession.Participant {
     StateRecords records = session.records();
     if (listedAt != records.version() && session.lifecycle().session() == 0) {
       leftOut =
-          defined.notices(
-              it ->
-                  it.name().equals(PublicationPlan.WILDCARD)
-                      ? articles.objects().wholeSchemas().contains(it.schema())
-                      : known.find(it).filter(table -> table.version().lacksChanges()).isEmpty()
-                          && selection(it).isPresent());
+          Stream.concat(defined.notices(this::isPublished).stream(), objects.notices().stream())
+              .toList();
       if (!leftOut.isEmpty() || records.get(LeftOut.RECORD, LeftOut.class).isPresent()) {
         records.put(LeftOut.RECORD, new LeftOut(subscription.meta().qualifiedName(), leftOut));
       }
       listedAt = records.version();
     }
+  }
+
+  /** A wildcard stands for the types of a schema. */
+  private boolean isPublished(TableName table) {
+    return table.name().equals(PublicationPlan.WILDCARD)
+        ? articles.objects().wholeSchemas().contains(table.schema())
+        : known.find(table).filter(it -> it.version().lacksChanges()).isEmpty()
+            && selection(table).isPresent();
   }
 
   @Override

@@ -62,7 +62,7 @@ public final class Run implements LockListener {
   private List<String> notices = List.of();
   private Set<String> logged = Set.of();
   private List<String> general = List.of();
-  private List<String> aboutObjects = List.of();
+  private List<String> aboutWrites = List.of();
   private List<String> fromPlanner = List.of();
   private List<String> aboutTables = List.of();
   private @Nullable Progress progress;
@@ -189,9 +189,9 @@ public final class Run implements LockListener {
     showNotices();
   }
 
-  /** Those about views and the like, which stand beside the others. */
-  public synchronized void objectNotices(List<String> all) {
-    aboutObjects = List.copyOf(all);
+  /** Those about a node's own writes, which stand beside the others. */
+  public synchronized void writeNotices(List<String> all) {
+    aboutWrites = List.copyOf(all);
     showNotices();
   }
 
@@ -212,7 +212,7 @@ public final class Run implements LockListener {
 
   private void showNotices() {
     List<String> all =
-        Stream.of(fromPlanner, aboutTables, aboutObjects, general).flatMap(List::stream).toList();
+        Stream.of(fromPlanner, aboutTables, aboutWrites, general).flatMap(List::stream).toList();
     List<String> shown = new ArrayList<>(all.subList(0, Math.min(all.size(), MOST_NOTICES)));
     if (all.size() > shown.size()) {
       shown.add(
