@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.multiwriter;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.apply.lifecycle.Sync;
@@ -13,6 +14,7 @@ import dev.broadsheet.model.change.Announcement;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.FormatFaults;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
@@ -22,10 +24,12 @@ import dev.broadsheet.protocol.progress.Pass;
 import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Merges a snapshot of the source into a node that is in use. Merging a row twice changes nothing,
@@ -106,6 +110,8 @@ final class SnapshotMerge {
       SnapshotFeed feed, SnapshotFeed.Opening opening, Merger merger, PassCounter passCounter) {
     CommandName name = new CommandName(opening.position(), null);
     Map<TableName, Long> counts = new HashMap<>();
+    Set<TableName> unfinished =
+        opening.articles().stream().map(TableDefinition::name).collect(toCollection(HashSet::new));
     Reporter reporter = parts.context().reporter();
     feed.read(
         opening.offset(),
@@ -133,6 +139,7 @@ final class SnapshotMerge {
           } else if (message instanceof SnapshotMessage.Finished finished) {
             finished.require(counts.getOrDefault(finished.table().name(), -1L));
             passCounter.count(finished.table().name(), finished.rows(), true);
+            unfinished.remove(finished.table().name());
           }
           return true;
         },
@@ -143,6 +150,13 @@ final class SnapshotMerge {
               String.format(
                   Locale.ROOT, "Merging the snapshot: %,d rows.", passCounter.show().rows()));
         });
+    if (!unfinished.isEmpty()) {
+      throw Reason.TableNotFound.fault(
+              unfinished.iterator().next()
+                  + " was renamed or dropped at the source during a snapshot.",
+              "Another snapshot will be taken.")
+          .exception();
+    }
   }
 
   /** Runs work that commits, again if need be. */

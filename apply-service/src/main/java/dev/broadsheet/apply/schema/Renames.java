@@ -118,6 +118,12 @@ public final class Renames {
   /** Gives an article's table a spare name, under which it stays as a dropped one does. */
   TableName park(TableName name) {
     TableName spare = own(name).named(name).spareName();
+    TableStates tables = lifecycle.tables();
+    // What it still needs stays with its name.
+    if (tables.need(name).isPresent()
+        || tables.attached().stream().anyMatch(it -> it.table().equals(name))) {
+      known.lapse(name);
+    }
     move(name, spare);
     return spare;
   }

@@ -50,10 +50,10 @@ final class ReadAhead implements ChangeSink {
     this.clock = clock;
   }
 
-  /** Passes on the first series of objects that Kafka has, or soon gets. */
-  void objects(SubscriberObjects target) {
+  /** Passes on the next series of objects, if one comes soon. */
+  void objects(long offset, SubscriberObjects target) {
     objects = target;
-    from(source.topics().start(source.commands()), false);
+    from(offset, false);
   }
 
   /** Definitions come in frames that have no commands, so no others are expanded. */

@@ -9,6 +9,7 @@ import dev.broadsheet.apply.lifecycle.Situation;
 import dev.broadsheet.apply.lifecycle.State;
 import dev.broadsheet.apply.lifecycle.Sync;
 import dev.broadsheet.apply.sink.table.TableSink;
+import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.apply.validate.ValidationJob;
 import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.protocol.catalog.SnapshotOrder;
@@ -112,11 +113,16 @@ public final class StreamWork extends TableWork {
   @Override
   protected boolean createFunctions() {
     session.rollback();
-    if (session.lifecycle().tables().sync() == null
-        || context.source().publication().spec().objects().isEmpty()) {
+    Sync copy = session.lifecycle().tables().sync();
+    if (copy == null || context.source().publication().spec().objects().isEmpty()) {
       return false;
     }
-    new ReadAhead(context.source(), context.clock()).objects(sink.objects());
+    // Capture tells them all again for each snapshot.
+    try (SnapshotFeed feed = new SnapshotFeed(context.source(), copy.order())) {
+      feed.open(() -> {});
+      new ReadAhead(context.source(), context.clock())
+          .objects(feed.order().commandsOffset(), sink.objects());
+    }
     session.commit();
     return sink.objects().createFunctions(session);
   }

@@ -228,7 +228,7 @@ public final class TableRepair {
     }
   }
 
-  /** One that the snapshot lacks is gone again. */
+  /** One that the snapshot lacks is gone again, unless its whole table has another name by now. */
   private void concludePartitions(
       List<String> asked, SnapshotFeed.Opening snapshot, Findings findings) {
     Set<TableName> unserved =
@@ -236,6 +236,11 @@ public final class TableRepair {
             .filter(it -> !it.parts().isEmpty() && !findings.finished().contains(it.name()))
             .map(TableDefinition::name)
             .collect(toSet());
+    lifecycle.tables().attached().stream()
+        .filter(one -> asked.contains(one.partition()))
+        .map(TableStates.Attached::table)
+        .filter(table -> snapshot.articles().stream().noneMatch(it -> it.name().equals(table)))
+        .forEach(sink.known()::lapse);
     lifecycle.update(
         it ->
             it.withAttached(

@@ -133,17 +133,17 @@ class PostgresKeysIT {
 
   @Test
   void identityIsPutBackOnceThereIsAKeyAgainOrThePublicationGoes() throws IOException {
-    String identity = "SELECT relreplident FROM pg_class WHERE relname = 't'";
+
     Database publisher = log.newPublisher().run(TABLE, ROWS);
     try (Pipeline pipeline = new Pipeline(publisher).tables("t")) {
       Replica replica = pipeline.subscribe(log.newSubscriber());
 
       publisher.transaction(
           DROP_KEY, "DELETE FROM t WHERE id = 1", "ALTER TABLE t ADD PRIMARY KEY (id)");
-      Await.until(() -> assertThat(publisher.rows(identity)).containsExactly("d"));
+      Await.until(() -> assertThat(publisher.rows(IDENTITY)).containsExactly("d"));
       publisher.run(DROP_KEY, "DELETE FROM t WHERE id = 2");
       replica.awaitSame();
     }
-    Await.until(() -> assertThat(publisher.rows(identity)).containsExactly("d"));
+    Await.until(() -> assertThat(publisher.rows(IDENTITY)).containsExactly("d"));
   }
 }

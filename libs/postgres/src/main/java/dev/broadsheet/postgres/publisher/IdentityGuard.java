@@ -6,9 +6,7 @@ import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.SqlFaults;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Keeps a publication from making the application's statements fail. PostgreSQL refuses every
@@ -17,12 +15,11 @@ import java.util.Map;
  *
  * <p>Such a table gets {@code REPLICA IDENTITY FULL}: from an event trigger, in the transaction
  * that took the identity away, where a superuser has created that; and otherwise at the next audit.
- * A table that this does not help leaves the server's publication. What each had before is handed
- * to {@link ReplicaIdentities}, which puts it back.
+ * A table that this does not help leaves the server's publication.
  *
  * @param publication the name of the server's publication, and so of the trigger
  */
-record IdentityGuard(Session session, String publication, ReplicaIdentities identities) {
+record IdentityGuard(Session session, String publication) {
   private static final String NOT_PERMITTED = "42501";
 
   /** The tables that hold the publication's rows. Its view in the catalog would lock them. */
@@ -42,9 +39,6 @@ record IdentityGuard(Session session, String publication, ReplicaIdentities iden
           AND CASE c.relreplident WHEN 'i' THEN i.indisreplident WHEN 'd' THEN i.indisprimary END)
       """;
 
-  private static final String WAS =
-      "CASE c.relreplident WHEN 'n' THEN 'NOTHING' ELSE 'DEFAULT' END";
-
   /** From 18, the server also refuses an identity with a column that is not in the log. */
   private static final String UNLOGGED_COLUMN =
       """
@@ -60,18 +54,12 @@ record IdentityGuard(Session session, String publication, ReplicaIdentities iden
       """
       DO $guard$ BEGIN
         CREATE SCHEMA @_guard;
-        CREATE UNLOGGED TABLE @_guard.changed (relid oid NOT NULL, was text NOT NULL);
-        ALTER TABLE @_guard.changed ENABLE ROW LEVEL SECURITY;
-        CREATE POLICY owners ON @_guard.changed USING (pg_has_role((SELECT relowner FROM pg_class WHERE oid = relid), 'USAGE'));
-        GRANT USAGE ON SCHEMA @_guard TO PUBLIC;
-        GRANT SELECT, INSERT, DELETE ON @_guard.changed TO PUBLIC;
         CREATE FUNCTION @_guard.keep_identity() RETURNS event_trigger LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $body$
         DECLARE lacking regclass;
         BEGIN
           FOR lacking IN %s AND pg_has_role(c.relowner, 'USAGE') LOOP
             CONTINUE WHEN (SELECT relreplident = 'f' FROM pg_class WHERE oid = lacking);
             BEGIN
-              INSERT INTO @_guard.changed SELECT c.oid, %s FROM pg_class c WHERE c.oid = lacking;
               EXECUTE format('ALTER TABLE %%s REPLICA IDENTITY FULL', lacking);
               RAISE NOTICE 'Broadsheet publishes %%, which had no replica identity left and now has REPLICA IDENTITY FULL', lacking;
             EXCEPTION WHEN insufficient_privilege OR object_in_use THEN NULL;
@@ -88,9 +76,7 @@ record IdentityGuard(Session session, String publication, ReplicaIdentities iden
 
   /** Creates the trigger, or nothing if the user may not. */
   String script() {
-    return CREATE
-        .formatted(LEAVES.formatted("DISTINCT c.oid") + LACKING, WAS)
-        .replace("@", publication);
+    return CREATE.formatted(LEAVES.formatted("DISTINCT c.oid") + LACKING).replace("@", publication);
   }
 
   static String removalScript(String publication) {
@@ -125,7 +111,6 @@ record IdentityGuard(Session session, String publication, ReplicaIdentities iden
       return statements;
     }
     try {
-      handOver();
       // The application's readers queue behind a statement that waits for this lock.
       statements.forEach(it -> session.execute("SET LOCAL lock_timeout = '200ms'; " + it));
       return List.of();
@@ -145,34 +130,6 @@ record IdentityGuard(Session session, String publication, ReplicaIdentities iden
               "A published table has lost its replica identity, so PostgreSQL refuses the application's updates and deletes of it.",
               "Have an administrator run " + String.join(" ", statements))
           .exception();
-    }
-  }
-
-  /** What the trigger has changed since it was last asked, by the tables' OIDs. */
-  Map<String, String> changed() {
-    String table = publication + "_guard.changed";
-    return session.test(
-            "EXISTS (SELECT FROM pg_tables WHERE schemaname = ?::name AND tablename = 'changed')",
-            publication + "_guard")
-        ? session.map(
-            "SELECT relid, was FROM " + table, row -> row.getString(1), row -> row.getString(2))
-        : Map.of();
-  }
-
-  private void handOver() {
-    Map<String, String> changed = changed();
-    Map<String, String> all = new HashMap<>(changed);
-    find("c.oid || ' ' || " + WAS, LACKING).stream()
-        .map(it -> it.split(" ", 2))
-        .forEach(it -> all.putIfAbsent(it[0], it[1]));
-    identities.note(all);
-    if (!changed.isEmpty()) {
-      session.execute(
-          "DELETE FROM "
-              + publication
-              + "_guard.changed WHERE relid IN ("
-              + String.join(", ", changed.keySet())
-              + ")");
     }
   }
 

@@ -156,14 +156,13 @@ public final class PostgresPublisher extends JdbcPublisher<Session> {
     new Slot(session, name).drop();
     session.execute(dropQueue(name));
     if (plan.setup() == PublicationPlan.Setup.Automatic) {
-      ServerPublication publication = ServerPublication.automatic(session, plan);
+      session.execute(IdentityGuard.removalScript(name));
       session.execute(
-          IdentityGuard.removalScript(name)
-              + " DROP PUBLICATION IF EXISTS "
+          "DROP PUBLICATION IF EXISTS "
               + name
               + "; "
               + String.join(
-                  " ", publication.identities().restorations(publication.guard().changed())));
+                  " ", ServerPublication.automatic(session, plan).identities().restorations()));
     }
   }
 

@@ -24,6 +24,23 @@ import java.util.TreeMap;
 record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord comment) {
   private static final String LIST = "identities";
 
+  /** The index that each table last had for its identity, or is to have again. */
+  private static final String KEYS = "keys";
+
+  private static final String KEY_INDEXES =
+      """
+      SELECT c.oid, i.indexrelid FROM pg_class c JOIN pg_index i ON i.indrelid = c.oid
+      WHERE c.oid = ANY (?::oid[]) AND CASE c.relreplident WHEN 'i' THEN i.indisreplident WHEN 'd' THEN i.indisprimary
+        WHEN 'f' THEN i.indisprimary AND c.oid::text = ANY (?::text[]) END
+      """;
+
+  /** {@link IdentityGuard} may run as any user, and so leaves no record but this. */
+  private static final String GUARDED =
+      """
+      SELECT c.oid FROM unnest(?::text[], ?::text[]) AS was (relation, key) JOIN pg_class c ON c.oid = relation::oid
+      WHERE c.relreplident = 'f' AND NOT EXISTS (SELECT FROM pg_index WHERE indexrelid = key::oid)
+      """;
+
   private static final String PRESENT =
       """
       SELECT CASE c.relreplident WHEN 'n' THEN 'NOTHING'
@@ -87,21 +104,29 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
     }
   }
 
-  /** Takes what some tables had before they were given it in another way, by their OIDs. */
-  void note(Map<String, String> earlier) {
-    if (!earlier.isEmpty()) {
-      session.execute(comment.replacing(Map.of(LIST, with(earlier))));
-    }
-  }
-
-  private Map<String, String> with(Map<String, String> more) {
-    Map<String, String> all = recorded();
-    all.putAll(more);
+  Map<String, String> recorded() {
+    Map<String, String> all = comment.read(LIST);
+    Map<String, String> keys = comment.read(KEYS);
+    session
+        .texts(GUARDED, keys.keySet().toArray(String[]::new), keys.values().toArray(String[]::new))
+        .forEach(it -> all.putIfAbsent(it, "DEFAULT"));
     return all;
   }
 
-  Map<String, String> recorded() {
-    return comment.read(LIST);
+  /** They are read first, so that one which goes meanwhile is missed by neither list. */
+  private void noteKeys(List<Article> published) {
+    long[] tables =
+        published.stream().flatMap(it -> it.leaves().stream()).mapToLong(Relation::oid).toArray();
+    Map<String, String> keys =
+        session.map(
+            KEY_INDEXES,
+            row -> row.getString(1),
+            row -> row.getString(2),
+            tables,
+            recorded().keySet().toArray(String[]::new));
+    if (!keys.equals(comment.read(KEYS))) {
+      session.execute(comment.replacing(Map.of(KEYS, keys, LIST, recorded())));
+    }
   }
 
   /** Keeps the published articles' tables, and no others, as they need to be. */
@@ -114,6 +139,7 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
       set(published, recorded());
       session.execute("COMMIT");
     }
+    noteKeys(published);
     Map<String, String> recorded = recorded();
     Set<String> needed = new HashSet<>();
     for (Article article : published) {
@@ -130,8 +156,8 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
   }
 
   /** The statements that put every table back, once the server's publication has been dropped. */
-  List<String> restorations(Map<String, String> unrecorded) {
-    return with(unrecorded).entrySet().stream()
+  List<String> restorations() {
+    return recorded().entrySet().stream()
         .flatMap(it -> restoration(it.getKey(), it.getValue()).stream())
         .toList();
   }

@@ -106,7 +106,7 @@ final class ServerPublication {
   }
 
   IdentityGuard guard() {
-    return new IdentityGuard(session, name, identities());
+    return new IdentityGuard(session, name);
   }
 
   KnownTables known() {
