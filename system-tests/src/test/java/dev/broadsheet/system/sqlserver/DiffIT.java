@@ -1,8 +1,17 @@
 package dev.broadsheet.system.sqlserver;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.broadsheet.engine.publisher.Snapshot;
+import dev.broadsheet.engine.publisher.TableSource;
+import dev.broadsheet.model.change.CaptureMethod;
+import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.runtime.secret.Role;
+import dev.broadsheet.runtime.secret.Secret;
 import dev.broadsheet.system.contract.DiffContract;
 import dev.broadsheet.system.harness.Database;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class DiffIT extends DiffContract {
   DiffIT() {
@@ -18,5 +27,20 @@ class DiffIT extends DiffContract {
     Stream.of(relations)
         .forEach(relation -> publisher.run("GRANT SELECT ON " + relation + " TO " + reader));
     return publisher.with("username", reader).with("password", "Only-reads-1");
+  }
+
+  @Test
+  void rowsOfATableThatWasAlteredAfterItsColumnsWereReadAreRefused() {
+    publisher.run("CREATE TABLE t (id int PRIMARY KEY, v int)", "INSERT INTO t VALUES (1, 9)");
+    Secret secret = publisher.asSecret(Role.PUBLISHER);
+    PublicationPlan plan = SqlServerPreflightIT.plan(CaptureMethod.SnapshotDiff);
+
+    try (TableSource source = secret.engine().tables(secret.endpoint(), plan, blockers -> {});
+        Snapshot snapshot = source.snapshot()) {
+      publisher.run(engine.retype("t", "v", "numeric(8, 2)"));
+
+      Snapshot.Range rows = snapshot.ranges(snapshot.definitions().get(0).parts().get(0)).get(0);
+      assertThatThrownBy(() -> rows.read(row -> {})).hasMessageContaining("dbo.t was altered");
+    }
   }
 }

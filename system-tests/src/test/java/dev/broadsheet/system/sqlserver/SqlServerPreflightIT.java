@@ -121,18 +121,20 @@ class SqlServerPreflightIT {
 
   private static Publisher publisher(Database database, CaptureMethod method) {
     Secret secret = database.asSecret(Role.PUBLISHER);
-    PublicationPlan plan =
-        new PublicationPlan(
-            UUID.randomUUID(),
-            "test",
-            method,
-            PublicationPlan.Setup.Automatic,
-            PublicationPlan.Scan.Server,
-            List.of(new TableName("dbo", "t")),
-            Map.of(),
-            ObjectPlan.NONE,
-            null,
-            ArticleNames.UNCHANGED);
-    return secret.engine().publisher(secret.endpoint(), plan, blockers -> {});
+    return secret.engine().publisher(secret.endpoint(), plan(method), blockers -> {});
+  }
+
+  static PublicationPlan plan(CaptureMethod method) {
+    return new PublicationPlan(
+        UUID.randomUUID(),
+        "test",
+        method,
+        PublicationPlan.Setup.Automatic,
+        PublicationPlan.Scan.Server,
+        List.of(new TableName("dbo", "t")),
+        Map.of(),
+        ObjectPlan.NONE,
+        null,
+        ArticleNames.UNCHANGED);
   }
 }

@@ -1,5 +1,8 @@
 package dev.broadsheet.sqlserver.publisher;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.filter.Filters;
 import dev.broadsheet.engine.publisher.MethodChecks;
@@ -14,6 +17,7 @@ import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.catalog.Platform;
 import dev.broadsheet.sqlserver.catalog.Relation;
@@ -25,6 +29,7 @@ import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Tables and views, for a login that can only read them, on a readable secondary too. */
@@ -67,8 +72,11 @@ public final class SqlServerTables implements TableSource {
   public Snapshot snapshot() {
     Session session = sessions.open();
     List<Relation> views = views(session);
+    List<Shape> shapes = shapes(session, views);
+    Map<TableName, Relation> relations =
+        shapes.stream().collect(toMap(Shape::name, Shape::relation));
     List<TableDefinition> definitions =
-        shapes(session, views).stream()
+        shapes.stream()
             .map(
                 shape ->
                     views.contains(shape.relation())
@@ -86,6 +94,7 @@ public final class SqlServerTables implements TableSource {
     } else {
       session.useTransactions();
     }
+    Session catalog = sessions.open();
     return new WholeTables(
         checkpoint,
         definitions,
@@ -94,8 +103,28 @@ public final class SqlServerTables implements TableSource {
             SequenceDefinitions.values(
                 sequences, Stream.concat(definitions.stream(), alone.stream()))),
         part ->
-            rows -> IsolatedSnapshot.read(session, part, new KeyRanges.Range("", List.of()), rows),
-        session::close);
+            rows -> {
+              IsolatedSnapshot.read(session, part, new KeyRanges.Range("", List.of()), rows);
+              Relation was = requireNonNull(relations.get(part.name()));
+              requireAmong(
+                  views.contains(was)
+                      ? views(catalog)
+                      : Relation.withIds(catalog, List.of(was.id())),
+                  was);
+            },
+        () -> {
+          session.close();
+          catalog.close();
+        });
+  }
+
+  /** The server refuses only a table that is altered after the transaction's first read. */
+  private static void requireAmong(List<Relation> now, Relation was) {
+    if (!now.contains(was)) {
+      throw Reason.TableAltered.fault(
+              was.name() + " was altered while it was read.", "It will be read again.")
+          .exception();
+    }
   }
 
   @Override
