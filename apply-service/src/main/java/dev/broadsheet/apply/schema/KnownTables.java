@@ -11,11 +11,13 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.resources.SubscriptionSpec;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -33,7 +35,9 @@ public final class KnownTables {
   private final LifecycleStore lifecycle;
   private final SubscriptionSpec spec;
   private final IdentityHashMap<Table, Boolean> admitted = new IdentityHashMap<>();
+  private final Set<Table> passed = Collections.newSetFromMap(new IdentityHashMap<>());
   private long admittedAt;
+  private long passedAt;
 
   public KnownTables(StateRecords records, LifecycleStore lifecycle, SubscriptionSpec spec) {
     this.records = records;
@@ -93,6 +97,23 @@ public final class KnownTables {
           layout.version().lacksChanges() ? TableVersion.UNKNOWN : layout.version());
     }
     return news;
+  }
+
+  /**
+   * Takes the layout of a change that this session does not apply. If it has that table under an
+   * earlier name, its copy now lacks a change.
+   */
+  public void passOver(Table layout) {
+    if (passedAt != records.version()) {
+      passed.clear();
+    }
+    String id = layout.version().table();
+    if (passed.add(layout) && !id.isEmpty()) {
+      all().stream()
+          .filter(it -> it.version().table().equals(id) && !it.name().equals(layout.name()))
+          .forEach(it -> lapse(it.name()));
+    }
+    passedAt = records.version();
   }
 
   /** Notes a table of which nothing but its name is known. */

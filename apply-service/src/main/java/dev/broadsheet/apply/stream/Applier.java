@@ -235,7 +235,15 @@ public final class Applier {
     @Override
     public void change(Change change) {
       number++;
-      if (wanted && lifecycle.handles(change.table().name())) {
+      if (!wanted) {
+        return;
+      }
+      Table layout = change.table();
+      boolean handled = lifecycle.handles(layout.name());
+      if (!handled || filter.has(layout, transaction)) {
+        writer.passOver(layout);
+      }
+      if (handled) {
         filter.pass(change, transaction, needed -> writer.write(needed, number, transaction));
       }
     }

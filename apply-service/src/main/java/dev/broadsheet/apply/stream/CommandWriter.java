@@ -40,6 +40,9 @@ public interface CommandWriter {
    */
   default void replacesNearKeys(Table key) {}
 
+  /** Takes the layout of a change that is not for this session, by its table's name. */
+  default void passOver(Table layout) {}
+
   /** Takes word of how many articles there are. */
   default void allDescribed(int articles) {}
 

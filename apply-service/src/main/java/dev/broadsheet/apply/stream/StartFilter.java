@@ -72,6 +72,12 @@ final class StartFilter {
     }
   }
 
+  /** Whether a table has all of a transaction already. */
+  boolean has(Table table, Transaction transaction) {
+    return !transaction.position().isAfter(highest)
+        && !transaction.position().isAfter(start(table));
+  }
+
   /**
    * Whether a transaction's net changes reach across a table's position, and so replace their rows.
    */

@@ -401,6 +401,27 @@ class PostgresMigrationsIT extends Contract {
   }
 
   @Test
+  void tableThatHadANameWhichAWorkerWasBusyWithLosesNoRow() throws SQLException {
+    publisher.run("CREATE TABLE a (id int PRIMARY KEY)", "CREATE TABLE b (id int PRIMARY KEY)");
+    Replica replica = pipeline.wholeSchema("c").subscribe(subscriber);
+
+    try (Connection reader = subscriber.connect()) {
+      Database.run(reader, "BEGIN; LOCK TABLE b");
+      replica
+          .annotate("reinitialize", "public.b@1")
+          .awaitRows(
+              "SELECT count(*) FROM pg_locks WHERE relation = 'b'::regclass AND NOT granted", "1");
+      publisher.transaction(
+          "DROP TABLE b", "ALTER TABLE a RENAME TO b", "INSERT INTO b VALUES (1)");
+      replica.await(() -> assertThat(replica.status().status("deliveredCommands").asInt()).isOne());
+      publisher.transaction("ALTER TABLE b RENAME TO c", "INSERT INTO c VALUES (2)");
+      replica.awaitRows("SELECT count(*) > 0 FROM c", "t");
+    }
+
+    replica.awaitSame().awaitReady();
+  }
+
+  @Test
   void typesAndExtensionsThatOnlyRoutinesUseComeWithThem() {
     publisher.run(
         "CREATE TABLE t (id int PRIMARY KEY)",

@@ -129,6 +129,11 @@ final class TableCommands implements CommandWriter {
   }
 
   @Override
+  public void passOver(Table layout) {
+    sink.known().passOver(layout);
+  }
+
+  @Override
   public void hear(Table layout) {
     if (sink.known().hear(layout)) {
       sink.claims().register(layout);
