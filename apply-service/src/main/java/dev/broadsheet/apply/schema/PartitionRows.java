@@ -95,7 +95,7 @@ public final class PartitionRows {
     if (partition.wasGone()) {
       return aside(layout, partition);
     }
-    refusals.requireNewer(name);
+    refusals.requireNewer(layout);
     Optional<TableDefinition> latest = defined.of(name).latest();
     Optional<Outline.Leaf> leaf = latest.flatMap(it -> find(it.outline().leaves(), partition));
     if (leaf.isEmpty()) {

@@ -8,6 +8,7 @@ import dev.broadsheet.apply.definition.ValuesInDoubt;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import java.util.HashMap;
@@ -32,6 +33,7 @@ public final class Refusals {
   private final KnownTables known;
   private final Carrier carrier;
   private final PartitionRows partitions;
+  private final Renames renames;
   private final Consumer<TableName> resynchronize;
   private final Map<TableName, TableDefinition> loosenedFor = new HashMap<>();
   private final Map<TableName, TableDefinition> readAhead = new HashMap<>();
@@ -49,12 +51,12 @@ public final class Refusals {
   public static final class DefinitionNeeded extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    private final transient TableName table;
+    private final transient Table layout;
     private final boolean refused;
 
-    private DefinitionNeeded(TableName table, boolean refused) {
+    private DefinitionNeeded(Table layout, boolean refused) {
       super(null, null, false, false);
-      this.table = table;
+      this.layout = layout;
       this.refused = refused;
     }
   }
@@ -82,12 +84,14 @@ public final class Refusals {
       KnownTables known,
       Carrier carrier,
       PartitionRows partitions,
+      Renames renames,
       Consumer<TableName> resynchronize) {
     this.session = session;
     this.defined = defined;
     this.known = known;
     this.carrier = carrier;
     this.partitions = partitions;
+    this.renames = renames;
     this.resynchronize = resynchronize;
   }
 
@@ -123,15 +127,14 @@ public final class Refusals {
         && (isUnread(table) || isNews(stored, ofNoHelp));
   }
 
-  public DefinitionNeeded refused(TableName table) {
-    return new DefinitionNeeded(table, true);
+  public DefinitionNeeded refused(Table layout) {
+    return new DefinitionNeeded(layout, true);
   }
 
   /** Throws unless a table has been loosened for a definition that is newer than this frame. */
-  void requireNewer(TableName table) {
-    DefinedTable stored = defined.of(table);
-    if (isUnread(table) || isNews(stored, loosenedFor)) {
-      throw new DefinitionNeeded(table, false);
+  void requireNewer(Table layout) {
+    if (isUnread(layout.name()) || isNews(defined.of(layout.name()), loosenedFor)) {
+      throw new DefinitionNeeded(layout, false);
     }
   }
 
@@ -139,8 +142,10 @@ public final class Refusals {
    * Loosens the table, and commits. If it has changed and that does not help, it is resynchronised.
    */
   public void answer(DefinitionNeeded need, Reader reader) {
-    TableName table = need.table;
+    TableName table = need.layout.name();
     session.rollback();
+    // That may have undone the table's renaming.
+    renames.follow(need.layout, () -> {});
     if (isUnread(table)) {
       Ahead ahead = reader.apply(offset, isCaptureKnownToLook());
       if (!ahead.looked() && isCaptureKnownToLook()) {

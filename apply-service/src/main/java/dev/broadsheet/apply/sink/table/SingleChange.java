@@ -130,7 +130,7 @@ final class SingleChange {
     TableName table = change.table().name();
     if (!repairing && sink.refusals().mayPass(table)) {
       failures.commitEarlier(command);
-      throw sink.refusals().refused(table);
+      throw sink.refusals().refused(change.table());
     }
   }
 

@@ -107,25 +107,25 @@ final class TableCommands implements CommandWriter {
     try {
       return sink.schemas().admit(layout, flush);
     } catch (ReplicationException e) {
-      throw refusal(layout.name(), command, e);
+      throw refusal(layout, command, e);
     }
   }
 
   /** Takes 0 for a layout that comes without a command. */
-  private RuntimeException refusal(TableName table, long command, ReplicationException e) {
+  private RuntimeException refusal(Table layout, long command, ReplicationException e) {
     if (!e.fault()
             .is(
                 Reason.TypeMismatch,
                 Reason.ColumnNotFound,
                 Reason.CannotAlterTable,
                 Reason.PartitionNotFound)
-        || !sink.refusals().mayPass(table)) {
+        || !sink.refusals().mayPass(layout.name())) {
       return e;
     }
     if (command > 0) {
       failures.commitEarlier(command);
     }
-    return sink.refusals().refused(table);
+    return sink.refusals().refused(layout);
   }
 
   @Override
@@ -198,7 +198,7 @@ final class TableCommands implements CommandWriter {
         route(change, command, transaction);
       }
     } catch (ReplicationException e) {
-      throw refusal(change.table().name(), command, e);
+      throw refusal(change.table(), command, e);
     }
   }
 

@@ -149,7 +149,7 @@ public final class TableSink implements Sink, ApplySession.Participant {
             partitions,
             schemas::resynchronize);
     this.refusals =
-        new Refusals(session, defined, known, carrier, partitions, schemas::resynchronize);
+        new Refusals(session, defined, known, carrier, partitions, renames, schemas::resynchronize);
     this.snapshots =
         new SnapshotSchemas(
             subscriber, lifecycle, defined, known, mapping, carrier, schemas, renames, partitions);
