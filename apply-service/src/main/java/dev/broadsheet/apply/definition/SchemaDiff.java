@@ -126,11 +126,18 @@ final class SchemaDiff {
           && !neededElsewhere.test(own.id())) {
         steps.add(new Staged(Stage.DROP_UNUSED, SchemaStep.drop(own, null)));
       }
-    } else if (inUse.contains(own.owner())
+    } else if ((inUse.contains(own.owner()) || isLeftBehind(own))
         && own.kind() != Element.Kind.COLUMN
         && own.kind() != Element.Kind.LABEL) {
       steps.add(new Staged(Stage.DROP, onColumn(SchemaStep.drop(own, owner(own)))));
     }
+  }
+
+  /** A domain that passes to another table keeps no rule which that table does not know of. */
+  private boolean isLeftBehind(Element own) {
+    return own.kind() == Element.Kind.RULE
+        && neededElsewhere.test(own.owner())
+        && !neededElsewhere.test(own.id());
   }
 
   private void bring(Element it, List<Staged> steps) {

@@ -6,6 +6,7 @@ import dev.broadsheet.engine.subscriber.ExistingSchema;
 import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.TableName;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,6 +22,26 @@ class SchemaDiffTest {
   private final List<Element> wanted = new ArrayList<>(List.of(TABLE));
   private final List<Element> existing = new ArrayList<>(List.of(OWN_TABLE));
   private final List<Link> links = new ArrayList<>(List.of(new Link(TABLE, OWN_TABLE)));
+
+  private final Set<String> elsewhere = new HashSet<>();
+
+  @Test
+  void domainThatPassesToAnotherTableLosesOnlyTheRulesWhichThatLacks() {
+    Element source = Element.of(Element.Kind.TYPE, "type p", new TableName("x", "small"), "int");
+    Element own = Element.of(Element.Kind.TYPE, "type s", new TableName("x", "small"), "int");
+    links.add(new Link(source, own));
+    existing.add(own);
+    for (String rule : List.of("low", "even")) {
+      existing.add(own.member(Element.Kind.RULE, "check s" + rule, rule, "CHECK"));
+      links.add(
+          new Link(
+              source.member(Element.Kind.RULE, "check p" + rule, rule, "CHECK"),
+              existing.get(existing.size() - 1)));
+    }
+    elsewhere.addAll(List.of("type s", "check seven"));
+
+    assertThat(steps()).containsExactly("DROP low");
+  }
 
   @Test
   void unchangedIndexNeedsNoStep() {
@@ -104,7 +125,7 @@ class SchemaDiffTest {
             new ExistingSchema(existing, Map.of(), Set.of(), ""),
             matching,
             any -> false,
-            any -> false)
+            elsewhere::contains)
         .steps().stream().map(it -> it.step().action() + " " + it.step().element().name()).toList();
   }
 }

@@ -178,6 +178,23 @@ class PostgresPartitionsIT {
     }
 
     @Test
+    void attachedRowsArriveThoughAMigrationWasRolledBackMeanwhile() {
+      publisher.run(TABLE);
+      Replica replica = pipeline.tables("t").subscribe(subscriber);
+
+      pipeline.whileCutOff(
+          () -> {
+            publisher.transaction(
+                "CREATE TABLE t2 (LIKE t)",
+                "INSERT INTO t2 VALUES (21, 21)",
+                "ALTER TABLE t ATTACH PARTITION t2 FOR VALUES FROM (20) TO (30)");
+            publisher.run("BEGIN; ALTER TABLE t RENAME v TO w; ROLLBACK");
+          });
+
+      replica.awaitSame().awaitReady();
+    }
+
+    @Test
     void partitionsOwnDefaultAndNotNullComeAndGo() {
       publisher
           .run(TABLE)
