@@ -29,18 +29,26 @@ final class PostgresStatements {
   static List<List<String>> ways(SchemaStep step) {
     return switch (step.action()) {
       case CREATE ->
-          step.kind() != Element.Kind.PARTITION
-              ? List.of(List.of(create(step)))
-              : List.of(
-                  List.of(create(step)),
-                  List.of(
-                      create(
-                          SchemaStep.create(
-                              step.element().named(step.element().spareName()), step.owner()))));
+          Stream.of(step, withoutNames(step)).map(it -> List.of(create(it))).distinct().toList();
       case ALTER -> alter(step);
       case RENAME -> List.of(rename(step));
       case DROP -> List.of(List.of(drop(step)));
     };
+  }
+
+  /** A table that is kept may have a name that it needs. It gets that once it exists. */
+  private static SchemaStep withoutNames(SchemaStep step) {
+    Element it = step.element();
+    return it.kind() == Element.Kind.PARTITION
+        ? SchemaStep.create(it.named(it.spareName()), step.owner())
+        : step.with(
+            step.related().stream()
+                .map(
+                    one ->
+                        one.kind() == Element.Kind.IDENTITY
+                            ? one.named(new TableName("", ""))
+                            : one)
+                .toList());
   }
 
   private static String create(SchemaStep step) {
