@@ -71,6 +71,8 @@ final class Trial implements Victim, AutoCloseable {
     replica = pipeline.replica(subscriber.with("port", ground.toSubscriber.port())).save();
     if (slowSnapshot) {
       Await.until(() -> assertThat(replica.status().message()).contains("5 of 6 tables"));
+      // The status also counts rows that have yet to be committed.
+      replica.awaitRows("SELECT id FROM fixed", "1");
     } else {
       startAudit();
     }
