@@ -1,5 +1,7 @@
 package dev.broadsheet.cli.local;
 
+import java.util.LinkedHashMap;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.cli.process.Cleanup;
@@ -38,7 +40,7 @@ public final class Installation implements AutoCloseable {
   private final ApiClient api;
   private final Map<Service, Child> services = new EnumMap<>(Service.class);
   private final Map<Service, Integer> metricsPorts = new ConcurrentHashMap<>();
-  private final List<String> settings = new ArrayList<>();
+  private final Map<String, String> settings = new LinkedHashMap<>();
   private final Cleanup children = new Cleanup();
   private @Nullable Child broker;
   private String kafka = "";
@@ -97,8 +99,11 @@ public final class Installation implements AutoCloseable {
                 data.topicPrefix(),
                 instance.equals("local") ? metricsPort(service) : Ports.free()));
     arguments.add("-Dbroadsheet.instance=" + instance);
-    arguments.addAll(settings);
-    Map<String, String> environment = KafkaVariables.of(login);
+    settings.forEach((name, value) -> arguments.add("-D" + name + "=" + value));
+// For Kafka's settings, Quarkus lets a variable win over a system property.
+Map<String, String> unset = new HashMap<>(login);
+unset.keySet().removeIf(it -> settings.containsKey("kafka." + it));
+Map<String, String> environment = KafkaVariables.of(unset);
     if (service == Service.DISTRIBUTION) {
       environment.put(ApiToken.VARIABLE, data.token().value());
       arguments.add("-Dquarkus.http.host=" + Ports.LOOPBACK);
@@ -117,7 +122,7 @@ public final class Installation implements AutoCloseable {
 
   /** Gives a setting to every instance that is started from now on. */
   public void set(String name, String value) {
-    settings.add("-D" + name + "=" + value);
+    settings.put(name, value);
   }
 
   /** Gives this heap to every instance that is started from now on. */

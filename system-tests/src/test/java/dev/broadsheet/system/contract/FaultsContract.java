@@ -78,7 +78,7 @@ public abstract class FaultsContract extends Contract {
     engine.allowKeyless(publisher, "slow");
     pipeline
         .tables("bal", "ledger", "slow")
-        .set("snapshot", Map.of("maxRowsPerSecond", 4000, "parallelism", 3));
+        .set("snapshot", Map.of("maxRowsPerSecond", 300, "parallelism", 3));
     Replica replica;
     try (Loop transfers = Bank.transfers(publisher)) {
       transfers.awaitMore(100);
@@ -95,6 +95,7 @@ public abstract class FaultsContract extends Contract {
           () ->
               assertThat(tablesStarted(topic))
                   .containsExactlyInAnyOrder("bal", "ledger", "slow", "slow"));
+pipeline.set("snapshot", null).save();
       replica.awaitReady();
       try (Loop auditor = Bank.auditor(subscriber)) {
         auditor.awaitMore(20);

@@ -33,7 +33,9 @@ public final class PostgresServer implements AutoCloseable {
         rules, "host all broadsheet 127.0.0.1/32 scram-sha-256\n" + Files.readString(rules));
     database("postgres")
         .run(
-            "CREATE ROLE broadsheet LOGIN SUPERUSER PASSWORD '" + PASSWORD.replace("'", "''") + "'",
+            // The usual 4,096 rounds cost each connection 15 ms, and tests make thousands.
+"SET scram_iterations = 1",
+"CREATE ROLE broadsheet LOGIN SUPERUSER PASSWORD '" + PASSWORD.replace("'", "''") + "'",
             "SELECT pg_reload_conf()");
   }
 
