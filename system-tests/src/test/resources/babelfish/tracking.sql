@@ -49,6 +49,14 @@ BEGIN
   INSERT INTO stand_in.tracked_db SELECT stand_in.db() WHERE "@on" = 1;
 END $$;
 
+-- Microsoft documents that TRUNCATE resets both versions. It is no tracked change.
+CREATE FUNCTION stand_in.truncated() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog AS $$
+BEGIN
+  UPDATE stand_in.tracked SET began = sys.tracked_version(), oldest = sys.tracked_version() WHERE id = TG_RELID::int;
+  RETURN NULL;
+END $$;
+
 CREATE OR REPLACE PROCEDURE sys.track("@table" sys.nvarchar, "@on" int)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog AS $$
 DECLARE
@@ -96,5 +104,6 @@ BEGIN
       WHERE db = stand_in.db() AND number > since WINDOW key AS (PARTITION BY %3$s)
       ORDER BY %3$s, number DESC, l.ctid DESC$sql$,
       source, log, k.names, replace(k.after, 'NEW.', 'l.')));
+  EXECUTE format('CREATE OR REPLACE TRIGGER truncated AFTER TRUNCATE ON %s EXECUTE FUNCTION stand_in.truncated()', source);
   INSERT INTO stand_in.tracked VALUES (stand_in.db(), source::int, sys.tracked_version(), sys.tracked_version());
 END $$;

@@ -158,7 +158,7 @@ class SqlServerPublisherIT {
 
   /** Scenario 13. */
   @Test
-  void trackingThatWasOffForAWhileIsAGap() {
+  void trackingThatWasOffForAWhileHasItsTableComparedAndOneThatStaysOffIsAGap() {
     start(SqlServer.TRACKING);
 
     pipeline.whileCutOff(
@@ -168,7 +168,28 @@ class SqlServerPublisherIT {
                 "INSERT INTO t VALUES ('b', 2)",
                 "ALTER TABLE [dbo].[t] ENABLE CHANGE_TRACKING"));
 
+    replica.awaitSame().awaitReady();
+    publisher.run("ALTER TABLE [dbo].[t] DISABLE CHANGE_TRACKING");
+
     assertThat(pipeline.awaitReason("LogGap").message()).contains("dbo.t", "switched off");
+  }
+
+  @Test
+  void truncationUnderTrackingIsFollowedEachTime() {
+    start(SqlServer.TRACKING);
+
+    publisher.run("TRUNCATE TABLE t");
+    replica.awaitSame().awaitReady();
+    pipeline.whileCutOff(
+        () ->
+            publisher.run(
+                "INSERT INTO t VALUES ('b', 2)",
+                "TRUNCATE TABLE t",
+                "INSERT INTO t VALUES ('c', 3)"));
+    replica.awaitSame().awaitReady();
+    publisher.run("UPDATE t SET v = 4");
+
+    replica.awaitSame();
   }
 
   @Test

@@ -12,10 +12,10 @@ import dev.broadsheet.sqlserver.capture.Lsn;
 import dev.broadsheet.sqlserver.capture.Registry;
 import dev.broadsheet.sqlserver.session.Session;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Makes up for ALTER TABLE SWITCH, which moves rows without CDC seeing them. A table whose storage
@@ -70,9 +70,7 @@ final class Switches {
       String stamp = now.getOrDefault(table.id(), table.stamp());
       Position at = logged.getOrDefault(table.id(), Position.START);
       if (!stamp.equals(table.stamp()) || at.isAfter(table.since())) {
-        Position since =
-            Stream.of(at, table.since())
-                .reduce(read, (one, other) -> one.isAfter(other) ? one : other);
+        Position since = Collections.max(List.of(at, table.since(), read));
         registry.renew(table.id(), stamp, since);
         switched.add(table.name());
       }

@@ -81,7 +81,7 @@ public final class ChangeTracking implements Method {
         new Finding(
             Finding.Level.NOTE,
             "WritesRestricted",
-            "Once a table is tracked, SWITCH and dropping its primary key fail, TRUNCATE TABLE stops the publication, and WRITETEXT or UPDATETEXT has subscribers compare the whole table.",
+            "Once a table is tracked, SWITCH and dropping its primary key fail, and TRUNCATE TABLE, WRITETEXT or UPDATETEXT has subscribers compare the whole table.",
             "Use DELETE and UPDATE, or leave such a table out."));
     return findings;
   }
@@ -163,7 +163,7 @@ public final class ChangeTracking implements Method {
         session,
         start,
         articles,
-        new ServerTrackedTables(sessions.open(), registry, articles, untracked),
+        new ServerTrackedTables(session, sessions.open(), registry, articles, untracked),
         new ChecksumWatch(sessions, registry.checksums(), untracked, articles));
   }
 

@@ -1,9 +1,11 @@
 package dev.broadsheet.sqlserver.tracking;
 
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -71,12 +73,15 @@ final class NetReader {
     return true;
   }
 
-  /** An expired version gives wrong changes and no error. */
+  /**
+   * An expired version gives wrong changes and no error. A table whose tracking has begun anew is
+   * left for subscribers to compare.
+   */
   void proveKept(List<TrackedTables.History> histories) {
     for (TrackedTables.History history : histories) {
-      if (history.oldest() == null || history.restarted()) {
-        throw Gaps.gap(history.table() + " was truncated, or its tracking was switched off");
-      } else if (history.oldest() > version) {
+      if (history.oldest() == null) {
+        throw Gaps.gap("The tracking of " + history.table() + " has been switched off");
+      } else if (!history.restarted() && history.oldest() > version) {
         throw Gaps.gap(
             "Change Tracking keeps the changes of "
                 + history.table()
@@ -85,6 +90,15 @@ final class NetReader {
                 + ", and Kafka has them only up to "
                 + version);
       }
+    }
+    List<TableName> restarted =
+        histories.stream()
+            .filter(TrackedTables.History::restarted)
+            .map(TrackedTables.History::table)
+            .toList();
+    if (!restarted.isEmpty()) {
+      server.renew(restarted, version);
+      throw new StreamOutdated(restarted.get(0) + " was truncated, or its tracking has been off");
     }
   }
 

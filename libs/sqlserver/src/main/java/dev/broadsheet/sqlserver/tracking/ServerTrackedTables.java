@@ -8,6 +8,7 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.sqlserver.capture.ArticleRecord;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Gaps;
 import dev.broadsheet.sqlserver.capture.Registry;
@@ -31,6 +32,7 @@ final class ServerTrackedTables implements TrackedTables {
   private static final String NEW_KEY = "c.SYS_CHANGE_CREATION_VERSION > @since";
   private static final int FINEST_DIGITS = 7;
 
+  private final Session session;
   private final Session reader;
   private final Registry registry;
   private final Articles articles;
@@ -41,8 +43,13 @@ final class ServerTrackedTables implements TrackedTables {
   record Tracked(int id, String stamp, @Nullable Long oldest) {}
 
   ServerTrackedTables(
-      Session reader, Registry registry, Articles articles, UntrackedWrites untracked) {
+      Session session,
+      Session reader,
+      Registry registry,
+      Articles articles,
+      UntrackedWrites untracked) {
     this.untracked = untracked;
+    this.session = session;
     this.reader = reader;
     this.registry = registry;
     this.articles = articles;
@@ -81,8 +88,13 @@ final class ServerTrackedTables implements TrackedTables {
     return histories(reader);
   }
 
-  List<History> histories(Session session) {
-    Map<Integer, Tracked> tracked = tracked(session);
+  /** Outside of any snapshot. */
+  List<History> historiesNow() {
+    return histories(session);
+  }
+
+  private List<History> histories(Session asked) {
+    Map<Integer, Tracked> tracked = tracked(asked);
     return articles.all().stream()
         .map(Articles.Article::enrolment)
         .map(
@@ -97,6 +109,28 @@ final class ServerTrackedTables implements TrackedTables {
                   !now.stamp().equals(table.stamp()));
             })
         .toList();
+  }
+
+  /**
+   * The marker moves the version past the stamps, so that tracking which begins again has another.
+   */
+  @Override
+  public void renew(List<TableName> tables, long read) {
+    Map<Integer, Tracked> tracked = tracked(session);
+    Registry.mark(session);
+    long now = version(session);
+    if (now <= read) {
+      throw Gaps.gap(
+          "Change Tracking has been switched off in this database, and has begun anew at version "
+              + now);
+    }
+    for (Articles.Article article : articles.all()) {
+      ArticleRecord table = article.enrolment();
+      Tracked entry = tracked.get(table.id());
+      if (entry != null && tables.contains(table.name())) {
+        registry.renew(table.id(), entry.stamp(), Position.of(now));
+      }
+    }
   }
 
   @Override

@@ -24,6 +24,12 @@ interface TrackedTables {
 
   List<History> histories();
 
+  /**
+   * Gives tables whose tracking has begun anew a new capture period. Takes the version that has
+   * been read.
+   */
+  void renew(List<TableName> tables, long read);
+
   /** The tables that changed after a version. Each one's query runs when its supplier is asked. */
   List<Supplier<Changes>> changed(long since);
 

@@ -85,7 +85,7 @@ final class TrackingStream implements ChangeStream {
   public List<String> audit() {
     List<String> notices = articles.audit();
     // A TRUNCATE need not move the version, so reading alone might never meet it.
-    reader.proveKept(tables.histories(session));
+    reader.proveKept(tables.historiesNow());
     watch.audit();
     retention = session.first(RETENTION, row -> Duration.ofMinutes(row.getLong(1)));
     return notices;

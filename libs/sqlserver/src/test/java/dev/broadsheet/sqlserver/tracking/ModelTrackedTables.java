@@ -31,6 +31,7 @@ final class ModelTrackedTables implements TrackedTables {
 
   long oldest;
   boolean restarted;
+  final List<TableName> renewed = new ArrayList<>();
 
   /** Whether keys that differ in their lowest bit are near one another. */
   boolean neighbours;
@@ -105,6 +106,11 @@ final class ModelTrackedTables implements TrackedTables {
   @Override
   public List<History> histories() {
     return tables.stream().map(it -> new History(it.name(), oldest, restarted)).toList();
+  }
+
+  @Override
+  public void renew(List<TableName> names, long read) {
+    renewed.addAll(names);
   }
 
   @Override

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.broadsheet.engine.publisher.StreamOutdated;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -64,12 +66,15 @@ class NetReaderTest implements ChangeSink {
   }
 
   @Test
-  void truncationIsAGap() {
+  void truncatedTableGetsANewCapturePeriodBeforeAnythingIsPassedOn() {
     NetReader reader = start(new Random(1));
     server.transact(5, 9);
     server.restarted = true;
+    server.oldest = 1;
 
-    assertThatThrownBy(() -> reader.read(this)).hasMessageContainingAll("LogGap", "truncated");
+    assertThatThrownBy(() -> reader.read(this)).isInstanceOf(StreamOutdated.class);
+    assertThat(server.renewed).extracting(TableName::name).containsExactly("a", "b");
+    assertThat(copy).isEmpty();
   }
 
   /** Scenario 12. */
