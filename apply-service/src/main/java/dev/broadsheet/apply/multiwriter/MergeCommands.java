@@ -42,7 +42,7 @@ final class MergeCommands implements CommandWriter {
   private final Map<TableName, Held> tables = new LinkedHashMap<>();
   private long bytes;
   private int rows;
-  private boolean overflowed;
+  private boolean wantsCommit;
   private @Nullable Position first;
   private Position last = Position.START;
   private long lastCommand;
@@ -82,8 +82,8 @@ final class MergeCommands implements CommandWriter {
   }
 
   @Override
-  public boolean overflowed() {
-    return overflowed;
+  public boolean wantsCommit() {
+    return wantsCommit;
   }
 
   @Override
@@ -126,7 +126,7 @@ final class MergeCommands implements CommandWriter {
     bytes += 2 * (row.weight() + 32L * row.size());
     if (++rows >= BATCH_ROWS || bytes >= BATCH_BYTES || !lease.covers(bytes)) {
       spill();
-      overflowed = true;
+      wantsCommit = true;
     }
   }
 
@@ -186,7 +186,7 @@ final class MergeCommands implements CommandWriter {
   private void reset() {
     release();
     merger.ended();
-    overflowed = false;
+    wantsCommit = false;
     first = null;
   }
 }

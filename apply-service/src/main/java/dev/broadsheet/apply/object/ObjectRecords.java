@@ -93,9 +93,7 @@ public final class ObjectRecords {
   }
 
   void note(List<String> lines) {
-    if (!lines.equals(notices())) {
-      records.put(NOTICES, new Notices(lines));
-    }
+    records.put(NOTICES, new Notices(lines));
   }
 
   List<String> notices() {

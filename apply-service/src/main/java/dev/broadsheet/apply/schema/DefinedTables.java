@@ -71,6 +71,16 @@ public final class DefinedTables {
                 : it.expecting(withOneLayout(told)));
   }
 
+  /** Takes one that was expected, and has turned out to be no later than the table's copy. */
+  public void stopExpecting(TableDefinition told) {
+    update(
+        told.name(),
+        it ->
+            it.upcoming() != null && told.isOfSameTimeAs(it.upcoming())
+                ? it.expecting(null).beingDue(true)
+                : it);
+  }
+
   /** A line for each thing that is left out of a table. */
   public List<String> notices(Predicate<TableName> published) {
     return all().stream()

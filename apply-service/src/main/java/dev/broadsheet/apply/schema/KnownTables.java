@@ -1,6 +1,9 @@
 package dev.broadsheet.apply.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.TableStates;
@@ -11,13 +14,11 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.resources.SubscriptionSpec;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -35,9 +36,9 @@ public final class KnownTables {
   private final LifecycleStore lifecycle;
   private final SubscriptionSpec spec;
   private final IdentityHashMap<Table, Boolean> admitted = new IdentityHashMap<>();
-  private final Set<Table> passed = Collections.newSetFromMap(new IdentityHashMap<>());
+  private Map<String, List<TableName>> namesById = Map.of();
   private long admittedAt;
-  private long passedAt;
+  private long namedAt = -1;
 
   public KnownTables(StateRecords records, LifecycleStore lifecycle, SubscriptionSpec spec) {
     this.records = records;
@@ -62,6 +63,9 @@ public final class KnownTables {
     Boolean verdict = admitted.get(layout);
     if (verdict == null) {
       rename.accept(layout);
+      if (!layout.version().lacksChanges()) {
+        lapseOtherNames(layout);
+      }
       admittedAt = records.version();
       verdict =
           lifecycle.tables().need(layout.name()).isEmpty()
@@ -77,9 +81,7 @@ public final class KnownTables {
     if (owns(layout.name()) || version.wasDropped() || !knowsAllArticles()) {
       return false;
     }
-    all().stream()
-        .filter(it -> !version.lacksChanges() && it.version().table().equals(version.table()))
-        .forEach(renamed -> lapse(renamed.name()));
+
     lifecycle.require(List.of(layout.name()), TableStates.Need.COPY);
     return true;
   }
@@ -100,20 +102,22 @@ public final class KnownTables {
   }
 
   /**
-   * Takes the layout of a change that this session does not apply. If it has that table under an
-   * earlier name, its copy now lacks a change.
+   * Takes the layout of a change. If it has that table under another name, that copy lacks the
+   * change.
    */
-  public void passOver(Table layout) {
-    if (passedAt != records.version()) {
-      passed.clear();
+  public void lapseOtherNames(Table layout) {
+    if (namedAt != records.version()) {
+      namedAt = records.version();
+      namesById =
+          all().stream()
+              .filter(it -> !it.version().table().isEmpty() && !it.version().lacksChanges())
+              .collect(groupingBy(it -> it.version().table(), mapping(KnownTable::name, toList())));
     }
-    String id = layout.version().table();
-    if (passed.add(layout) && !id.isEmpty()) {
-      all().stream()
-          .filter(it -> it.version().table().equals(id) && !it.name().equals(layout.name()))
-          .forEach(it -> lapse(it.name()));
+    for (TableName name : namesById.getOrDefault(layout.version().table(), List.of())) {
+      if (!name.equals(layout.name())) {
+        lapse(name);
+      }
     }
-    passedAt = records.version();
   }
 
   /** Notes a table of which nothing but its name is known. */

@@ -108,16 +108,20 @@ public final class PartitionRows {
   }
 
   /**
-   * Whether a partition's truncation might empty other rows here than it did on the publisher. A
+   * Whether a partition's truncation would empty the same rows here as it did on the publisher. A
    * default partition's bounds are read later than that, and change with its siblings.
    */
-  public boolean hasMovedBounds(Table layout) {
+  public boolean canTruncate(Table layout) {
     Partition partition = layout.leaf().orElseThrow();
-    return hasDefault(layout.partitions().stream())
-        && find(requireNonNullElse(defined.of(layout.name()).leaves(), List.of()), partition)
-            .filter(it -> it.partition().predicate().equals(partition.predicate()))
-            .isEmpty()
-        && !subscriber.schema().editor().mirrors(mapping.renamed(layout));
+    boolean moved =
+        hasDefault(layout.partitions().stream())
+            && find(requireNonNullElse(defined.of(layout.name()).leaves(), List.of()), partition)
+                .filter(it -> it.partition().predicate().equals(partition.predicate()))
+                .isEmpty();
+    SchemaEditor editor = subscriber.schema().editor();
+    return moved
+        ? editor.mirrors(mapping.renamed(layout))
+        : editor.confines(mapping.renamed(layout));
   }
 
   /** Notes that a table is about to get the rows of all a snapshot's partitions. */

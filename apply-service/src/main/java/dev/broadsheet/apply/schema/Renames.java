@@ -17,6 +17,7 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.TableState;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -170,7 +171,7 @@ public final class Renames {
                     || !subscriber.schema().exists(mapping.of(name))
                     || !lifecycle.handles(name)
                     || (known.owns(name) && canMove(name)))
-        .findFirst();
+        .min(Comparator.comparing(it -> known.find(it).orElseThrow().version().lacksChanges()));
   }
 
   private boolean canMove(TableName table) {

@@ -6,6 +6,7 @@ import dev.broadsheet.apply.schema.LayoutChange;
 import dev.broadsheet.compare.RowFile;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import java.util.ArrayList;
@@ -50,6 +51,7 @@ public final class ChangeWindow implements AutoCloseable {
   private final List<Part> parts = new ArrayList<>();
   private final Map<TableName, Part> byStorage = new HashMap<>();
   private final Map<TableName, Table> articles = new HashMap<>();
+  private final Map<String, TableName> articlesById = new HashMap<>();
   private final IdentityHashMap<Table, Optional<Incoming>> incoming = new IdentityHashMap<>();
   private final Set<TableName> incomplete = new HashSet<>();
   private final BitSet touched = new BitSet();
@@ -92,7 +94,9 @@ public final class ChangeWindow implements AutoCloseable {
       parts.add(part);
       byStorage.put(layout.storage(), part);
       articles.put(layout.name(), layout);
+      articlesById.put(layout.version().table(), layout.name());
     }
+    articlesById.remove("");
   }
 
   /** Says that the partitions which it was not given are of no concern. */
@@ -113,6 +117,10 @@ public final class ChangeWindow implements AutoCloseable {
         && !(Set.copyOf(article.columns()).equals(Set.copyOf(layout.columns()))
             && LayoutChange.continues(article.version(), layout.version()))) {
       incomplete.add(layout.name());
+    }
+    TableName renamed = articlesById.get(layout.version().table());
+    if (renamed != null && !renamed.equals(layout.name())) {
+      incomplete.add(renamed);
     }
   }
 
@@ -199,13 +207,19 @@ public final class ChangeWindow implements AutoCloseable {
     describe(layout);
     Part part = byStorage.get(layout.storage());
     if (part == null
-        ? exact && !confined && articles.containsKey(layout.name())
+        ? articles.containsKey(layout.name()) && ((exact && !confined) || isRenamedPart(layout))
         : !part.layout.keyNames().equals(layout.keyNames())) {
       incomplete.add(layout.name());
     }
     return Optional.ofNullable(part)
         .filter(any -> isComplete(layout.name()))
         .map(it -> new Incoming(it, ColumnOrder.between(layout, it.layout)));
+  }
+
+  private boolean isRenamedPart(Table layout) {
+    Optional<String> id = layout.leaf().map(Partition::table).filter(it -> !it.isEmpty());
+    return id.isPresent()
+        && parts.stream().anyMatch(it -> it.layout.leaf().map(Partition::table).equals(id));
   }
 
   private void add(Part part, RowFile.Side side, Row row) {

@@ -133,7 +133,7 @@ public final class Applier {
           "it ends at command " + commands.number + " and is numbered to " + cursor.command());
     }
     pending = bookmark(cursor, offset + 1, header.asOf());
-    if (writer.overflowed() || header.fragment() != null) {
+    if (writer.wantsCommit() || header.fragment() != null) {
       commit();
     }
   }
@@ -239,12 +239,10 @@ public final class Applier {
         return;
       }
       Table layout = change.table();
-      boolean handled = lifecycle.handles(layout.name());
-      if (!handled || filter.has(layout, transaction)) {
+      if (!lifecycle.handles(layout.name())
+          || !filter.pass(
+              change, transaction, needed -> writer.write(needed, number, transaction))) {
         writer.passOver(layout);
-      }
-      if (handled) {
-        filter.pass(change, transaction, needed -> writer.write(needed, number, transaction));
       }
     }
 
@@ -272,9 +270,12 @@ public final class Applier {
     /** One from before a table's copy has been overtaken by the copy's own. */
     @Override
     public void define(TableDefinition table, boolean reached) {
-      if (lifecycle.handles(table.name())
-          && (!reached
-              || table.parts().stream().noneMatch(it -> filter.start(it).isAfter(previous)))) {
+      if (!lifecycle.handles(table.name())) {
+        return;
+      }
+      if (reached && table.parts().stream().anyMatch(it -> filter.start(it).isAfter(previous))) {
+        writer.overtaken(table);
+      } else {
         writer.define(table, reached ? previous : null);
       }
     }

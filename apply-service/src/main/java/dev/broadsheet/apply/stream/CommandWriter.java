@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * throw {@link Replay}.
  */
 public interface CommandWriter {
-  /** Whether it has outgrown a batch, and so had better commit at the next chance. */
-  boolean overflowed();
+  /** Whether it had better commit at the next chance, as when it has outgrown a batch. */
+  boolean wantsCommit();
 
   /** Whether the transaction that starts with this command is to be committed by itself. */
   boolean commitsAlone(long firstCommand);
@@ -54,6 +54,9 @@ public interface CommandWriter {
 
   /** Takes the position that the table had it at; null if it may be from later. */
   default void define(TableDefinition table, @Nullable Position reached) {}
+
+  /** Takes a definition that the table had before its copy was taken. */
+  default void overtaken(TableDefinition table) {}
 
   /** Takes word that capture has looked at the definitions. */
   default void definitionsRead() {}

@@ -43,26 +43,26 @@ final class StartFilter {
   }
 
   /**
-   * Passes on what the subscriber still needs of a change.
+   * Passes on what the subscriber still needs of a change, and returns false if that is nothing.
    *
    * <p>Change Tracking reports only a row's latest state, so one batch can hold changes from both
    * before and after the snapshot. Those rows are therefore deleted and inserted again, which gives
    * the same result whichever of the changes the snapshot already had.
    */
-  void pass(Change change, Transaction transaction, Consumer<Change> needed) {
+  boolean pass(Change change, Transaction transaction, Consumer<Change> needed) {
     Position since = transaction.mergedSince();
     if (since == null ? transaction.position().isAfter(highest) : !highest.isAfter(since)) {
       needed.accept(change);
-      return;
+      return true;
     }
     Table table = change.table();
     if (!transaction.position().isAfter(start(table))) {
-      return;
+      return false;
     }
     Row subject = change.subject();
     if (subject == null || !replaces(table, transaction)) {
       needed.accept(change);
-      return;
+      return true;
     }
     needed.accept(new Change.Discard(table, subject.only(table.identity())));
     if (change instanceof Change.Update update) {
@@ -70,12 +70,7 @@ final class StartFilter {
     } else if (change instanceof Change.Insert) {
       needed.accept(change);
     }
-  }
-
-  /** Whether a table has all of a transaction already. */
-  boolean has(Table table, Transaction transaction) {
-    return !transaction.position().isAfter(highest)
-        && !transaction.position().isAfter(start(table));
+    return true;
   }
 
   /**

@@ -144,10 +144,15 @@ final class PartLoads implements AutoCloseable {
       if (next != null
           && !article.stamp().isEmpty()
           && !next.isOfSameTimeAs(article)
-          && !isWhole(article)) {
+          && !(isWhole(article) && storage(article).containsAll(storage(next)))) {
         lifecycle.require(List.of(article.name()), TableStates.Need.COPY);
       }
     }
+  }
+
+  /** Capture knows a part that it has sent by this. */
+  private static List<TableName> storage(TableDefinition article) {
+    return article.parts().stream().map(Table::storage).toList();
   }
 
   /**

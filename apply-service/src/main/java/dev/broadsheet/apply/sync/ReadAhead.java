@@ -21,13 +21,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Reads the commands that follow a frame, for the definitions or the objects that capture sent
- * next.
- */
-final class ReadAhead implements ChangeSink {
+/** Reads the commands that follow a frame, for what capture sent next of the catalog. */
+record ReadAhead(PublicationTopics source, Clock clock) {
   /** How long after a frame was stored it waits for a capture that may never look. */
   private static final Duration PATIENCE = Duration.ofSeconds(15);
 
@@ -36,87 +32,98 @@ final class ReadAhead implements ChangeSink {
 
   private static final Duration GIVE_UP = Duration.ofHours(1);
 
-  private final PublicationTopics source;
-  private final Clock clock;
-  private final FrameDecoder decoder = new FrameDecoder();
-  private final Map<TableName, TableDefinition> definitions = new LinkedHashMap<>();
-  private @Nullable SubscriberObjects objects;
-  private boolean done;
-  private boolean looked;
-  private boolean all;
-
-  ReadAhead(PublicationTopics source, Clock clock) {
-    this.source = source;
-    this.clock = clock;
-  }
-
   /** Passes on the next series of objects, if one comes soon. */
   void objects(long offset, SubscriberObjects target) {
-    objects = target;
-    from(offset, false);
+    read(offset, false, new ObjectSeries(target));
   }
 
-  /** Definitions come in frames that have no commands, so no others are expanded. */
-  Refusals.Ahead from(long offset, boolean expected) {
+  Refusals.Ahead definitions(long offset, boolean expected) {
+    DefinitionSeries series = new DefinitionSeries();
+    long reached = read(offset, expected, series);
+    return new Refusals.Ahead(
+        List.copyOf(series.tables.values()), series.ended, series.all, reached);
+  }
+
+  /**
+   * The catalog comes in frames that have no commands, so no others are expanded. Returns the last
+   * one's offset.
+   */
+  private long read(long offset, boolean expected, Series series) {
+    FrameDecoder decoder = new FrameDecoder();
     Instant deadline = clock.instant().plus(expected ? EXPECTING : PATIENCE);
     long reached = offset;
     try (TopicReader reader = source.topics().reader(source.commands())) {
       reader.seek(offset);
-      while (!done && (clock.instant().isBefore(deadline) || reader.position() < reader.end())) {
+      while (clock.instant().isBefore(deadline) || reader.position() < reader.end()) {
         for (ConsumerRecord<byte[], byte[]> record : reader.poll(Duration.ofMillis(200))) {
           Frame frame = StoredFrames.parse(record);
-          if (!done && frame.header().fragment() == null && frame.header().commands() == 0) {
-            decoder.decode(frame, this);
+          if (frame.header().fragment() == null && frame.header().commands() == 0) {
+            decoder.decode(frame, series);
             reached = record.offset();
           }
           Instant stored = Instant.ofEpochMilli(record.timestamp());
           if (!expected && (record.offset() == offset || frame.header().fragment() != null)) {
             deadline = stored.plus(PATIENCE);
           }
-          done |= !expected && stored.isAfter(deadline.plus(GIVE_UP));
+          if (series.ended || (!expected && stored.isAfter(deadline.plus(GIVE_UP)))) {
+            return reached;
+          }
         }
       }
     }
-    return new Refusals.Ahead(List.copyOf(definitions.values()), looked, all, reached);
+    return reached;
   }
 
-  @Override
-  public void define(TableDefinition table, boolean reached) {
-    if (!done) {
-      definitions.put(table.name(), table);
+  /** Takes the entries of one look at the catalog. */
+  private abstract static class Series implements ChangeSink {
+    boolean ended;
+
+    @Override
+    public void begin(Transaction transaction) {}
+
+    @Override
+    public void change(Change change) {}
+
+    @Override
+    public void commit() {}
+  }
+
+  private static final class DefinitionSeries extends Series {
+    final Map<TableName, TableDefinition> tables = new LinkedHashMap<>();
+    boolean all;
+
+    @Override
+    public void define(TableDefinition table, boolean reached) {
+      if (!ended) {
+        tables.put(table.name(), table);
+      }
+    }
+
+    @Override
+    public void definitionsRead(boolean whole) {
+      if (!ended) {
+        all = whole;
+        ended = true;
+      }
     }
   }
 
-  @Override
-  public void definitionsRead(boolean whole) {
-    if (!done && objects == null) {
-      looked = true;
-      all = whole;
-      done = true;
+  private static final class ObjectSeries extends Series {
+    private final SubscriberObjects target;
+
+    ObjectSeries(SubscriberObjects target) {
+      this.target = target;
+    }
+
+    @Override
+    public void define(SchemaObject object) {
+      target.define(object);
+    }
+
+    @Override
+    public void objects(List<UUID> order) {
+      target.order(order);
+      ended = true;
     }
   }
-
-  @Override
-  public void define(SchemaObject object) {
-    if (objects != null) {
-      objects.define(object);
-    }
-  }
-
-  @Override
-  public void objects(List<UUID> order) {
-    if (objects != null) {
-      objects.order(order);
-      done = true;
-    }
-  }
-
-  @Override
-  public void begin(Transaction transaction) {}
-
-  @Override
-  public void change(Change change) {}
-
-  @Override
-  public void commit() {}
 }

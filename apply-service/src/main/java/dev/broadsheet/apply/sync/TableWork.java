@@ -37,7 +37,7 @@ public abstract class TableWork extends SinkWork {
       try {
         return runner.run();
       } catch (Refusals.DefinitionNeeded e) {
-        sink.refusals().answer(e, new ReadAhead(context.source(), context.clock())::from);
+        sink.refusals().answer(e, new ReadAhead(context.source(), context.clock())::definitions);
       } catch (ReplicationException e) {
         boolean mended =
             e.fault().is(Reason.CannotCreateTable)

@@ -7,6 +7,7 @@ import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -95,6 +97,31 @@ class ChangeWindowTest {
       window.withhold(table, stored);
       window.replay();
       assertThat(window.isComplete(table.name())).isFalse();
+    }
+  }
+
+  @Test
+  void changeUnderAnotherNameOfATableOrOfItsPartitionIsLeftToAnotherSnapshot() {
+    Table plain =
+        new RandomHistory(new Random(1), true, 300)
+            .table.withVersion(new TableVersion("1", "", "", "", List.of(), 0, true, false, false));
+    BiFunction<String, String, Table> partition =
+        (name, id) ->
+            plain.at(
+                plain.name(),
+                List.of(new Partition(new TableName("s", name), "", "DEFAULT", "", id)));
+    Table given = partition.apply("p", "7/1");
+
+    assertThat(staysComplete(given, given)).isTrue();
+    assertThat(staysComplete(given, partition.apply("sibling", "8/1"))).isTrue();
+    assertThat(staysComplete(given, partition.apply("renamed", "7/1"))).isFalse();
+    assertThat(staysComplete(plain, plain.at(new TableName("s", "renamed"), List.of()))).isFalse();
+  }
+
+  private static boolean staysComplete(Table given, Table written) {
+    try (ChangeWindow window = new ChangeWindow(List.of(given), true).confined(true)) {
+      window.add(new Change.Insert(written, new Row(new byte[][] {{'1'}, {'a'}})));
+      return window.isComplete(given.name());
     }
   }
 

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.StartPositions;
+import dev.broadsheet.apply.schema.KnownTable;
+import dev.broadsheet.apply.schema.KnownTables;
 import dev.broadsheet.apply.sink.Articles;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.apply.state.StateRecords;
@@ -16,7 +18,9 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.model.table.TypeKind;
@@ -34,6 +38,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -120,6 +125,54 @@ class ApplierTest {
       assertThat(applier.durable().initialization() == null)
           .isEqualTo(!start.isAfter(applier.durable().position()));
     }
+  }
+
+  @Test
+  void definitionFromBeforeATablesCopyDoesNotHoldUpTheCopysOwn() {
+    start(new Random(2), true, 400);
+    Table table = history.table;
+    Function<String, TableDefinition> stamped =
+        stamp ->
+            new TableDefinition(
+                table.name(), List.of(table), List.of(), Outline.NONE, List.of(), stamp);
+    history.replaceWithDefinition(stamped.apply("earlier"));
+    Position copied = RandomHistory.position(5);
+    TableSink sink = sink(ENTRY, FIRST);
+    sink.known().remember(table.name(), table.columns(), table.version());
+    sink.defined().reach(stamped.apply("copied"), copied);
+    sink.session()
+        .lifecycle()
+        .update(
+            it ->
+                it.startingAt(
+                    List.of(StartPositions.of(List.of(table.name()), copied, List.of()))));
+    Applier applier = applier(sink);
+
+    offer(applier, 0);
+    offer(applier, 1);
+    assertThat(sink.definitions().areDue()).as("it may be from later").isFalse();
+    offer(applier, 2);
+
+    assertThat(sink.definitions().areDue()).isTrue();
+  }
+
+  @Test
+  void copyUnderAnotherNameLapsesWhenTheTableIsWrittenUnderItsOwn() {
+    start(new Random(2), true, 400);
+    Table table =
+        history.table.withVersion(
+            new TableVersion("7", "", "", "", List.of(), 0, true, false, false));
+    TableName earlier = new TableName("s", "earlier");
+    KnownTables known = sink(ENTRY, FIRST).known();
+    known.remember(earlier, table.columns(), table.version());
+    known.remember(table.name(), table.columns(), table.version());
+
+    assertThat(known.admit(table, any -> true)).isTrue();
+
+    assertThat(known.all())
+        .filteredOn(it -> it.version().lacksChanges())
+        .extracting(KnownTable::name)
+        .containsExactly(earlier);
   }
 
   @Test

@@ -8,8 +8,10 @@ import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
+import dev.broadsheet.protocol.frame.CatalogEntries;
 import dev.broadsheet.protocol.frame.Frame;
 import dev.broadsheet.protocol.frame.FrameEncoder;
 import dev.broadsheet.protocol.frame.Numbering;
@@ -108,6 +110,14 @@ public final class RandomHistory {
     sent.forEach(row -> second.change(new Change.Insert(table, row)));
     second.commit();
     second.flush();
+  }
+
+  /** Makes the topic a definition, as it is found and as it is reached, at the first position. */
+  void replaceWithDefinition(TableDefinition definition) {
+    FrameEncoder encoder = clear();
+    encoder.send(new CatalogEntries().definition(definition, false), Instant.EPOCH);
+    encoder.send(new CatalogEntries().definition(definition, true), Instant.EPOCH);
+    encoder.flush();
   }
 
   private FrameEncoder clear() {

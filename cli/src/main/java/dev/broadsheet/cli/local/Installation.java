@@ -1,7 +1,5 @@
 package dev.broadsheet.cli.local;
 
-import java.util.LinkedHashMap;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.cli.process.Cleanup;
@@ -16,6 +14,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -100,10 +99,10 @@ public final class Installation implements AutoCloseable {
                 instance.equals("local") ? metricsPort(service) : Ports.free()));
     arguments.add("-Dbroadsheet.instance=" + instance);
     settings.forEach((name, value) -> arguments.add("-D" + name + "=" + value));
-// For Kafka's settings, Quarkus lets a variable win over a system property.
-Map<String, String> unset = new HashMap<>(login);
-unset.keySet().removeIf(it -> settings.containsKey("kafka." + it));
-Map<String, String> environment = KafkaVariables.of(unset);
+    // For Kafka's settings, Quarkus lets a variable win over a system property.
+    Map<String, String> unset = new HashMap<>(login);
+    unset.keySet().removeIf(it -> settings.containsKey("kafka." + it));
+    Map<String, String> environment = KafkaVariables.of(unset);
     if (service == Service.DISTRIBUTION) {
       environment.put(ApiToken.VARIABLE, data.token().value());
       arguments.add("-Dquarkus.http.host=" + Ports.LOOPBACK);

@@ -95,7 +95,7 @@ public abstract class FaultsContract extends Contract {
           () ->
               assertThat(tablesStarted(topic))
                   .containsExactlyInAnyOrder("bal", "ledger", "slow", "slow"));
-pipeline.set("snapshot", null).save();
+      pipeline.set("snapshot", null).save();
       replica.awaitReady();
       try (Loop auditor = Bank.auditor(subscriber)) {
         auditor.awaitMore(20);

@@ -178,6 +178,38 @@ class PostgresPartitionsIT {
     }
 
     @Test
+    void plainTableLosesTheRowsOfAHashPartitionThatIsTruncated() {
+      publisher.run(
+          "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY HASH (id)",
+          "CREATE TABLE t0 PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER 0)",
+          "CREATE TABLE t1 PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER 1)",
+          "INSERT INTO t SELECT generate_series(1, 20)");
+      Replica plain =
+          pipeline.tables("t").subscribe(subscriber.run("CREATE TABLE t (id int PRIMARY KEY)"));
+
+      publisher.run("TRUNCATE t0");
+
+      plain.awaitSame().awaitReady();
+    }
+
+    @Test
+    void newPartitionsDefinitionAndItsFirstRowMayWaitInKafkaTogether() {
+      publisher.run(TABLE);
+      Replica replica = pipeline.tables("t").subscribe(subscriber);
+      Replica witness = pipeline.subscribe(engine.newSubscriber());
+
+      replica.inOneGroup(
+          () -> {
+            publisher.run("CREATE TABLE t2 PARTITION OF t FOR VALUES FROM (20) TO (30)");
+            witness.awaitRows("SELECT to_regclass('t2')", "t2");
+            publisher.run("INSERT INTO t VALUES (21, 21)");
+            witness.awaitSame();
+          });
+
+      replica.awaitSame().awaitReady();
+    }
+
+    @Test
     void attachedRowsArriveThoughAMigrationWasRolledBackMeanwhile() {
       publisher.run(TABLE);
       Replica replica = pipeline.tables("t").subscribe(subscriber);

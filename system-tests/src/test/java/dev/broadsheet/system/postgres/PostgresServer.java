@@ -34,8 +34,8 @@ public final class PostgresServer implements AutoCloseable {
     database("postgres")
         .run(
             // The usual 4,096 rounds cost each connection 15 ms, and tests make thousands.
-"SET scram_iterations = 1",
-"CREATE ROLE broadsheet LOGIN SUPERUSER PASSWORD '" + PASSWORD.replace("'", "''") + "'",
+            "SET scram_iterations = 1",
+            "CREATE ROLE broadsheet LOGIN SUPERUSER PASSWORD '" + PASSWORD.replace("'", "''") + "'",
             "SELECT pg_reload_conf()");
   }
 

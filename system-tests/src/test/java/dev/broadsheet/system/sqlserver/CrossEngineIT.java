@@ -226,6 +226,26 @@ class CrossEngineIT {
     replica.awaitRows("SELECT b FROM t WHERE id = 1", "a");
   }
 
+  @Test
+  void partitionsAreTruncatedAttachedAndDroppedFromPostgresToSqlServer() {
+    publish(Postgres.ENGINE, "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id)");
+    publisher.run(
+        "CREATE TABLE t0 PARTITION OF t FOR VALUES FROM (0) TO (10)",
+        "CREATE TABLE t1 PARTITION OF t FOR VALUES FROM (10) TO (20)",
+        "INSERT INTO t VALUES (1), (11)");
+    Replica replica = pipeline.subscribe(SqlServer.CDC.newSubscriber());
+
+    publisher.run("TRUNCATE t0", "INSERT INTO t VALUES (2)");
+    replica.awaitRows("SELECT id FROM t", "2", "11");
+    publisher.transaction(
+        "CREATE TABLE t2 (LIKE t)",
+        "INSERT INTO t2 VALUES (21)",
+        "ALTER TABLE t ATTACH PARTITION t2 FOR VALUES FROM (20) TO (30)",
+        "DROP TABLE t1");
+
+    replica.awaitRows("SELECT id FROM t", "2", "21").awaitReady();
+  }
+
   private void publish(TestEngine engine, String table) {
     publisher = engine.newPublisher().run(table);
     pipeline = new Pipeline(publisher).tables("t");

@@ -45,7 +45,7 @@ final class MessageCommands implements CommandWriter {
   }
 
   @Override
-  public boolean overflowed() {
+  public boolean wantsCommit() {
     return false;
   }
 

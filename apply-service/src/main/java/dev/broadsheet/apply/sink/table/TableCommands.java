@@ -52,7 +52,7 @@ final class TableCommands implements CommandWriter {
   private Position firstPosition = Position.START;
   private Position lastPosition = Position.START;
   private @Nullable TableName lastOrdered;
-  private boolean overflowed;
+  private boolean wantsCommit;
 
   TableCommands(TableSink sink, ByteBudget.Lease lease) {
     this.sink = sink;
@@ -61,8 +61,8 @@ final class TableCommands implements CommandWriter {
   }
 
   @Override
-  public boolean overflowed() {
-    return overflowed;
+  public boolean wantsCommit() {
+    return wantsCommit;
   }
 
   @Override
@@ -88,7 +88,22 @@ final class TableCommands implements CommandWriter {
       flush();
       sink.schemas().resynchronize(table.name());
     }
+    passed(table);
+  }
+
+  @Override
+  public void overtaken(TableDefinition table) {
+    sink.defined().stopExpecting(table);
+    passed(table);
+  }
+
+  /**
+   * A definition commits with its frame. A later row that needs it rolls back, and must find it
+   * stored.
+   */
+  private void passed(TableDefinition table) {
     sink.refusals().passed(table.name());
+    wantsCommit = true;
   }
 
   @Override
@@ -130,7 +145,7 @@ final class TableCommands implements CommandWriter {
 
   @Override
   public void passOver(Table layout) {
-    sink.known().passOver(layout);
+    sink.known().lapseOtherNames(layout);
   }
 
   @Override
@@ -215,7 +230,7 @@ final class TableCommands implements CommandWriter {
       routedAt = sink.session().records().version();
     }
     if (route instanceof PartitionRows.Route.Whole whole) {
-      if (change instanceof Change.Truncate && sink.partitions().hasMovedBounds(whole.layout())) {
+      if (change instanceof Change.Truncate && !sink.partitions().canTruncate(whole.layout())) {
         flush();
         sink.schemas().resynchronize(change.table().name());
       } else {
@@ -311,7 +326,7 @@ final class TableCommands implements CommandWriter {
     batch.add(change);
     if (batch.bytes() >= BATCH_BYTES || !lease.covers(batch.bytes())) {
       flush();
-      overflowed = true;
+      wantsCommit = true;
     }
   }
 
@@ -366,6 +381,6 @@ final class TableCommands implements CommandWriter {
   private void reset() {
     batch = new Batch();
     lease.close();
-    overflowed = false;
+    wantsCommit = false;
   }
 }

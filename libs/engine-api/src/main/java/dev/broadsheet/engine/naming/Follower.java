@@ -83,10 +83,11 @@ final class Follower<S extends Source> {
     try {
       return work.get();
     } catch (ReplicationException e) {
-      boolean explained =
-          e.fault().is(Reason.TableNotFound, Reason.LogGap, Reason.DatabaseError)
-              && (isOutdated() || !ids(source.tables()).containsAll(present));
-      throw explained ? outdated.get() : e;
+      if (!e.fault().is(Reason.TableNotFound, Reason.LogGap, Reason.DatabaseError)) {
+        throw e;
+      }
+      List<ArticleNames.Listed> tables = source.tables();
+      throw names(tables).equals(names) && ids(tables).containsAll(present) ? e : outdated.get();
     }
   }
 

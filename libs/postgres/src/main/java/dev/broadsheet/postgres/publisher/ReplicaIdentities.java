@@ -113,8 +113,11 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
     return all;
   }
 
-  /** They are read first, so that one which goes meanwhile is missed by neither list. */
-  private void noteKeys(List<Article> published) {
+  /**
+   * Returns what is recorded. The keys are read first, so that one which goes meanwhile is missed
+   * by neither list.
+   */
+  private Map<String, String> noteKeys(List<Article> published) {
     long[] tables =
         published.stream().flatMap(it -> it.leaves().stream()).mapToLong(Relation::oid).toArray();
     Map<String, String> keys =
@@ -124,9 +127,11 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
             row -> row.getString(2),
             tables,
             recorded().keySet().toArray(String[]::new));
+    Map<String, String> recorded = recorded();
     if (!keys.equals(comment.read(KEYS))) {
-      session.execute(comment.replacing(Map.of(KEYS, keys, LIST, recorded())));
+      session.execute(comment.replacing(Map.of(KEYS, keys, LIST, recorded)));
     }
+    return recorded;
   }
 
   /** Keeps the published articles' tables, and no others, as they need to be. */
@@ -139,8 +144,7 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
       set(published, recorded());
       session.execute("COMMIT");
     }
-    noteKeys(published);
-    Map<String, String> recorded = recorded();
+    Map<String, String> recorded = noteKeys(published);
     Set<String> needed = new HashSet<>();
     for (Article article : published) {
       article.leaves().stream()
