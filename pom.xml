@@ -196,6 +196,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>${surefire.version}</version>
           <configuration>
+            <!-- These runs are too short for the optimising compiler to pay. -->
+            <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
             <systemPropertyVariables>
               <java.util.logging.manager>${log.manager}</java.util.logging.manager>
             </systemPropertyVariables>

@@ -18,8 +18,13 @@ public final class Await {
         .dontCatchUncaughtExceptions()
         .ignoreExceptionsInstanceOf(RuntimeException.class)
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(250))
+        .pollInterval(Await::pause)
         .atMost(limit)
         .untilAsserted(assertion);
+  }
+
+  /** Each look costs a connection or a request, which on a busy machine lengthens the wait. */
+  private static Duration pause(int polls, Duration last) {
+    return Duration.ofMillis(Math.min(1000, 200 + 50L * polls));
   }
 }
