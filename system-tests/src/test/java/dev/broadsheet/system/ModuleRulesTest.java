@@ -170,14 +170,17 @@ class ModuleRulesTest {
 
   /** A native build runs static initializers on the builder's machine. */
   @Test
-  void noConstantDependsOnTheHeap() {
+  void noConstantDependsOnTheHeapTheClockOrChance() {
     assertThat(
             CLASSES.stream()
                 .flatMap(it -> it.getStaticInitializer().stream())
                 .flatMap(it -> it.getMethodCallsFromSelf().stream())
                 .map(it -> it.getTarget().getFullName()))
         .isNotEmpty()
-        .noneMatch(it -> it.startsWith("java.lang.Runtime.") || it.endsWith("RowLimit.bytes()"));
+        .noneMatch(
+            it ->
+                it.matches(
+                    ".*(lang.Runtime\\..*|(RowLimit.bytes|UUID.randomUUID|Instant.now|System.nanoTime)\\(\\))"));
   }
 
   private static void forbid(String module, String... packages) {

@@ -39,12 +39,9 @@ public final class ValueReader {
           .append(DateTimeFormatter.ISO_LOCAL_TIME)
           .toFormatter(Locale.ROOT);
 
-  /**
-   * Comes in the place of a value that is too large. It is random, so no real value is the same.
-   */
-  private static final String STAND_IN = UUID.randomUUID().toString();
+  private static @Nullable String standIn;
 
-  private static final byte[] STAND_IN_BYTES = STAND_IN.getBytes(StandardCharsets.UTF_16LE);
+  private final byte[] standInBytes = standIn().getBytes(StandardCharsets.UTF_16LE);
 
   private final List<String> names;
   private final SqlType[] types;
@@ -55,6 +52,17 @@ public final class ValueReader {
     this.types =
         columns.stream().map(it -> SqlType.parse(it.type().declaration())).toArray(SqlType[]::new);
     this.kinds = columns.stream().map(it -> it.type().kind()).toArray(TypeKind[]::new);
+  }
+
+  /**
+   * Comes in the place of a value that is too large. It is random, so no real value is the same,
+   * and no constant, which a native build would fix.
+   */
+  private static synchronized String standIn() {
+    if (standIn == null) {
+      standIn = UUID.randomUUID().toString();
+    }
+    return standIn;
   }
 
   /** The select list, for the columns of a table with this alias. */
@@ -85,7 +93,7 @@ public final class ValueReader {
    * The server keeps back a value that is certainly too large, since the driver would hold it
    * twice.
    */
-  private static String expression(SqlType type, String column) {
+  private String expression(SqlType type, String column) {
     String value = cast(type, column);
     boolean text = type.kind() == TypeKind.TEXT;
     if (!(text || type.kind() == TypeKind.BINARY) || !Wire.of(type).isLarge()) {
@@ -103,11 +111,11 @@ public final class ValueReader {
                 + ") > "
                 + RowLimit.bytes()
             : "DATALENGTH(" + value + ") > " + RowLimit.bytes();
-    String standIn =
+    String instead =
         text
-            ? "CAST(N'" + STAND_IN + "' AS nvarchar(max))"
-            : "CAST(0x" + HexFormat.of().formatHex(STAND_IN_BYTES) + " AS varbinary(max))";
-    return "CASE WHEN " + tooLarge + " THEN " + standIn + " ELSE " + value + " END";
+            ? "CAST(N'" + standIn() + "' AS nvarchar(max))"
+            : "CAST(0x" + HexFormat.of().formatHex(standInBytes) + " AS varbinary(max))";
+    return "CASE WHEN " + tooLarge + " THEN " + instead + " ELSE " + value + " END";
   }
 
   private static String cast(SqlType type, String column) {
@@ -127,14 +135,14 @@ public final class ValueReader {
     return switch (kinds[column]) {
       case BINARY -> {
         byte[] bytes = row.getBytes(at);
-        yield Arrays.equals(bytes, STAND_IN_BYTES) ? Row.TOO_LARGE : bytes;
+        yield Arrays.equals(bytes, standInBytes) ? Row.TOO_LARGE : bytes;
       }
       case TEXT -> {
         // The session's TEXTSIZE has cut a longer value, to one that is still too large.
         byte[] units = row.getBytes(at);
         yield units == null
             ? null
-            : Arrays.equals(units, STAND_IN_BYTES)
+            : Arrays.equals(units, standInBytes)
                 ? Row.TOO_LARGE
                 : Utf16.toUtf8(units, RowLimit.bytes());
       }
