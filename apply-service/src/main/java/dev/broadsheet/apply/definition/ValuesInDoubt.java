@@ -27,14 +27,27 @@ public final class ValuesInDoubt {
             was ->
                 switch (was.kind()) {
                   case LABEL ->
-                      now.at(was.owner(), was)
-                          .filter(it -> !it.id().equals(was.id()) || !it.body().equals(was.body()))
-                          .isPresent();
+                      now.at(was.owner(), was).filter(it -> !isSame(it, was)).isPresent()
+                          || mayHaveTakenAName(was, before, now);
                   case FIELD ->
                       now.byId(was.id()).isEmpty()
                           && now.members(was.owner()).stream()
                               .anyMatch(it -> !ids.contains(it.id()));
                   default -> false;
                 });
+  }
+
+  /** A renamed label's new name may have been another's in between, if any other has changed. */
+  private static boolean mayHaveTakenAName(Element label, List<Element> before, ElementIndex now) {
+    return now.byId(label.id()).filter(it -> !it.name().equals(label.name())).isPresent()
+        && now.members(label.owner()).stream()
+            .anyMatch(
+                it ->
+                    !it.id().equals(label.id())
+                        && before.stream().noneMatch(was -> isSame(it, was)));
+  }
+
+  private static boolean isSame(Element one, Element other) {
+    return one.id().equals(other.id()) && one.body().equals(other.body());
   }
 }

@@ -166,6 +166,10 @@ public final class Schemas {
     TableName name = layout.name();
     TableVersion version = layout.version();
     KnownTable was = known.find(name).orElse(null);
+    if (was != null && version.wasDroppedBeside(was.version())) {
+      // It had taken the name of a table that may live on.
+      return false;
+    }
     if (version.wasDropped()) {
       return (was == null || was.columns().isEmpty())
           ? (!known.knowsAllArticles() || canHold(layout))

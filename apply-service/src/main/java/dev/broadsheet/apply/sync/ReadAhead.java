@@ -37,6 +37,25 @@ record ReadAhead(PublicationTopics source, Clock clock) {
     read(offset, false, new ObjectSeries(target));
   }
 
+  /** The last definition of each table among the commands that are stored by now. */
+  Map<TableName, TableDefinition> latest(long offset) {
+    DefinitionSeries all = new DefinitionSeries();
+    FrameDecoder decoder = new FrameDecoder();
+    try (TopicReader reader = source.topics().reader(source.commands())) {
+      reader.scan(
+          Math.max(offset, reader.start()),
+          reader.end(),
+          record -> {
+            Frame frame = StoredFrames.parse(record);
+            if (hasOnlyCatalog(frame)) {
+              all.ended = false;
+              decoder.decode(frame, all);
+            }
+          });
+    }
+    return all.tables;
+  }
+
   Refusals.Ahead definitions(long offset, boolean expected) {
     DefinitionSeries series = new DefinitionSeries();
     long reached = read(offset, expected, series);
@@ -44,10 +63,12 @@ record ReadAhead(PublicationTopics source, Clock clock) {
         List.copyOf(series.tables.values()), series.ended, series.all, reached);
   }
 
-  /**
-   * The catalog comes in frames that have no commands, so no others are expanded. Returns the last
-   * one's offset.
-   */
+  /** The catalog comes in frames that have no commands, so no others are expanded. */
+  private static boolean hasOnlyCatalog(Frame frame) {
+    return frame.header().fragment() == null && frame.header().commands() == 0;
+  }
+
+  /** Returns the offset of the last frame that it has expanded. */
   private long read(long offset, boolean expected, Series series) {
     FrameDecoder decoder = new FrameDecoder();
     Instant deadline = clock.instant().plus(expected ? EXPECTING : PATIENCE);
@@ -57,7 +78,7 @@ record ReadAhead(PublicationTopics source, Clock clock) {
       while (clock.instant().isBefore(deadline) || reader.position() < reader.end()) {
         for (ConsumerRecord<byte[], byte[]> record : reader.poll(Duration.ofMillis(200))) {
           Frame frame = StoredFrames.parse(record);
-          if (frame.header().fragment() == null && frame.header().commands() == 0) {
+          if (hasOnlyCatalog(frame)) {
             decoder.decode(frame, series);
             reached = record.offset();
           }

@@ -9,6 +9,7 @@ import dev.broadsheet.apply.schema.Refusals;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.apply.snapshot.PublicationTopics;
 import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableName;
@@ -42,7 +43,9 @@ public abstract class TableWork extends SinkWork {
         boolean mended =
             e.fault().is(Reason.CannotCreateTable)
                 ? createFunctions()
-                : LOST.stream().anyMatch(e.fault()::is) && rebase();
+                : LOST.stream().anyMatch(e.fault()::is)
+                    ? rebase()
+                    : isRefusedRow(e) && leaveOutdatedSnapshot();
         if (!mended) {
           throw sink.givingWay(e);
         }
@@ -98,6 +101,16 @@ public abstract class TableWork extends SinkWork {
         Bookmark.unplaced(
             source.publication().meta().uid(), source.topics().end(source.commands())));
     return true;
+  }
+
+  private static boolean isRefusedRow(ReplicationException e) {
+    return e.getCause() instanceof ReplicationException cause
+        && cause.fault().severity() == Fault.Severity.ROW;
+  }
+
+  private boolean leaveOutdatedSnapshot() {
+    session.rollback();
+    return new OutdatedSnapshot(context.source(), session).leave();
   }
 
   /**

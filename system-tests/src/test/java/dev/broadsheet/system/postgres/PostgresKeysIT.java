@@ -146,4 +146,22 @@ class PostgresKeysIT {
     }
     Await.until(() -> assertThat(publisher.rows(IDENTITY)).containsExactly("d"));
   }
+
+  @ParameterizedTest
+  @MethodSource("dev.broadsheet.system.postgres.Postgres#methods")
+  void rowsThatAreCleanedUpForANewKeyAreNotLookedUpByIt(Postgres engine) throws IOException {
+    Database publisher =
+        engine
+            .newPublisher()
+            .run(
+                "CREATE TABLE t (n int, s text)",
+                "INSERT INTO t VALUES (NULL, 'a'), (1, 'a'), (1, 'b')");
+    try (Pipeline pipeline = new Pipeline(publisher).tables("t")) {
+      Replica replica = pipeline.subscribe(engine.newSubscriber());
+
+      publisher.transaction("DELETE FROM t WHERE s = 'a'", "ALTER TABLE t ADD PRIMARY KEY (n)");
+
+      replica.awaitSame().awaitReady();
+    }
+  }
 }

@@ -360,4 +360,39 @@ class PostgresMigrationsIT extends Contract {
 
     awaitSameSchema(replica).awaitRows("SELECT sound()", "A000").awaitReady();
   }
+
+  @Test
+  void labelThatIsRenamedBeforeATablesTurnInACopyStopsNothing() {
+    publisher.run(
+        "CREATE TYPE mood AS ENUM ('calm')",
+        "CREATE TABLE slow AS SELECT generate_series(1, 600) AS id",
+        "CREATE TABLE t (id int PRIMARY KEY, m mood)",
+        "INSERT INTO t VALUES (1, 'calm')");
+    Replica replica =
+        pipeline
+            .tables("slow", "t")
+            .set("snapshot", Map.of("parallelism", 1, "maxRowsPerSecond", 100))
+            .replica(subscriber)
+            .save();
+    replica.awaitRows("SELECT count(*) FROM t", "0");
+
+    publisher.run("ALTER TYPE mood RENAME VALUE 'calm' TO 'quiet'");
+
+    awaitSameSchema(replica.awaitSame()).awaitReady();
+  }
+
+  @Test
+  void labelWhoseNewNameWasAnothersForAMomentKeepsItsOwnRows() {
+    publisher.run(
+        "CREATE TYPE mood AS ENUM ('a', 'b')", "CREATE TABLE t (id int PRIMARY KEY, m mood)");
+    Replica replica = pipeline.tables("t").subscribe(subscriber);
+
+    publisher.transaction(
+        "ALTER TYPE mood RENAME VALUE 'b' TO 'x'",
+        "INSERT INTO t VALUES (1, 'x')",
+        "ALTER TYPE mood RENAME VALUE 'x' TO 'y'",
+        "ALTER TYPE mood RENAME VALUE 'a' TO 'x'");
+
+    awaitSameSchema(replica).awaitSame().awaitReady();
+  }
 }

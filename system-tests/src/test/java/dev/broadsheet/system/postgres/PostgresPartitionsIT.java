@@ -125,13 +125,16 @@ class PostgresPartitionsIT {
                   "INSERT INTO t VALUES (1, 100)"));
 
       replica.awaitRows("SELECT * FROM t", "1,100", "11,11").awaitReady();
-      assertThat(
-              subscriber
-                  .rows(
-                      "SELECT relname FROM pg_class WHERE relkind = 'r' AND NOT relispartition AND relnamespace = 'public'::regnamespace")
-                  .stream()
-                  .flatMap(it -> subscriber.rows("SELECT * FROM " + it).stream()))
-          .containsExactlyInAnyOrder("1,1", "2,2", "25,25");
+      // A kept table may still be giving up its name.
+      replica.await(
+          () ->
+              assertThat(
+                      subscriber
+                          .rows(
+                              "SELECT relname FROM pg_class WHERE relkind = 'r' AND NOT relispartition AND relnamespace = 'public'::regnamespace")
+                          .stream()
+                          .flatMap(it -> subscriber.rows("SELECT * FROM " + it).stream()))
+                  .containsExactlyInAnyOrder("1,1", "2,2", "25,25"));
     }
 
     @Test
@@ -194,8 +197,8 @@ class PostgresPartitionsIT {
 
     @Test
     void newPartitionsDefinitionAndItsFirstRowMayWaitInKafkaTogether() {
-      publisher.run(TABLE);
-      Replica replica = pipeline.tables("t").subscribe(subscriber);
+      publisher.run(TABLE).run("CREATE TABLE other (id int PRIMARY KEY)");
+      Replica replica = pipeline.tables("t", "other").subscribe(subscriber);
       Replica witness = pipeline.subscribe(engine.newSubscriber());
 
       replica.inOneGroup(
@@ -203,7 +206,9 @@ class PostgresPartitionsIT {
             publisher.run("CREATE TABLE t2 PARTITION OF t FOR VALUES FROM (20) TO (30)");
             witness.awaitRows("SELECT to_regclass('t2')", "t2");
             publisher.run("INSERT INTO t VALUES (21, 21)");
-            witness.awaitSame();
+            // The look that follows the row has no news of its table.
+            publisher.run("CREATE INDEX later ON other (id)");
+            witness.awaitRows("SELECT to_regclass('later')", "later");
           });
 
       replica.awaitSame().awaitReady();

@@ -97,6 +97,24 @@ class PostgresRenamesIT extends Contract {
   }
 
   @Test
+  void droppedTablesChangesStayOutOfTheTableWhoseNameItHadTaken() {
+    publisher.run(
+        "CREATE TABLE a (id int PRIMARY KEY)",
+        "CREATE TABLE b (id int PRIMARY KEY)",
+        "INSERT INTO a VALUES (1)");
+    Replica replica = pipeline.wholeSchema("c").subscribe(subscriber);
+
+    publisher.transaction(
+        "ALTER TABLE a RENAME TO c",
+        "ALTER TABLE b RENAME TO a",
+        "TRUNCATE a",
+        "INSERT INTO a VALUES (2)",
+        "DROP TABLE a");
+
+    replica.awaitSame().awaitReady();
+  }
+
+  @Test
   void firstRowUnderANewNameGetsTheTypeThatItNeeds() {
     publisher.run(
         "CREATE TYPE mood AS ENUM ('calm')", "CREATE TABLE a (id int PRIMARY KEY, m mood)");

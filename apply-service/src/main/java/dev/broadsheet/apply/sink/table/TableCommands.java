@@ -3,6 +3,7 @@ package dev.broadsheet.apply.sink.table;
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.fold.Batch;
 import dev.broadsheet.apply.lifecycle.TableStates;
+import dev.broadsheet.apply.schema.LaterKeys;
 import dev.broadsheet.apply.schema.PartitionRows;
 import dev.broadsheet.apply.sink.FailedCommands;
 import dev.broadsheet.apply.stream.CommandWriter;
@@ -43,6 +44,7 @@ final class TableCommands implements CommandWriter {
   private final ByteBudget.Lease lease;
 
   private final IdentityHashMap<Table, PartitionRows.Route> routes = new IdentityHashMap<>();
+  private final LaterKeys laterKeys;
   private long routedAt;
 
   private FailedCommands failures = new FailedCommands();
@@ -58,6 +60,7 @@ final class TableCommands implements CommandWriter {
     this.sink = sink;
     this.skipped = sink.subscription().requests().skipped();
     this.lease = lease;
+    this.laterKeys = new LaterKeys(sink.session().records(), sink.defined());
   }
 
   @Override
@@ -193,7 +196,7 @@ final class TableCommands implements CommandWriter {
       skip(change, command, transaction, refusal);
       return;
     }
-    if (!admit(change.table(), command)) {
+    if (!admit(change.table(), command) || isLeftForARepair(change)) {
       if (change.table().version().keepsDeleted()
           && sink.session()
               .lifecycle()
@@ -215,6 +218,15 @@ final class TableCommands implements CommandWriter {
     } catch (ReplicationException e) {
       throw refusal(change.table(), command, e);
     }
+  }
+
+  private boolean isLeftForARepair(Change change) {
+    boolean unsure = laterKeys.mayMissItsRow(change);
+    if (unsure) {
+      flush();
+      sink.schemas().resynchronize(change.table().name());
+    }
+    return unsure;
   }
 
   /** A partition may have to be created, which needs its rows to have left a default partition. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param elements for a subscriber of the publisher's engine, each after those that it needs
  * @param outline what a subscriber of another engine goes by instead
  * @param omitted a phrase for each thing of the publisher's table that no subscriber gets
- * @param stamp changes whenever the elements do, even if they are changed back
+ * @param stamp changes whenever the table's own elements do, even if they are changed back
  */
 public record TableDefinition(
     TableName name,

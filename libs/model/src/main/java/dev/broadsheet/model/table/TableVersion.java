@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param table the catalog's number for the table; empty if it was gone by then
  * @param capturePeriod changes whenever the stream may lack some of the table's changes, or selects
  *     other ones
- * @param storage changes when the rows are rewritten
+ * @param storage changes when the rows are rewritten. For a table that was gone, the number that it
+ *     had, if that is known
  * @param definition changes when a column is altered. If both change, values may have, unlogged
  * @param lastId the highest id that a column of the table has had
  * @param exact whether the columns are the layout's own. If not, they may be from later
@@ -63,6 +64,19 @@ public record TableVersion(
       }
       return kind == TypeKind.BINARY ? HexFormat.of().parseHex(text) : text.getBytes(UTF_8);
     }
+  }
+
+  /** For a table that is gone. Takes the number that the catalog had for it. */
+  public static TableVersion dropped(String table) {
+    return new TableVersion("", "", table, "", List.of(), 0, false, false, false);
+  }
+
+  /** Whether it is known to be of a dropped table that was not another version's. */
+  public boolean wasDroppedBeside(TableVersion other) {
+    return wasDropped()
+        && !storage.isEmpty()
+        && !other.table.isEmpty()
+        && !storage.equals(other.table);
   }
 
   public Optional<ColumnVersion> column(String name) {

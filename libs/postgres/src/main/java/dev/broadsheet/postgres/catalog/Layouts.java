@@ -14,10 +14,12 @@ import java.util.Optional;
 public final class Layouts {
   public static final String ENGINE = "postgresql";
 
+  /** A lone default partition has no constraint. Nor has one that has just been detached. */
   private static final String PARTITION =
       """
       SELECT pg_get_partkeydef(i.inhparent), pg_get_expr(c.relpartbound, c.oid),
-             coalesce(pg_get_partition_constraintdef(c.oid), 'true'), c.oid || '/' || i.xmin
+             coalesce(pg_get_partition_constraintdef(c.oid), CASE pg_get_expr(c.relpartbound, c.oid) WHEN 'DEFAULT' THEN 'true' ELSE '' END),
+             c.oid || '/' || i.xmin
       FROM pg_class c JOIN pg_inherits i ON i.inhrelid = c.oid
       WHERE c.oid = ?::oid AND c.relispartition
       """;

@@ -124,7 +124,8 @@ final class LoggedTables {
             columns,
             Layouts.indexes(columns, key),
             Layouts.computed(catalog, oid),
-            List.of()),
+            List.of(),
+            wasPartition ? TableVersion.UNKNOWN : TableVersion.dropped(Long.toString(oid))),
         wasPartition
             ? plan.selections().isEmpty() && table.isEmpty()
             : table.isEmpty() && plan.matches(name));

@@ -1,0 +1,62 @@
+package dev.broadsheet.apply.schema;
+
+import dev.broadsheet.apply.state.StateRecords;
+import dev.broadsheet.model.change.Change;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableVersion;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Finds the changes that name their rows by a key which the table may not have had yet. Where the
+ * log has whole old rows, capture takes the key from the catalog as it is later; and a migration
+ * that adds a key often first deletes the rows that would break it.
+ */
+public final class LaterKeys {
+  private final StateRecords records;
+  private final DefinedTables defined;
+  private final Set<Table> sure = Collections.newSetFromMap(new IdentityHashMap<>());
+  private long sureAt;
+
+  public LaterKeys(StateRecords records, DefinedTables defined) {
+    this.records = records;
+    this.defined = defined;
+  }
+
+  public boolean mayMissItsRow(Change change) {
+    Table layout = change.table();
+    if (layout.key().isEmpty()
+        || !(change instanceof Change.Update || change instanceof Change.Delete)) {
+      return false;
+    }
+    if (sureAt != records.version()) {
+      sureAt = records.version();
+      sure.clear();
+    }
+    if (sure.contains(layout)) {
+      return false;
+    }
+    if (layout.version().columns().stream().anyMatch(TableVersion.ColumnVersion::hasOldValue)) {
+      TableDefinition reached = defined.of(layout.name()).reached();
+      if (reached != null && !reached.stamp().isEmpty() && !hasKey(reached, layout)) {
+        return true;
+      }
+    }
+    sure.add(layout);
+    return false;
+  }
+
+  /** A partition may have a key of its own. */
+  private static boolean hasKey(TableDefinition table, Table layout) {
+    return Stream.concat(
+            table.parts().stream().map(Table::keyNames),
+            table.elements().stream()
+                .filter(it -> !layout.partitions().isEmpty() && it.refusesDuplicates())
+                .map(Element::columns))
+        .anyMatch(it -> !it.isEmpty() && layout.keyNames().containsAll(it));
+  }
+}
