@@ -57,16 +57,14 @@ public final class KnownTables {
 
   /** Takes what gives it the table of an earlier name, too. */
   boolean admit(Table layout, Consumer<Table> rename, Predicate<Table> follow) {
-    if (admittedAt != records.version()) {
-      admitted.clear();
-    }
+    forgetOldVerdicts();
     Boolean verdict = admitted.get(layout);
     if (verdict == null) {
       rename.accept(layout);
       if (!layout.version().lacksChanges()) {
         lapseOtherNames(layout);
       }
-      admittedAt = records.version();
+      forgetOldVerdicts();
       verdict =
           lifecycle.tables().need(layout.name()).isEmpty()
               && !requestIfNew(layout)
@@ -74,6 +72,13 @@ public final class KnownTables {
       admitted.put(layout, verdict);
     }
     return verdict;
+  }
+
+  private void forgetOldVerdicts() {
+    if (admittedAt != records.version()) {
+      admittedAt = records.version();
+      admitted.clear();
+    }
   }
 
   private boolean requestIfNew(Table layout) {

@@ -50,8 +50,11 @@ public final class LaterKeys {
     return false;
   }
 
-  /** A partition may have a key of its own. */
+  /** A partition may have a key of its own, which an outline does not list. */
   private static boolean hasKey(TableDefinition table, Table layout) {
+    if (!layout.partitions().isEmpty() && table.hasOnlyOutline()) {
+      return true;
+    }
     return Stream.concat(
             table.parts().stream().map(Table::keyNames),
             table.elements().stream()

@@ -7,6 +7,8 @@ import dev.broadsheet.apply.snapshot.PublicationTopics;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.engine.connection.Pause;
+import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
@@ -29,10 +31,10 @@ record OutdatedSnapshot(PublicationTopics source, ApplySession session) {
   private static final Duration WITHOUT_ROWS = Duration.ofSeconds(15);
 
   /** After a rollback. Returns whether a table has been altered, and is to get another snapshot. */
-  boolean leave() {
+  boolean leave(Fault refusal) {
     LifecycleStore lifecycle = session.lifecycle();
     Sync sync = lifecycle.tables().sync();
-    if (sync == null || sync.kind() == Sync.Kind.VALIDATION) {
+    if (sync == null || (sync.kind() != Sync.Kind.COPY && !refusal.is(Reason.CannotMend))) {
       return false;
     }
     boolean copies = sync.kind() == Sync.Kind.COPY;

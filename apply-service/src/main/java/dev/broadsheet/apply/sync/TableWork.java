@@ -26,6 +26,7 @@ public abstract class TableWork extends SinkWork {
 
   protected final TableSink sink;
   private boolean rebased;
+  private int snapshotsLeft = 3;
 
   protected TableWork(SessionContext context, TableSink sink, Situation.Wanted wanted) {
     super(context, sink.session(), sink, wanted);
@@ -45,7 +46,7 @@ public abstract class TableWork extends SinkWork {
                 ? createFunctions()
                 : LOST.stream().anyMatch(e.fault()::is)
                     ? rebase()
-                    : isRefusedRow(e) && leaveOutdatedSnapshot();
+                    : isRefusedRow(e) && leaveOutdatedSnapshot(e.fault());
         if (!mended) {
           throw sink.givingWay(e);
         }
@@ -108,9 +109,10 @@ public abstract class TableWork extends SinkWork {
         && cause.fault().severity() == Fault.Severity.ROW;
   }
 
-  private boolean leaveOutdatedSnapshot() {
+  /** Only a few times, since a table that keeps changing would hide another cause for ever. */
+  private boolean leaveOutdatedSnapshot(Fault refusal) {
     session.rollback();
-    return new OutdatedSnapshot(context.source(), session).leave();
+    return snapshotsLeft-- > 0 && new OutdatedSnapshot(context.source(), session).leave(refusal);
   }
 
   /**

@@ -89,8 +89,10 @@ class PostgresMigrationsIT extends Contract {
     subscriber.run("DELETE FROM t WHERE id = 9");
 
     publisher.run(
+        "ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'", "UPDATE t SET s = 1 WHERE id = 1");
+    replica.awaitRows("SELECT m FROM t", "blue");
+    publisher.run(
         "ALTER TYPE mood ADD VALUE 'calm' BEFORE 'fine'",
-        "ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'",
         "ALTER DOMAIN small DROP CONSTRAINT below",
         "ALTER DOMAIN small ADD CONSTRAINT under CHECK (VALUE < 100)",
         "ALTER TYPE pair ADD ATTRIBUTE b text",
