@@ -54,6 +54,7 @@
     <google-java-format.version>1.28.0</google-java-format.version>
     <nullaway.version>0.13.8</nullaway.version>
     <!-- For unit tests. The modules that have Quarkus name its own. -->
+    <argLine/>
     <log.manager>java.util.logging.LogManager</log.manager>
     <!-- An image's tag is the version for a native build, and has this after it for a JVM's. -->
     <image.suffix>-jvm</image.suffix>
@@ -197,7 +198,7 @@
           <version>${surefire.version}</version>
           <configuration>
             <!-- These runs are too short for the optimising compiler to pay. -->
-            <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <argLine>@{argLine} -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
             <systemPropertyVariables>
               <java.util.logging.manager>${log.manager}</java.util.logging.manager>
             </systemPropertyVariables>
