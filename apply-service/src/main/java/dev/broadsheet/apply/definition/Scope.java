@@ -46,6 +46,7 @@ public enum Scope {
     boolean drops = step.action() == SchemaStep.Action.DROP;
     if (this == WHOLE
         || staged.stage() == SchemaDiff.Stage.DROP_UNUSED
+        || (!drops && step.kind() == Element.Kind.PARENT)
         || (drops && step.kind() == Element.Kind.COLUMN)) {
       return false;
     }

@@ -79,24 +79,35 @@ final class Handover {
             .orElse(joined);
   }
 
-  /**
-   * Takes back every worker's tables as they are. The stream has passed their commands, so each
-   * needs a snapshot.
-   */
+  /** Takes back every worker's tables as they are. */
   static State dissolve(State state) {
-    TableStates tables = state.tables();
+    State left = state;
     for (Assignment worker : state.workers()) {
-      TableStates theirs = abandonSync(worker.states());
-      tables =
-          tables
-              .with(worker.tables(), TableStates.Need.RESYNC)
-              .withUnindexed(
-                  Stream.concat(tables.unindexed().stream(), theirs.unindexed().stream()).toList());
-      for (TableStates.Need need : TableStates.Need.values()) {
-        tables = tables.with(theirs.needing(need::equals), need);
-      }
+      left = takeBack(left, worker);
     }
-    return state.with(tables).withWorkers(List.of());
+    return left;
+  }
+
+  /**
+   * For a worker that will not finish. The stream has passed its tables' commands, so each needs a
+   * snapshot.
+   */
+  static State takeBack(State state, Assignment worker) {
+    TableStates theirs = abandonSync(worker.states());
+    TableStates tables =
+        state
+            .tables()
+            .with(worker.tables(), TableStates.Need.RESYNC)
+            .withUnindexed(
+                Stream.concat(state.tables().unindexed().stream(), theirs.unindexed().stream())
+                    .toList());
+    for (TableStates.Need need : TableStates.Need.values()) {
+      tables = tables.with(theirs.needing(need::equals), need);
+    }
+    return state
+        .with(tables)
+        .withWorkers(
+            state.workers().stream().filter(it -> it.worker() != worker.worker()).toList());
   }
 
   /** The tables of a copy that is given up still need one. It must not be a copy of them all. */

@@ -50,7 +50,10 @@ public final class Lifecycle {
   public static Decision next(State stored, Situation situation) {
     State state = stored;
     for (Assignment worker : situation.finished()) {
-      state = Handover.join(state, worker, situation);
+      state =
+          worker.onlyCatchesUp()
+              ? Handover.join(state, worker, situation)
+              : Handover.takeBack(state, worker);
     }
     state = RequestRules.take(state, situation);
     state = withoutOutdatedSync(withinAbilities(state, situation), situation);

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param newOrder names a snapshot of some tables, or for null of all
  * @param tiedTo the tables that a checked foreign key ties to any of some, those included. A sync
  *     worker is told only of its own
- * @param finished the sync workers that have stopped for good, at or past the bookmark
+ * @param finished the sync workers that have stopped for good: at or past the bookmark, or with
+ *     work left that needs other tables
  */
 public record Situation(
     Instant now,

@@ -115,6 +115,31 @@ public final class Carrier {
   <T> T pass(TableDefinition definition, boolean whole, Function<SchemaPass, T> work) {
     TableName name = definition.name();
     boolean created = whole ? !definition.standsAlone() : isCreated(name);
+    SchemaPass pass = begin(definition, whole, created);
+    // What its statements take along in the tables that inherit from it is not the user's doing.
+    Map<TableName, SchemaPass> descendants = new HashMap<>();
+    if (whole && pass.existing().table().isPresent()) {
+      for (TableName it : defined.descendants(name)) {
+        defined
+            .of(it)
+            .latest()
+            .filter(any -> session.lifecycle().handles(it))
+            .ifPresent(own -> descendants.put(it, begin(own, true, true)));
+      }
+    }
+    try {
+      T result = work.apply(pass);
+      defined.update(name, it -> it.made(created, pass.carried()));
+      descendants.forEach(this::noteChanges);
+      return result;
+    } catch (ReplicationException e) {
+      failedWays.clear();
+      throw e;
+    }
+  }
+
+  private SchemaPass begin(TableDefinition definition, boolean whole, boolean created) {
+    TableName name = definition.name();
     Carried before = defined.of(name).carried();
     Neighbours neighbours = defined.neighbours(name);
     SchemaEditor editor = subscriber.schema().editor();
@@ -123,20 +148,15 @@ public final class Carrier {
             withPresentParents(mapping.of(definition)),
             id -> neighbours.have(id) || before.own().anyMatch(it -> it.id().equals(id)));
     boolean unrecorded = whole && created && before.links().isEmpty() && known.owns(name);
-    SchemaPass pass =
-        new SchemaPass(
-            editor,
-            whole ? local : typesOf(local),
-            unrecorded ? null : before,
-            neighbours,
-            failedWays);
-    try {
-      T result = work.apply(pass);
-      defined.update(name, it -> it.made(created, pass.carried()));
-      return result;
-    } catch (ReplicationException e) {
-      failedWays.clear();
-      throw e;
+    return new SchemaPass(
+        editor, whole ? local : typesOf(local), unrecorded ? null : before, neighbours, failedWays);
+  }
+
+  private void noteChanges(TableName table, SchemaPass pass) {
+    Carried before = pass.carried();
+    pass.alter(() -> {});
+    if (!pass.carried().equals(before)) {
+      defined.update(table, it -> it.made(true, pass.carried()).beingDue(true));
     }
   }
 

@@ -2,6 +2,7 @@ package dev.broadsheet.apply.schema;
 
 import dev.broadsheet.apply.definition.Carried;
 import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
@@ -65,6 +66,21 @@ public record DefinedTable(
   /** The latest, unless the subscriber's table has been brought to it. */
   Optional<TableDefinition> uncarried() {
     return latest().filter(any -> upcoming != null || due);
+  }
+
+  /** What its copy inherits from. */
+  List<Element> ownParents() {
+    return carried.own().filter(it -> it.kind() == Element.Kind.PARENT).toList();
+  }
+
+  /** Takes the subscriber's element. */
+  DefinedTable withoutParent(Element parent) {
+    return made(
+        wasCreated(),
+        carried.with(
+            carried.links().stream()
+                .filter(it -> it.own() == null || !it.own().id().equals(parent.id()))
+                .toList()));
   }
 
   DefinedTable named(TableName next) {

@@ -11,9 +11,10 @@ import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.runtime.secret.Engines;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
@@ -92,38 +93,62 @@ public final class DefinedTables {
 
   /** The tables that one inherits from, as far as it has been told. */
   public List<TableName> parents(TableName table) {
-    return of(table).latest().stream()
-        .flatMap(it -> it.all(Element.Kind.PARENT).stream())
-        .map(Element::qualifiedName)
-        .toList();
+    return of(table).latest().map(TableDefinition::parents).orElse(List.of());
   }
 
-  /** The tables that one inherits from or that inherit from it, however remotely, and itself. */
+  /**
+   * The subscriber's tables that one inherits from or that inherit from it, however remotely, and
+   * itself.
+   */
   public Set<TableName> family(TableName table) {
-    Set<TableName> family = new LinkedHashSet<>(List.of(table));
-    for (int size = 0; size < family.size(); ) {
-      size = family.size();
-      for (DefinedTable it : all()) {
-        it.carried().links().stream()
-            .filter(link -> link.source().kind() == Element.Kind.PARENT && link.own() != null)
-            .flatMap(
-                link ->
-                    all().stream()
-                        .filter(
-                            parent ->
-                                parent
-                                    .carried()
-                                    .own()
-                                    .anyMatch(
-                                        own ->
-                                            own.kind() == Element.Kind.TABLE
-                                                && own.number().equals(link.own().number()))))
-            .map(parent -> List.of(it.name(), parent.name()))
-            .filter(pair -> !Collections.disjoint(pair, family))
-            .forEach(family::addAll);
+    return reachable(table, true);
+  }
+
+  /** The subscriber's tables that inherit from one, however remotely. */
+  List<TableName> descendants(TableName table) {
+    return reachable(table, false).stream().skip(1).toList();
+  }
+
+  private Set<TableName> reachable(TableName table, boolean upwards) {
+    Set<TableName> found = new LinkedHashSet<>(List.of(table));
+    for (int size = 0; size < found.size(); ) {
+      size = found.size();
+      for (Descent it : descents()) {
+        if (found.contains(it.parent()) || (upwards && found.contains(it.child()))) {
+          found.addAll(List.of(it.parent(), it.child()));
+        }
       }
     }
-    return family;
+    return found;
+  }
+
+  private record Descent(TableName parent, TableName child) {}
+
+  private List<Descent> descents() {
+    List<Descent> descents = new ArrayList<>();
+    for (DefinedTable child : all()) {
+      child
+          .ownParents()
+          .forEach(
+              own ->
+                  copiedTo(own)
+                      .ifPresent(it -> descents.add(new Descent(it.name(), child.name()))));
+    }
+    return descents;
+  }
+
+  /** The table whose copy another of the subscriber's inherits from. */
+  Optional<DefinedTable> copiedTo(Element parent) {
+    return all().stream()
+        .filter(
+            table ->
+                table
+                    .carried()
+                    .own()
+                    .anyMatch(
+                        it ->
+                            it.kind() == Element.Kind.TABLE && it.number().equals(parent.number())))
+        .findAny();
   }
 
   DefinedTable of(TableName table) {

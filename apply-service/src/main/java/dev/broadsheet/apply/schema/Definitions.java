@@ -160,7 +160,21 @@ public final class Definitions {
               whole || defined.of(name).wasCreated());
         });
     if (!defined.of(name).due()) {
+      if (!whole && defined.of(name).wasCreated()) {
+        carryParents(definition);
+      }
       partitions.takeInNew(definition);
+    }
+  }
+
+  /** Which rows a parent has depends on this, so it follows even where only columns do. */
+  private void carryParents(TableDefinition definition) {
+    TableName name = definition.name();
+    if (!definition.parents().isEmpty() || !defined.of(name).ownParents().isEmpty()) {
+      SchemaPass.Steps steps =
+          carrier.steps(name, true, it -> it.kind() == Element.Kind.PARENT, any -> false);
+      carrier.pass(
+          definition, true, pass -> conclude(name, pass, pass.run(Scope.WHOLE, steps), true));
     }
   }
 
@@ -172,7 +186,10 @@ public final class Definitions {
     return changed;
   }
 
-  /** Once it has been loosened for a later definition, a table waits for that one. */
+  /**
+   * Once it has been loosened for a later definition, a table waits for that one. A parent waits
+   * for its children to be in the same session.
+   */
   private boolean isReady(DefinedTable table) {
     TableDefinition definition = table.reached();
     if (definition == null || table.upcoming() != null || !lifecycle.handles(table.name())) {
@@ -181,6 +198,7 @@ public final class Definitions {
     return definition.standsAlone()
         ? carrier.followsSequences()
         : lifecycle.tables().need(table.name()).isEmpty()
+            && defined.descendants(table.name()).stream().allMatch(lifecycle::handles)
             && definition.all(Element.Kind.STATEMENT).isEmpty()
             && known
                 .find(table.name())

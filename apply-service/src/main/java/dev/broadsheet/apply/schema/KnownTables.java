@@ -171,6 +171,11 @@ public final class KnownTables {
     return find(table).isPresent();
   }
 
+  /** Whether a table is the subscription's, and its changes are still coming. */
+  public boolean isReceiving(TableName table) {
+    return find(table).filter(it -> !it.version().lacksChanges()).isPresent();
+  }
+
   /** Whether a table is in a snapshot's layout. */
   public boolean isAt(Table layout) {
     return find(layout.name()).filter(it -> it.version().equals(layout.version())).isPresent();

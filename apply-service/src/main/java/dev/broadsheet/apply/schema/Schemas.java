@@ -44,6 +44,7 @@ public final class Schemas {
   private final DefinedTables defined;
   private final Carrier carrier;
   private final Renames renames;
+  private final Inheritance inheritance;
 
   public Schemas(
       Subscriber subscriber,
@@ -55,7 +56,9 @@ public final class Schemas {
       Obstacles obstacles,
       DefinedTables defined,
       Carrier carrier,
-      Renames renames) {
+      Renames renames,
+      Inheritance inheritance) {
+    this.inheritance = inheritance;
     this.claims = claims;
     this.shares = shares;
     this.obstacles = obstacles;
@@ -227,13 +230,11 @@ public final class Schemas {
     if (touchesEveryRow(change, layout) && shares.othersColumns(name).isPresent()) {
       return refuse(name);
     }
-    if (!change.isEmpty()
-        && (defined.family(name).size() > 1
-            || (!change.added().isEmpty() && lacksGenerated(layout)))) {
-      return refuse(name);
-    }
     if (!change.isEmpty()) {
       flush.run();
+      if (inheritance.hasRelatives(name) || (!change.added().isEmpty() && lacksGenerated(layout))) {
+        return refuse(name);
+      }
       SubscriberColumns columns = subscriber.schema().columns(mapping.of(layout));
       // Nothing is known of the values in a column that somebody has added here already.
       if (change.added().stream()
@@ -317,8 +318,7 @@ public final class Schemas {
             .map(defined::family)
             .filter(it -> it.size() > 1)
             .flatMap(Set::stream)
-            .filter(
-                it -> known.find(it).filter(table -> !table.version().lacksChanges()).isPresent());
+            .filter(known::isReceiving);
     return Stream.of(byKeys, byInheritance, renames.tiedTo(tables).stream())
         .flatMap(it -> it)
         .distinct()

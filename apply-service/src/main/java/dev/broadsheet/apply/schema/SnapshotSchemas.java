@@ -30,6 +30,7 @@ public final class SnapshotSchemas {
   private final Schemas schemas;
   private final Renames renames;
   private final PartitionRows partitions;
+  private final Inheritance inheritance;
 
   public SnapshotSchemas(
       Subscriber subscriber,
@@ -40,7 +41,9 @@ public final class SnapshotSchemas {
       Carrier carrier,
       Schemas schemas,
       Renames renames,
-      PartitionRows partitions) {
+      PartitionRows partitions,
+      Inheritance inheritance) {
+    this.inheritance = inheritance;
     this.subscriber = subscriber;
     this.lifecycle = lifecycle;
     this.defined = defined;
@@ -58,6 +61,7 @@ public final class SnapshotSchemas {
    */
   public void name(List<TableDefinition> articles) {
     articles.forEach(renames::follow);
+    articles.forEach(inheritance::detachFromFormerParents);
     for (TableDefinition article : articles) {
       TableName name = article.name();
       if (known.owns(name)) {
@@ -114,21 +118,39 @@ public final class SnapshotSchemas {
     }
   }
 
-  /** Creates a table, with what it needs before its rows. */
-  public void create(TableDefinition article, Position position) {
+  /**
+   * Creates a table, with what it needs before its rows. Returns false if it cannot take them: a
+   * child whose parents are at another moment gets only their columns, until it is resynchronised
+   * with them.
+   */
+  public boolean create(TableDefinition article, Position position) {
     TableName name = article.name();
     known.forget(name);
     partitions.freeNames(article);
     defined.update(name, it -> it.made(true, it.carried()));
+    TableDefinition creatable = inheritance.creatable(article);
+    boolean fits = creatable.all(Element.Kind.COLUMN).equals(article.all(Element.Kind.COLUMN));
     carrier.pass(
-        article,
+        creatable,
         true,
         pass -> pass.run(Scope.CREATE, carrier.steps(name, true, any -> true, any -> false)));
     hold(article, position);
+    if (!fits) {
+      known.remember(name, subscriber.schema().describe(mapping.of(name)), TableVersion.UNKNOWN);
+    }
+    return fits;
   }
 
-  /** Brings a table that exists to a snapshot's columns, and commits. Its values may be lost. */
-  public void align(TableDefinition article, Position position) {
+  /**
+   * Brings a table that exists to a snapshot's columns, and commits. Its values may be lost.
+   * Returns false if it has to wait for a snapshot of its whole family.
+   *
+   * @param together all the tables that are brought to this snapshot, parents first
+   */
+  public boolean align(TableDefinition article, Position position, Set<TableName> together) {
+    if (!inheritance.mayAlign(article, together)) {
+      return false;
+    }
     TableName name = article.name();
     boolean ours = known.owns(name) || defined.of(name).wasCreated();
     if (!ours) {
@@ -136,7 +158,8 @@ public final class SnapshotSchemas {
     }
     boolean whole = ours && carrier.follows(name) && article.all(Element.Kind.STATEMENT).isEmpty();
     // A new label cannot be used in the transaction that adds it.
-    carrier.inTransaction(
+    inheritance.alter(
+        name,
         () -> {
           if (known.owns(name)) {
             partitions.setAsideGone(article);
@@ -147,15 +170,22 @@ public final class SnapshotSchemas {
               pass ->
                   pass.run(Scope.LOOSEN, carrier.steps(name, whole, any -> true, any -> false)));
         });
-    carrier.inTransaction(
+    boolean[] aligned = {false};
+    inheritance.alter(
+        name,
         () -> {
-          if (known.owns(name)) {
-            article.parts().stream()
-                .findFirst()
-                .ifPresent(layout -> schemas.align(layout, whole ? article : null));
+          // It may have got a child since the last commit.
+          aligned[0] = inheritance.mayAlign(article, together);
+          if (aligned[0]) {
+            if (known.owns(name)) {
+              article.parts().stream()
+                  .findFirst()
+                  .ifPresent(layout -> schemas.align(layout, whole ? article : null));
+            }
+            hold(article, position);
           }
-          hold(article, position);
         });
+    return aligned[0];
   }
 
   /** Whether nothing but its partitions can keep a table from taking a snapshot's rows. */

@@ -22,6 +22,7 @@ import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -283,6 +284,11 @@ public final class Applier {
     @Override
     public void definitionsRead(boolean all) {
       writer.definitionsRead();
+    }
+
+    @Override
+    public void tableIds(Set<String> ids) {
+      writer.tableIds(ids, it -> filter.start(it).isAfter(previous));
     }
 
     @Override

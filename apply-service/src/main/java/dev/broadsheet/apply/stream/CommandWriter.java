@@ -11,7 +11,9 @@ import dev.broadsheet.model.table.TableDefinition;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +62,14 @@ public interface CommandWriter {
 
   /** Takes word that capture has looked at the definitions. */
   default void definitionsRead() {}
+
+  /**
+   * Takes the ids of all published tables.
+   *
+   * @param copiedLater whether a table's copy is from after this point, so that it may be too new
+   *     to be among them
+   */
+  default void tableIds(Set<String> ids, Predicate<Table> copiedLater) {}
 
   default void sequences(Map<String, BigInteger> values) {}
 

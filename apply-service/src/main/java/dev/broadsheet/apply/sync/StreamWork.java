@@ -61,6 +61,7 @@ public final class StreamWork extends TableWork {
     session.records().reload();
     stopped.forEach(sink.keys()::adopt);
     sink.afterNewTables();
+    sink.inheritance().attachToNewParents();
     sink.definitions().retrySoon();
     sink.shares().reviewSoon();
     return session.lifecycle().state().workers().stream()

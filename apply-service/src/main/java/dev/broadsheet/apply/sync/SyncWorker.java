@@ -4,6 +4,7 @@ import dev.broadsheet.apply.lifecycle.Assignment;
 import dev.broadsheet.apply.lifecycle.Check;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.Situation;
+import dev.broadsheet.apply.schema.Inheritance;
 import dev.broadsheet.apply.sink.Articles;
 import dev.broadsheet.apply.sink.table.TableSink;
 import dev.broadsheet.apply.state.StateRecords;
@@ -53,6 +54,7 @@ final class SyncWorker implements AutoCloseable {
   private volatile @Nullable Fault finalFault;
   private volatile boolean closed;
   private volatile boolean following;
+  private volatile boolean gaveUp;
   private volatile Instant recoveredAt = Instant.MAX;
   private Instant nextHandover = Instant.MIN;
   private @Nullable Bookmark target;
@@ -70,14 +72,18 @@ final class SyncWorker implements AutoCloseable {
   }
 
   /**
-   * For the stream, between its transactions. Returns whether the worker has stopped for good, at
-   * or past the stream's place. Throws the worker's fault if that is final.
+   * For the stream, between its transactions. Returns whether the worker has stopped for good: at
+   * or past the stream's place, or before work that it cannot do. Throws the worker's fault if that
+   * is final.
    */
   synchronized boolean stopAt(Bookmark stream) {
     Instant now = context.clock().instant();
     Fault fault = finalFault;
     if (fault != null) {
       throw fault.exception();
+    }
+    if (gaveUp) {
+      return true;
     }
     if (now.isAfter(recoveredAt)) {
       recoveredAt = Instant.MAX;
@@ -123,6 +129,9 @@ final class SyncWorker implements AutoCloseable {
         attempt();
         return;
       } catch (InterruptedException e) {
+        return;
+      } catch (Inheritance.FamilyDivided e) {
+        gaveUp = true;
         return;
       } catch (RuntimeException | Error e) {
         following = false;

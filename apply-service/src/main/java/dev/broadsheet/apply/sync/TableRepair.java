@@ -9,6 +9,7 @@ import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.Sync;
 import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.report.Reporter;
+import dev.broadsheet.apply.schema.Inheritance;
 import dev.broadsheet.apply.share.Share;
 import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.apply.sink.table.TableSink;
@@ -21,6 +22,7 @@ import dev.broadsheet.apply.validate.ComparedTable;
 import dev.broadsheet.apply.validate.Comparison;
 import dev.broadsheet.apply.validate.Findings;
 import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.SubscriberSchema;
 import dev.broadsheet.engine.subscriber.SubscriberView;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.table.Column;
@@ -92,7 +94,7 @@ public final class TableRepair {
                       .noneMatch(it -> it.highest().isAfter(session.durable().position())));
       SnapshotFeed.Opening snapshot = opening.get();
       List<ComparedTable> wanted =
-          snapshot.articles().stream()
+          Inheritance.parentsFirst(snapshot.articles()).stream()
               .filter(it -> !it.parts().isEmpty())
               .map(
                   it ->
@@ -140,8 +142,13 @@ public final class TableRepair {
       return tables.stream().filter(it -> preparePartition(it, article.apply(it))).toList();
     }
     sink.snapshots().name(tables.stream().map(article).toList());
+    Set<TableName> together = tables.stream().map(ComparedTable::name).collect(toSet());
+    // A parent's columns change in its children too.
+    Map<TableName, List<Column>> before =
+        tables.stream().collect(toMap(ComparedTable::name, this::storedColumns));
     return tables.stream()
-        .flatMap(it -> prepare(it, article.apply(it), snapshot.position()).stream())
+        .filter(it -> align(it, article.apply(it), snapshot.position(), together))
+        .map(it -> withAdded(it, requireNonNull(before.get(it.name()))))
         .toList();
   }
 
@@ -158,9 +165,9 @@ public final class TableRepair {
     return true;
   }
 
-  /** Brings a table to the snapshot's layout, unless it needs a copy. */
-  private Optional<ComparedTable> prepare(
-      ComparedTable table, TableDefinition article, Position position) {
+  /** Brings a table to the snapshot's layout, unless it needs a copy or another snapshot. */
+  private boolean align(
+      ComparedTable table, TableDefinition article, Position position, Set<TableName> together) {
     TableName name = table.name();
     if (!sink.subscriber().schema().exists(table.target().name())
         || (sink.known().knowsAllArticles() && !sink.known().owns(name))) {
@@ -168,28 +175,33 @@ public final class TableRepair {
     }
     // Its layout is about to say that it is up to date.
     lifecycle.require(List.of(name), TableStates.Need.RESYNC);
-    if (!lifecycle.tables().need(name).equals(Optional.of(TableStates.Need.RESYNC))) {
-      return Optional.empty();
+    if (!lifecycle.tables().need(name).equals(Optional.of(TableStates.Need.RESYNC))
+        || !sink.snapshots().align(article, position, together)) {
+      return false;
     }
-    List<Column> before = storedColumns(table);
-    sink.snapshots().align(article, position);
     if (table.counted()) {
       sink.shares().takeOver(name);
     }
-    return Optional.of(
-        table.withAdded(
-            storedColumns(table).stream()
-                .filter(
-                    it ->
-                        before.stream()
-                            .noneMatch(
-                                old -> old.name().equals(it.name()) && it.type().holds(old.type())))
-                .map(Column::name)
-                .toList()));
+    return true;
+  }
+
+  private ComparedTable withAdded(ComparedTable table, List<Column> before) {
+    return table.withAdded(
+        storedColumns(table).stream()
+            .filter(
+                it ->
+                    before.stream()
+                        .noneMatch(
+                            old -> old.name().equals(it.name()) && it.type().holds(old.type())))
+            .map(Column::name)
+            .toList());
   }
 
   private List<Column> storedColumns(ComparedTable table) {
-    return sink.subscriber().schema().describe(table.target().name());
+    SubscriberSchema schema = sink.subscriber().schema();
+    return schema.exists(table.target().name())
+        ? schema.describe(table.target().name())
+        : List.of();
   }
 
   private List<Share> shares(List<ComparedTable> tables) {

@@ -75,6 +75,23 @@ class LifecycleTest {
     assertThat(next.tables().need(A)).contains(TableStates.Need.RESYNC);
   }
 
+  @Test
+  void tablesOfAWorkerThatGivesUpAreAssignedAgainWithTheirFamily() {
+    Assignment gaveUp =
+        worker(A).with(TableStates.NONE.with(List.of(A), TableStates.Need.COPY), null);
+    State stored = State.of(TableStates.NONE, null).withWorkers(List.of(gaveUp));
+
+    State next = Lifecycle.next(stored, situation(List.of(A, B), List.of(gaveUp))).state();
+
+    assertThat(next.workers())
+        .singleElement()
+        .satisfies(
+            it -> {
+              assertThat(it.tables()).containsExactly(A, B);
+              assertThat(it.states().need(A)).contains(TableStates.Need.COPY);
+            });
+  }
+
   private static Assignment worker(TableName table) {
     return new Assignment(1, List.of(table), Simulation.bookmark(7, 5), TableStates.NONE, null);
   }

@@ -1,9 +1,11 @@
 package dev.broadsheet.capture.log;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.engine.publisher.ChangeStream;
 import dev.broadsheet.engine.publisher.DefinitionSource;
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.frame.CatalogEntries;
@@ -18,7 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts the articles' definitions into the stream, each twice.
@@ -44,6 +49,8 @@ final class DefinitionAnnouncer {
   private final Map<TableName, Instant> unreached = new HashMap<>();
   private final Map<String, BigInteger> values = new HashMap<>();
   private final Set<TableName> tooLarge = new LinkedHashSet<>();
+  private Set<String> tableIds = Set.of();
+  private @Nullable Instant tableIdsFound;
   private Instant passed = Instant.MIN;
   private Instant lastLook = Instant.EPOCH;
   private Instant lastValues = Instant.EPOCH;
@@ -77,7 +84,7 @@ final class DefinitionAnnouncer {
   }
 
   boolean awaitsProbe() {
-    return all || !unreached.isEmpty();
+    return all || !unreached.isEmpty() || tableIdsFound != null;
   }
 
   void passed(ChangeStream.Passed probe) {
@@ -96,7 +103,10 @@ final class DefinitionAnnouncer {
 
   boolean isDue() {
     Instant now = clock.instant();
-    boolean urgent = all || unreached.values().stream().anyMatch(passed::isAfter);
+    boolean urgent =
+        all
+            || Stream.concat(unreached.values().stream(), Stream.ofNullable(tableIdsFound))
+                .anyMatch(passed::isAfter);
     return !now.isBefore(notBefore)
         && (urgent || !now.isBefore(lastLook.plus(unaccounted ? BUSY : IDLE)));
   }
@@ -149,12 +159,32 @@ final class DefinitionAnnouncer {
         unreached.remove(table.name());
       }
     }
+    tellTableIds(found, entries);
     if (unaccounted || altered) {
       entries.definitionsRead(all);
     }
     unaccounted = false;
     all = false;
     return altered;
+  }
+
+  /** They wait for the reader, so that they come after the copy of any table that they lack. */
+  private void tellTableIds(List<TableDefinition> found, CatalogEntries entries) {
+    Set<String> ids =
+        found.stream()
+            .flatMap(it -> it.all(Element.Kind.TABLE).stream())
+            .map(Element::number)
+            .collect(toCollection(TreeSet::new));
+    if (all || !ids.containsAll(tableIds) || (tableIdsFound == null && !ids.equals(tableIds))) {
+      tableIdsFound = clock.instant();
+    }
+    tableIds = ids;
+    if (tableIdsFound != null && (source.followsStream() || passed.isAfter(tableIdsFound))) {
+      Optional.of(new CatalogEntries().tableIds(ids))
+          .filter(CatalogEntries::fit)
+          .ifPresent(entries::add);
+      tableIdsFound = null;
+    }
   }
 
   private void add(TableDefinition table, boolean reached, CatalogEntries entries) {

@@ -9,6 +9,7 @@ import dev.broadsheet.model.change.ChangeSink;
 import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Transaction;
+import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
@@ -21,12 +22,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class DefinitionAnnouncerTest {
   private static final Checkpoint START = new Checkpoint("db", "1", Position.of(1));
 
   private final ManualClock clock = new ManualClock();
+  private final List<Set<String>> ids = new ArrayList<>();
   private final Catalog catalog = new Catalog();
   private final DefinitionAnnouncer announcer =
       new DefinitionAnnouncer(catalog, it -> it, clock.utc());
@@ -58,6 +61,20 @@ class DefinitionAnnouncerTest {
     told();
     catalog.tables = List.of(table("b", "1"));
     assertThat(told()).containsExactly("b/1 ahead", "all read");
+  }
+
+  @Test
+  void tableIsMissingFromTheIdsOnlyAtAPointAfterItWasFoundGone() {
+    catalog.tables = List.of(table("a", "1"), table("b", "1"));
+    told();
+    pass();
+    told();
+    catalog.tables = List.of(table("b", "1"));
+    told();
+    assertThat(ids).containsExactly(Set.of("a", "b"));
+    pass();
+    told();
+    assertThat(ids).containsExactly(Set.of("a", "b"), Set.of("b"));
   }
 
   @Test
@@ -97,8 +114,14 @@ class DefinitionAnnouncerTest {
   }
 
   private static TableDefinition table(String name, String stamp) {
+    TableName table = new TableName("s", name);
     return new TableDefinition(
-        new TableName("s", name), List.of(), List.of(), Outline.NONE, List.of(), stamp);
+        table,
+        List.of(),
+        List.of(Element.of(Element.Kind.TABLE, "table " + name, table, "")),
+        Outline.NONE,
+        List.of(),
+        stamp);
   }
 
   private static final class Catalog implements DefinitionSource {
@@ -117,7 +140,7 @@ class DefinitionAnnouncerTest {
     }
   }
 
-  private static final class Recorder implements ChangeSink {
+  private final class Recorder implements ChangeSink {
     final List<String> lines = new ArrayList<>();
 
     @Override
@@ -137,6 +160,11 @@ class DefinitionAnnouncerTest {
     @Override
     public void definitionsRead(boolean all) {
       lines.add(all ? "all read" : "read");
+    }
+
+    @Override
+    public void tableIds(Set<String> published) {
+      ids.add(published);
     }
 
     @Override

@@ -39,7 +39,7 @@ final class PostgresMigrations extends RandomMigrations {
                 + "') AND attnum > 0 AND NOT attisdropped");
     String alter = "ALTER TABLE " + table + " ";
     String type = random.nextInt(4) == 0 ? userType("e", "d", "c") : pick(TYPES);
-    return switch (random.nextInt(24)) {
+    return switch (random.nextInt(27)) {
       case 0 -> alter + "ADD " + name("c") + " " + type;
       case 1 -> alter + "ADD " + name("c") + " " + type + " NOT NULL DEFAULT '1'";
       case 2 -> alter + "DROP " + column + " CASCADE";
@@ -68,6 +68,7 @@ final class PostgresMigrations extends RandomMigrations {
       case 11, 12, 13, 14 -> index(table, column);
       case 15, 16, 17 -> typeChange();
       case 18, 19, 20 -> partition();
+      case 21, 22, 23 -> inheritance(table);
       default -> tableChange(table);
     };
   }
@@ -182,6 +183,40 @@ final class PostgresMigrations extends RandomMigrations {
             "ALTER TABLE " + child + " ALTER n " + pick(List.of("SET DEFAULT '4'", "DROP DEFAULT")),
             "ALTER TABLE " + parent + " DETACH PARTITION " + child,
             "ALTER TABLE " + child + " RENAME TO " + name));
+  }
+
+  /** A child that leaves has no column of its own, since the order of those is not followed. */
+  private String inheritance(String table) {
+    String name = name("h");
+    String children =
+        "SELECT inhrelid::regclass || '%s' || %s FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid WHERE NOT relispartition AND relkind = 'r' AND relnamespace = '"
+            + schema
+            + "'::regnamespace";
+    return pick(
+        List.of(
+            "CREATE TABLE " + name + " () INHERITS (" + table + "); " + insert(table, name, 0),
+            "CREATE TABLE "
+                + name
+                + " ("
+                + name("c")
+                + " int, PRIMARY KEY (id)) INHERITS ("
+                + table
+                + ")",
+            "CREATE TABLE "
+                + name
+                + " (LIKE "
+                + table
+                + " INCLUDING GENERATED); "
+                + insert(table, name, 0)
+                + "; ALTER TABLE "
+                + name
+                + " INHERIT "
+                + table,
+            "ALTER TABLE "
+                + any(
+                    children.formatted(" NO INHERIT ", "inhparent::regclass")
+                        + " AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND attinhcount = 0)"),
+            "DROP TABLE " + any(children.formatted("", "''"))));
   }
 
   private String tableChange(String table) {

@@ -245,30 +245,6 @@ class PostgresMigrationsIT extends Contract {
     awaitSameSchema(replica);
   }
 
-  /** Scenario 30. */
-  @Test
-  void childrenComeWithTheirParentUnderItsFilterAndStayItsChildren() {
-    publisher.run(
-        "CREATE TABLE t (id int PRIMARY KEY, v int DEFAULT 1)",
-            "CREATE TABLE child (extra text) INHERITS (t)",
-        "INSERT INTO t VALUES (1)", "INSERT INTO child VALUES (2, 1, 'x'), (-2, 1, 'hidden')");
-    Replica replica = pipeline.article("t", Map.of("filter", "id > 0")).subscribe(subscriber);
-    replica.awaitRows("SELECT id FROM t", "1", "2");
-
-    publisher.run(
-        "CREATE TABLE grandchild () INHERITS (child)",
-        "INSERT INTO grandchild VALUES (3), (-3)",
-        "ALTER TABLE t ADD w int DEFAULT 7",
-        "ALTER TABLE t RENAME v TO u",
-        "UPDATE t SET u = 5");
-
-    awaitSameSchema(replica)
-        .awaitRows("SELECT id, u, w FROM t", "1,5,7", "2,5,7", "3,5,7")
-        .awaitReady();
-    assertThat(replica.tables().findValuesAsText("state"))
-        .containsExactly("Streaming", "Streaming", "Streaming");
-  }
-
   @Test
   void migrationOfANodesKeyFailsNoWrite() {
     publisher.run("CREATE TABLE t (id int PRIMARY KEY, v int)");

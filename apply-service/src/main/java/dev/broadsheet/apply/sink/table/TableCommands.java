@@ -28,7 +28,9 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,6 +114,11 @@ final class TableCommands implements CommandWriter {
   @Override
   public void definitionsRead() {
     sink.refusals().captureLooks();
+  }
+
+  @Override
+  public void tableIds(Set<String> ids, Predicate<Table> copiedLater) {
+    sink.inheritance().detachGone(ids, copiedLater, flush);
   }
 
   @Override

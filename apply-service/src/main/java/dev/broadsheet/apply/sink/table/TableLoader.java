@@ -1,8 +1,11 @@
 package dev.broadsheet.apply.sink.table;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.mapping.Mapping;
+import dev.broadsheet.apply.schema.Inheritance;
 import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.apply.sink.RowFaults;
 import dev.broadsheet.apply.sink.SnapshotLoader;
@@ -21,9 +24,11 @@ import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SubscriptionSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -50,7 +55,7 @@ final class TableLoader implements SnapshotLoader {
     this.shares = sink.shares();
     // Without a partition, only its own statements could say what a table's columns are.
     this.articles =
-        articles.stream()
+        Inheritance.parentsFirst(articles).stream()
             .filter(it -> !it.parts().isEmpty() || !mapping.of(it).hasOnlyOutline())
             .toList();
   }
@@ -71,24 +76,36 @@ final class TableLoader implements SnapshotLoader {
   /** Nothing is created until all tables have been accepted. */
   @Override
   public List<TableName> prepare(Position position, Predicate<TableName> reloaded) {
+    sink.inheritance().awaitParents(articles, it -> sink.selection(it).isPresent());
     sink.snapshots().name(articles);
     schema().checkNames(articles.stream().map(mapping::of).toList());
     articles.stream().flatMap(it -> it.parts().stream().limit(1)).forEach(sink.claims()::register);
     List<TableDefinition> existing =
         articles.stream().filter(it -> schema().exists(target(it))).toList();
     existing.forEach(it -> requireNoRows(it, mayClear(it.name(), reloaded)));
+    Set<TableName> together = articles.stream().map(TableDefinition::name).collect(toSet());
+    Set<TableName> unaligned = new HashSet<>();
     for (TableDefinition article : existing) {
-      sink.snapshots().align(article, position);
-      // Making a writer refuses a table that cannot hold the rows.
-      article.parts().forEach(mapping::writer);
+      if (sink.snapshots().align(article, position, together)) {
+        // Making a writer refuses a table that cannot hold the rows.
+        article.parts().forEach(mapping::writer);
+      } else {
+        unaligned.add(article.name());
+      }
     }
     List<TableName> replaced = new ArrayList<>();
     for (TableDefinition article : articles) {
       TableName name = article.name();
       boolean copies = true;
-      if (!schema().exists(target(article))) {
-        create(article, position);
-        shares.copying(name);
+      if (unaligned.contains(name)) {
+        copies = false;
+      } else if (!schema().exists(target(article))) {
+        copies = create(article, position);
+        if (copies) {
+          shares.copying(name);
+        } else {
+          unaligned.add(name);
+        }
       } else if (!mayClear(name, reloaded)) {
         shares.copying(name);
       } else if (!canCopy(name, reloaded)) {
@@ -98,7 +115,10 @@ final class TableLoader implements SnapshotLoader {
       } else {
         clear(name, position);
       }
-      article.parts().stream().findFirst().ifPresent(sink.schemas()::adopt);
+      article.parts().stream()
+          .findFirst()
+          .filter(any -> !unaligned.contains(name))
+          .ifPresent(sink.schemas()::adopt);
       lifecycle.update(it -> it.without(name::equals));
       if (!copies) {
         lifecycle.require(List.of(name), TableStates.Need.RESYNC);
@@ -187,12 +207,15 @@ final class TableLoader implements SnapshotLoader {
       }
     }
     sink.afterNewTables();
+    sink.inheritance().attachToNewParents();
   }
 
-  /** Another subscription may be creating the same table. */
-  private void create(TableDefinition article, Position position) {
+  /** Returns whether it can take the rows. Another subscription may be creating the same table. */
+  private boolean create(TableDefinition article, Position position) {
     try {
-      sink.snapshots().create(article, position);
+      if (!sink.snapshots().create(article, position)) {
+        return false;
+      }
     } catch (ReplicationException e) {
       sink.session().rollback();
       throw schema().exists(target(article))
@@ -205,6 +228,7 @@ final class TableLoader implements SnapshotLoader {
         it ->
             it.withUnindexed(
                 Stream.concat(it.unindexed().stream(), Stream.of(article.name())).toList()));
+    return true;
   }
 
   /** A first copy goes beside rows that may be others', and stops at a key that is taken. */

@@ -8,6 +8,7 @@ import dev.broadsheet.apply.object.SubscriberObjects;
 import dev.broadsheet.apply.schema.Carrier;
 import dev.broadsheet.apply.schema.DefinedTables;
 import dev.broadsheet.apply.schema.Definitions;
+import dev.broadsheet.apply.schema.Inheritance;
 import dev.broadsheet.apply.schema.KnownTable;
 import dev.broadsheet.apply.schema.KnownTables;
 import dev.broadsheet.apply.schema.PartitionRows;
@@ -57,6 +58,7 @@ public final class TableSink implements Sink, ApplySession.Participant {
   private final KnownTables known;
   private final Mapping mapping;
   private final Schemas schemas;
+  private final Inheritance inheritance;
   private final DefinedTables defined;
   private final Carrier carrier;
   private final PartitionRows partitions;
@@ -116,6 +118,8 @@ public final class TableSink implements Sink, ApplySession.Participant {
     Renames renames =
         new Renames(
             subscriber, lifecycle, defined, known, mapping, claims, shares, carrier, objects);
+    this.inheritance =
+        new Inheritance(subscriber, session, defined, known, mapping, carrier, shares);
     this.schemas =
         new Schemas(
             subscriber,
@@ -127,7 +131,8 @@ public final class TableSink implements Sink, ApplySession.Participant {
             objects,
             defined,
             carrier,
-            renames);
+            renames,
+            inheritance);
     this.partitions =
         new PartitionRows(
             subscriber,
@@ -152,7 +157,16 @@ public final class TableSink implements Sink, ApplySession.Participant {
         new Refusals(session, defined, known, carrier, partitions, renames, schemas::resynchronize);
     this.snapshots =
         new SnapshotSchemas(
-            subscriber, lifecycle, defined, known, mapping, carrier, schemas, renames, partitions);
+            subscriber,
+            lifecycle,
+            defined,
+            known,
+            mapping,
+            carrier,
+            schemas,
+            renames,
+            partitions,
+            inheritance);
     this.sequences = new Sequences(subscriber, records, defined, subscription.spec());
     this.keys = new StricterKeys(subscriber, session, mapping, shares, schemas, known);
     session.enlist(this);
@@ -300,6 +314,10 @@ public final class TableSink implements Sink, ApplySession.Participant {
 
   public Schemas schemas() {
     return schemas;
+  }
+
+  public Inheritance inheritance() {
+    return inheritance;
   }
 
   public DefinedTables defined() {

@@ -46,6 +46,14 @@ public interface SchemaEditor {
   /** Whether reading or rewriting a table would take long enough to hold up the others. */
   boolean isLarge(TableName table);
 
+  /**
+   * Until the commit, keeps other sessions from altering a table or giving it descendants. Returns
+   * whether it has a parent or a child.
+   */
+  default boolean lockDescendants(TableName table) {
+    return false;
+  }
+
   /** Has the server look at a table that has just been loaded. */
   default void analyze(TableName table) {}
 

@@ -6,6 +6,7 @@ import dev.broadsheet.model.table.TableDefinition;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 
 /** Receives committed transactions in commit order, one change at a time. */
@@ -41,6 +42,9 @@ public interface ChangeSink {
    * @param all whether every article's has just been given
    */
   default void definitionsRead(boolean all) {}
+
+  /** The ids of all the tables that were published at this point or soon after. */
+  default void tableIds(Set<String> ids) {}
 
   /** The last values that some sequences have given out, by their elements' ids. */
   default void sequences(Map<String, BigInteger> values) {}

@@ -102,6 +102,11 @@ public record TableDefinition(
             .noneMatch(it -> it.kind() == Element.Kind.TABLE || it.id().equals("TABLE"));
   }
 
+  /** The tables that it inherits from. */
+  public List<TableName> parents() {
+    return all(Element.Kind.PARENT).stream().map(Element::qualifiedName).toList();
+  }
+
   public List<Element> all(Element.Kind kind) {
     return elements.stream().filter(it -> it.kind() == kind).toList();
   }

@@ -91,11 +91,14 @@ public final class Elements {
       WHERE d.deptype = 'n' ORDER BY 1, 2
       """;
 
-  /** For each column, the name of its NOT NULL, and the columns that its expression reads. */
+  /**
+   * For each column, the name of its NOT NULL unless that is only inherited, and the columns that
+   * its expression reads.
+   */
   private static final String DETAILS =
       """
       SELECT a.attnum,
-        coalesce((SELECT min(conname::text) FROM pg_constraint WHERE conrelid = a.attrelid AND contype = 'n' AND conkey[1] = a.attnum), ''),
+        coalesce((SELECT min(conname::text) FROM pg_constraint WHERE conrelid = a.attrelid AND contype = 'n' AND conkey[1] = a.attnum AND conislocal), ''),
         ARRAY(SELECT u.attname::text FROM pg_attrdef f
           JOIN pg_depend d ON d.deptype = 'n' AND d.refobjid = a.attrelid AND ((d.classid = 'pg_attrdef'::regclass AND d.objid = f.oid)
             OR (d.classid = 'pg_class'::regclass AND d.objid = a.attrelid AND d.objsubid = a.attnum))

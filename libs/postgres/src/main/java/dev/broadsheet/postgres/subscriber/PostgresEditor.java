@@ -186,6 +186,20 @@ final class PostgresEditor implements SchemaEditor {
         > LARGE_BYTES;
   }
 
+  @Override
+  public boolean lockDescendants(TableName table) {
+    long oid = oid(table);
+    if (!session.test(
+        "EXISTS (SELECT FROM pg_class WHERE oid = ?::oid AND relkind = 'r' AND NOT relispartition)",
+        oid)) {
+      return false;
+    }
+    session.execute(
+        "LOCK " + Sql.name(ForeignTables.name(table)) + " IN SHARE UPDATE EXCLUSIVE MODE");
+    return session.test(
+        "EXISTS (SELECT FROM pg_inherits WHERE ?::oid IN (inhrelid, inhparent))", oid);
+  }
+
   private long oid(TableName table) {
     return Relation.find(session, ForeignTables.name(table))
         .filter(Relation::isTable)

@@ -29,7 +29,10 @@ final class PostgresStatements {
   static List<List<String>> ways(SchemaStep step) {
     return switch (step.action()) {
       case CREATE ->
-          Stream.of(step, withoutNames(step)).map(it -> List.of(create(it))).distinct().toList();
+          Stream.of(step, withoutNames(step))
+              .map(it -> Stream.concat(Stream.of(create(it)), withoutParentsDefaults(it)).toList())
+              .distinct()
+              .toList();
       case ALTER -> alter(step);
       case RENAME -> List.of(rename(step));
       case DROP -> List.of(List.of(drop(step)));
@@ -125,6 +128,24 @@ final class PostgresStatements {
         };
   }
 
+  /** A new child starts with its parents' defaults, which need not be its own. */
+  private static Stream<String> withoutParentsDefaults(SchemaStep step) {
+    return step.kind() != Element.Kind.TABLE || step.related(Element.Kind.PARENT).isEmpty()
+        ? Stream.empty()
+        : step.related(Element.Kind.COLUMN).stream()
+            .filter(
+                it ->
+                    step.related(Element.Kind.IDENTITY).stream()
+                        .noneMatch(own -> own.column().equals(it.name())))
+            .map(
+                it ->
+                    "ALTER TABLE "
+                        + Sql.name(step.element().qualifiedName())
+                        + " ALTER "
+                        + Sql.name(it.name())
+                        + " DROP DEFAULT");
+  }
+
   /** Defaults come apart from it, since they may call functions that the subscriber lacks. */
   private static String createTable(SchemaStep step, String name) {
     List<Element> parents = step.related(Element.Kind.PARENT);
@@ -143,6 +164,10 @@ final class PostgresStatements {
                                 ? " " + identity(it)
                                 : " " + constraint(it) + "NOT NULL")
                     .collect(joining()));
+      } else {
+        step.related(Element.Kind.NOT_NULL).stream()
+            .filter(it -> it.column().equals(column.name()) && !it.name().isEmpty())
+            .forEach(it -> columns.add(constraint(it) + "NOT NULL " + Sql.name(it.column())));
       }
     }
     return ("CREATE TABLE "
@@ -204,7 +229,8 @@ final class PostgresStatements {
     String retype = column(step) + "TYPE " + step.element().body();
     List<String> unbound =
         requireNonNull(step.owner()).body().isEmpty()
-            ? drops(step, Element.Kind.GENERATED, Element.Kind.DEFAULT)
+                && step.related(Element.Kind.DEFAULT).isEmpty()
+            ? drops(step, Element.Kind.GENERATED)
             : then(drops(step, Element.Kind.GENERATED), column(step) + "DROP DEFAULT");
     List<String> bare =
         Stream.concat(

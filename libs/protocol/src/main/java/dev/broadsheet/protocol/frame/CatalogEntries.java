@@ -7,6 +7,7 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -31,6 +32,16 @@ public final class CatalogEntries {
 
   public CatalogEntries definitionsRead(boolean all) {
     return add(Entry.DEFINITIONS_READ, out -> out.put(all ? 1 : 0));
+  }
+
+  /** Takes those of all the tables that are published. */
+  public CatalogEntries tableIds(Collection<String> ids) {
+    return add(
+        Entry.TABLE_IDS,
+        out -> {
+          out.putNumber(ids.size());
+          ids.forEach(out::putText);
+        });
   }
 
   public CatalogEntries sequences(Map<String, BigInteger> values) {

@@ -18,6 +18,7 @@ final class Entry {
   static final int ANNOUNCEMENT = 'A';
   static final int DEFINITION = 'F';
   static final int DEFINITIONS_READ = 'G';
+  static final int TABLE_IDS = 'H';
   static final int SEQUENCES = 'S';
   static final int OBJECT = 'O';
   static final int OBJECT_ORDER = 'P';

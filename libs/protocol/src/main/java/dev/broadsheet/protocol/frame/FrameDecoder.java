@@ -15,6 +15,7 @@ import dev.broadsheet.model.table.Table;
 import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -98,6 +99,7 @@ public final class FrameDecoder {
         sink.define(DefinitionCodec.read(in), reached);
       }
       case Entry.DEFINITIONS_READ -> sink.definitionsRead(in.get() == 1);
+      case Entry.TABLE_IDS -> sink.tableIds(Set.copyOf(TableCodec.list(in, in::getText)));
       case Entry.SEQUENCES ->
           sink.sequences(
               TableCodec.list(in, () -> Map.entry(in.getText(), new BigInteger(in.getText())))

@@ -1,0 +1,363 @@
+package dev.broadsheet.apply.schema;
+
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
+
+import dev.broadsheet.apply.definition.Link;
+import dev.broadsheet.apply.definition.SchemaPass;
+import dev.broadsheet.apply.lifecycle.TableStates;
+import dev.broadsheet.apply.mapping.Mapping;
+import dev.broadsheet.apply.share.Shares;
+import dev.broadsheet.apply.stream.ApplySession;
+import dev.broadsheet.engine.connection.Pause;
+import dev.broadsheet.engine.subscriber.ExistingSchema;
+import dev.broadsheet.engine.subscriber.SchemaEditor;
+import dev.broadsheet.engine.subscriber.SchemaStep;
+import dev.broadsheet.engine.subscriber.Subscriber;
+import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
+import dev.broadsheet.model.table.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Keeps a subscriber's parents and children in step.
+ *
+ * <p>A change to a parent's columns reaches its children at once, wherever their rows stand. So the
+ * columns of a family change only in a session that has all of it, and to those of one snapshot.
+ */
+public final class Inheritance {
+  /** How long a child waits for another session to create its parent. */
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+  private final Subscriber subscriber;
+  private final ApplySession session;
+  private final DefinedTables defined;
+  private final KnownTables known;
+  private final Mapping mapping;
+  private final Carrier carrier;
+  private final Shares shares;
+
+  /** A sync worker lacks some of a family, so the stream has to take its tables back. */
+  public static final class FamilyDivided extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    FamilyDivided() {
+      super(null, null, false, false);
+    }
+  }
+
+  public Inheritance(
+      Subscriber subscriber,
+      ApplySession session,
+      DefinedTables defined,
+      KnownTables known,
+      Mapping mapping,
+      Carrier carrier,
+      Shares shares) {
+    this.subscriber = subscriber;
+    this.session = session;
+    this.defined = defined;
+    this.known = known;
+    this.mapping = mapping;
+    this.carrier = carrier;
+    this.shares = shares;
+  }
+
+  /** A snapshot's tables, each after its parents. */
+  public static List<TableDefinition> parentsFirst(List<TableDefinition> articles) {
+    Map<TableName, TableDefinition> left = new LinkedHashMap<>();
+    articles.forEach(it -> left.put(it.name(), it));
+    List<TableDefinition> ordered = new ArrayList<>();
+    articles.forEach(it -> addAfterParents(it.name(), left, ordered));
+    return ordered;
+  }
+
+  private static void addAfterParents(
+      TableName name, Map<TableName, TableDefinition> left, List<TableDefinition> ordered) {
+    TableDefinition table = left.remove(name);
+    if (table != null) {
+      table.parents().forEach(it -> addAfterParents(it, left, ordered));
+      ordered.add(table);
+    }
+  }
+
+  /** Whether a table has relatives, whichever session made them. That stays so until the commit. */
+  boolean hasRelatives(TableName table) {
+    return lockFamily(table).size() > 1;
+  }
+
+  /**
+   * Whether a table may be brought to a snapshot's columns. If not, its family is resynchronised.
+   * May throw {@link FamilyDivided}.
+   *
+   * @param together the tables that are being brought to them
+   */
+  boolean mayAlign(TableDefinition article, Set<TableName> together) {
+    if (!changesColumns(article)) {
+      return true;
+    }
+    List<TableName> family =
+        lockFamily(article.name()).stream()
+            .filter(it -> together.contains(it) || known.isReceiving(it))
+            .toList();
+    if (together.containsAll(family)) {
+      // The columns of a parent that is no longer published stay as they are.
+      detach(article.name(), own -> isCopyOf(own, not(family::contains)));
+      return true;
+    }
+    if (!family.stream().allMatch(session.lifecycle()::handles)) {
+      throw new FamilyDivided();
+    }
+    session.lifecycle().require(family, TableStates.Need.RESYNC);
+    return false;
+  }
+
+  private boolean changesColumns(TableDefinition article) {
+    KnownTable was = known.find(article.name()).orElse(null);
+    Function<Stream<Element>, Set<String>> formulas =
+        all ->
+            all.filter(it -> it.kind() == Element.Kind.GENERATED)
+                .map(it -> it.name() + " " + it.body())
+                .collect(toSet());
+    return was != null
+        && (article.parts().stream()
+                .limit(1)
+                .anyMatch(it -> !was.isLike(it) || !LayoutChange.toSnapshot(was, it).isEmpty())
+            || !formulas
+                .apply(article.elements().stream())
+                .equals(
+                    formulas.apply(
+                        defined.of(article.name()).carried().links().stream().map(Link::source))));
+  }
+
+  private Set<TableName> lockFamily(TableName table) {
+    if (!editor().lockDescendants(mapping.of(table))) {
+      return Set.of(table);
+    }
+    session.records().reload();
+    return defined.family(table);
+  }
+
+  /**
+   * Between transactions, gives other sessions a little time to create the parents of some new
+   * tables. A child that comes first is attached later, and then declares the inherited columns
+   * itself.
+   */
+  public void awaitParents(List<TableDefinition> articles, Predicate<TableName> published) {
+    Set<TableName> own = articles.stream().map(TableDefinition::name).collect(toSet());
+    List<TableName> parents =
+        articles.stream()
+            .filter(it -> !known.owns(it.name()))
+            .flatMap(it -> parents(it).stream())
+            .filter(it -> !own.contains(it) && published.test(it))
+            .toList();
+    Instant deadline = session.clock().instant().plus(PATIENCE);
+    while (session.lifecycle().session() > 0
+        && !parents.stream().allMatch(known::owns)
+        && session.clock().instant().isBefore(deadline)) {
+      session.commit();
+      Pause.of(Duration.ofMillis(250));
+      session.records().reload();
+    }
+  }
+
+  /**
+   * What a new table can be created as. If its parents lack the columns that it inherits, or have
+   * others, that is a table of nothing but theirs; or, if it has no need to inherit any, one that
+   * is attached later.
+   */
+  TableDefinition creatable(TableDefinition article) {
+    if (fitsParents(article)) {
+      return article;
+    }
+    boolean bare =
+        carrier.followsSequences()
+            && !mapping.of(article).hasOnlyOutline()
+            && article.all(Element.Kind.COLUMN).stream().anyMatch(Element::optional);
+    return article.withElements(
+        article.elements().stream()
+            .filter(
+                it ->
+                    bare
+                        ? it.kind() == Element.Kind.TABLE || it.kind() == Element.Kind.PARENT
+                        : it.kind() != Element.Kind.PARENT)
+            .toList());
+  }
+
+  /** That stays so until the commit. */
+  private boolean fitsParents(TableDefinition child) {
+    List<TableName> parents = parents(child).stream().filter(known::owns).toList();
+    if (parents.isEmpty()) {
+      return true;
+    }
+    parents.forEach(it -> editor().lockDescendants(mapping.of(it)));
+    session.records().reload();
+    Set<String> offered = new HashSet<>();
+    for (TableName parent : parents) {
+      Set<String> travelling =
+          known.find(parent).stream()
+              .flatMap(it -> it.columns().stream())
+              .map(Column::name)
+              .collect(toSet());
+      offered.addAll(
+          columns(
+              read(parent).elements(),
+              it ->
+                  it.kind() == Element.Kind.GENERATED
+                      || travelling.isEmpty()
+                      || travelling.contains(it.name())));
+    }
+    List<Element> wanted = editor().inDialect(mapping.of(child), any -> true).elements();
+    return columns(wanted, any -> true).containsAll(offered)
+        && (parents.size() < child.parents().size()
+            || offered.containsAll(
+                columns(wanted, it -> it.kind() == Element.Kind.COLUMN && it.optional())));
+  }
+
+  private static Set<String> columns(List<Element> elements, Predicate<Element> which) {
+    return elements.stream()
+        .filter(it -> it.kind().isColumn() && which.test(it))
+        .map(it -> it.name() + " " + it.body())
+        .collect(toSet());
+  }
+
+  private List<TableName> parents(TableDefinition table) {
+    return table.parents().isEmpty()
+            || table.parts().stream().allMatch(it -> subscriber.schema().speaks(it.engine()))
+        ? table.parents()
+        : List.of();
+  }
+
+  /** Has the children attached that were created before a parent. */
+  public void attachToNewParents() {
+    for (DefinedTable table : defined.all()) {
+      boolean unattached =
+          table.latest().filter(it -> !parents(it).isEmpty()).stream()
+              .flatMap(it -> it.all(Element.Kind.PARENT).stream())
+              .anyMatch(
+                  it ->
+                      known.isReceiving(it.qualifiedName())
+                          && table.carried().links().stream()
+                              .noneMatch(link -> link.source().id().equals(it.id())));
+      if (unattached && table.wasCreated() && session.lifecycle().handles(table.name())) {
+        defined.update(table.name(), it -> it.beingDue(true));
+      }
+    }
+  }
+
+  /**
+   * Takes a table out of the parents that a snapshot does not have it under, before any of them is
+   * altered.
+   */
+  void detachFromFormerParents(TableDefinition article) {
+    Set<String> ids = article.all(Element.Kind.PARENT).stream().map(Element::id).collect(toSet());
+    List<String> former =
+        defined.of(article.name()).carried().links().stream()
+            .filter(it -> !ids.contains(it.source().id()))
+            .flatMap(it -> Stream.ofNullable(it.own()))
+            .map(Element::id)
+            .toList();
+    detach(article.name(), it -> former.contains(it.id()));
+  }
+
+  /**
+   * Runs changes to a table's columns in a transaction. If a relative may be what is in the way, it
+   * parts them and tries again; their definitions then join them anew.
+   */
+  void alter(TableName table, Runnable changes) {
+    try {
+      carrier.inTransaction(changes);
+    } catch (ReplicationException e) {
+      session.rollback();
+      if (!e.fault().is(Reason.CannotAlterTable) || defined.family(table).size() == 1) {
+        throw e;
+      }
+      carrier.inTransaction(
+          () -> {
+            detach(table, any -> true);
+            defined.descendants(table).stream()
+                .filter(session.lifecycle()::handles)
+                .forEach(it -> detach(it, own -> isCopyOf(own, table::equals)));
+            changes.run();
+          });
+    }
+  }
+
+  /**
+   * Takes the children that are no longer published out of the parents that still are. They keep
+   * their rows.
+   *
+   * @param published the ids of the publisher's tables
+   * @param copiedLater whether a table may be too new to be among those
+   * @param flush writes the rows that came before
+   */
+  public void detachGone(Set<String> published, Predicate<Table> copiedLater, Runnable flush) {
+    Predicate<TableName> gone =
+        table ->
+            known
+                .find(table)
+                .map(it -> it.version().table())
+                .filter(it -> !it.isEmpty() && !published.contains(it))
+                .isPresent();
+    Predicate<TableName> there =
+        table ->
+            !gone.test(table)
+                || defined.of(table).latest().stream()
+                    .flatMap(it -> it.parts().stream())
+                    .anyMatch(it -> published.contains(it.version().table()));
+    for (DefinedTable child : defined.all()) {
+      TableName name = child.name();
+      if ((!child.ownParents().isEmpty() || !defined.parents(name).isEmpty())
+          && session.lifecycle().handles(name)
+          && gone.test(name)
+          && child.latest().stream().flatMap(it -> it.parts().stream()).noneMatch(copiedLater)) {
+        flush.run();
+        known.lapse(name);
+        detach(name, own -> isCopyOf(own, there.and(not(shares::keepsRows))));
+      }
+    }
+  }
+
+  /** Takes which of the subscriber's parents. */
+  private void detach(TableName child, Predicate<Element> which) {
+    List<String> ids =
+        defined.of(child).ownParents().stream().filter(which).map(Element::id).toList();
+    if (ids.isEmpty()) {
+      return;
+    }
+    carrier.beforeAlter();
+    ExistingSchema existing = read(child);
+    for (Element parent : existing.elements()) {
+      if (ids.contains(parent.id())) {
+        SchemaPass.take(editor(), SchemaStep.drop(parent, existing.table().orElseThrow()));
+        defined.update(child, it -> it.withoutParent(parent).beingDue(true));
+      }
+    }
+  }
+
+  private boolean isCopyOf(Element parent, Predicate<TableName> tables) {
+    return defined.copiedTo(parent).map(DefinedTable::name).filter(tables).isPresent();
+  }
+
+  private ExistingSchema read(TableName table) {
+    return editor().read(mapping.of(table), List.of(), List.of());
+  }
+
+  private SchemaEditor editor() {
+    return subscriber.schema().editor();
+  }
+}
