@@ -53,8 +53,9 @@
     <checkstyle.version>12.3.1</checkstyle.version>
     <google-java-format.version>1.28.0</google-java-format.version>
     <nullaway.version>0.13.8</nullaway.version>
-    <!-- For unit tests. The modules that have Quarkus name its own. -->
+    <!-- Quarkus adds to it. -->
     <argLine/>
+    <!-- For unit tests. The modules that have Quarkus name its own. -->
     <log.manager>java.util.logging.LogManager</log.manager>
     <!-- An image's tag is the version for a native build, and has this after it for a JVM's. -->
     <image.suffix>-jvm</image.suffix>

@@ -107,6 +107,15 @@ public final class SubscriberObjects implements Obstacles {
   }
 
   @Override
+  public void removeForeignKeys(TableName table) {
+    drop(
+        it ->
+            it.kind() == ObjectKind.FOREIGN_KEY
+                && (it.name().equals(table) || it.uses().objects().contains(table)),
+        null);
+  }
+
+  @Override
   public void removeFrom(TableName table) {
     drop(it -> it.kind().belongsToTable() && it.name().equals(table), null);
   }

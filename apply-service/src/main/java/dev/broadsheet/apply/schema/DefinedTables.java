@@ -11,25 +11,32 @@ import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.runtime.secret.Engines;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Keeps each table's {@link DefinedTable} in the state records. */
 public final class DefinedTables {
   public static final String PREFIX = "definition/";
 
   private final StateRecords records;
-  private List<DefinedTable> all = List.of();
-  private long readAt = -1;
+  private final Supplier<List<DefinedTable>> all;
+  private final Supplier<List<Descent>> descents;
+  private long lookedForChildrenAt = -1;
+  private boolean anyChildren;
 
   public DefinedTables(StateRecords records) {
     this.records = records;
+    this.descents = records.cached(this::descents);
+    this.all = records.cached(() -> records.all(PREFIX, DefinedTable.class));
   }
 
   /**
@@ -110,10 +117,14 @@ public final class DefinedTables {
   }
 
   private Set<TableName> reachable(TableName table, boolean upwards) {
+    if (lookedForChildrenAt != records.reloads()) {
+      lookedForChildrenAt = records.reloads();
+      anyChildren = all().stream().anyMatch(it -> !it.ownParents().isEmpty());
+    }
     Set<TableName> found = new LinkedHashSet<>(List.of(table));
-    for (int size = 0; size < found.size(); ) {
+    for (int size = 0; anyChildren && size < found.size(); ) {
       size = found.size();
-      for (Descent it : descents()) {
+      for (Descent it : descents.get()) {
         if (found.contains(it.parent()) || (upwards && found.contains(it.child()))) {
           found.addAll(List.of(it.parent(), it.child()));
         }
@@ -125,16 +136,23 @@ public final class DefinedTables {
   private record Descent(TableName parent, TableName child) {}
 
   private List<Descent> descents() {
-    List<Descent> descents = new ArrayList<>();
-    for (DefinedTable child : all()) {
-      child
-          .ownParents()
-          .forEach(
-              own ->
-                  copiedTo(own)
-                      .ifPresent(it -> descents.add(new Descent(it.name(), child.name()))));
-    }
-    return descents;
+    Map<String, TableName> byNumber = new HashMap<>();
+    all()
+        .forEach(
+            table ->
+                table
+                    .carried()
+                    .own()
+                    .filter(it -> it.kind() == Element.Kind.TABLE)
+                    .findAny()
+                    .ifPresent(it -> byNumber.put(it.number(), table.name())));
+    return all().stream()
+        .flatMap(
+            child ->
+                child.ownParents().stream()
+                    .flatMap(it -> Stream.ofNullable(byNumber.get(it.number())))
+                    .map(it -> new Descent(it, child.name())))
+        .toList();
   }
 
   /** The table whose copy another of the subscriber's inherits from. */
@@ -157,11 +175,7 @@ public final class DefinedTables {
 
   /** The same list until a record changes. */
   List<DefinedTable> all() {
-    if (readAt != records.version()) {
-      readAt = records.version();
-      all = records.all(PREFIX, DefinedTable.class);
-    }
-    return all;
+    return all.get();
   }
 
   void update(TableName table, UnaryOperator<DefinedTable> change) {
@@ -169,6 +183,7 @@ public final class DefinedTables {
     DefinedTable next = change.apply(old);
     if (!next.equals(old)) {
       records.put(key(table), next);
+      anyChildren |= !next.ownParents().isEmpty();
     }
   }
 

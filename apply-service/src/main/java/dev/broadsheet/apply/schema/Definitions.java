@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -41,8 +42,7 @@ public final class Definitions {
   private final PartitionRows partitions;
   private final Consumer<TableName> resynchronize;
   private final Set<TableName> failed = new HashSet<>();
-  private long lookedAt = -1;
-  private boolean due;
+  private final Supplier<Boolean> due;
   private Instant retryAt = Instant.MIN;
   private Duration rest = FIRST_RETRY;
 
@@ -64,15 +64,18 @@ public final class Definitions {
     this.carrier = carrier;
     this.partitions = partitions;
     this.resynchronize = resynchronize;
+    this.due =
+        session
+            .records()
+            .cached(
+                () ->
+                    defined.all().stream()
+                        .anyMatch(it -> it.due() && isReady(it) && !isLeftForLater(it)));
     retrySoon();
   }
 
   public boolean areDue() {
-    if (lookedAt != session.records().version()) {
-      lookedAt = session.records().version();
-      due = defined.all().stream().anyMatch(it -> it.due() && isReady(it) && !isLeftForLater(it));
-    }
-    return due || (!failed.isEmpty() && !session.clock().instant().isBefore(retryAt));
+    return due.get() || (!failed.isEmpty() && !session.clock().instant().isBefore(retryAt));
   }
 
   /** Has what has failed tried again, since what it lacked may be there now. */
@@ -198,7 +201,9 @@ public final class Definitions {
     return definition.standsAlone()
         ? carrier.followsSequences()
         : lifecycle.tables().need(table.name()).isEmpty()
-            && defined.descendants(table.name()).stream().allMatch(lifecycle::handles)
+            && defined.descendants(table.name()).stream()
+                .filter(known::isReceiving)
+                .allMatch(lifecycle::handles)
             && definition.all(Element.Kind.STATEMENT).isEmpty()
             && known
                 .find(table.name())

@@ -242,8 +242,9 @@ public final class Inheritance {
         : List.of();
   }
 
-  /** Has the children attached that were created before a parent. */
-  public void attachToNewParents() {
+  /** Has the children attached that were created before a parent. Returns whether there are any. */
+  public boolean attachToNewParents() {
+    long before = session.records().version();
     for (DefinedTable table : defined.all()) {
       boolean unattached =
           table.latest().filter(it -> !parents(it).isEmpty()).stream()
@@ -257,6 +258,7 @@ public final class Inheritance {
         defined.update(table.name(), it -> it.beingDue(true));
       }
     }
+    return session.records().version() != before;
   }
 
   /**

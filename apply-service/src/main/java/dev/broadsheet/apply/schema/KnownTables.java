@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -35,15 +36,15 @@ public final class KnownTables {
   private final StateRecords records;
   private final LifecycleStore lifecycle;
   private final SubscriptionSpec spec;
-  private final IdentityHashMap<Table, Boolean> admitted = new IdentityHashMap<>();
-  private Map<String, List<TableName>> namesById = Map.of();
-  private long admittedAt;
-  private long namedAt = -1;
+  private final Supplier<IdentityHashMap<Table, Boolean>> admitted;
+  private final Supplier<Map<String, List<TableName>>> namesById;
 
   public KnownTables(StateRecords records, LifecycleStore lifecycle, SubscriptionSpec spec) {
     this.records = records;
     this.lifecycle = lifecycle;
     this.spec = spec;
+    this.admitted = records.cached(IdentityHashMap::new);
+    this.namesById = records.cached(this::namesById);
   }
 
   /**
@@ -57,28 +58,21 @@ public final class KnownTables {
 
   /** Takes what gives it the table of an earlier name, too. */
   boolean admit(Table layout, Consumer<Table> rename, Predicate<Table> follow) {
-    forgetOldVerdicts();
-    Boolean verdict = admitted.get(layout);
+    Boolean verdict = admitted.get().get(layout);
     if (verdict == null) {
       rename.accept(layout);
       if (!layout.version().lacksChanges()) {
         lapseOtherNames(layout);
       }
-      forgetOldVerdicts();
+      // A verdict that changes a record is not kept.
+      IdentityHashMap<Table, Boolean> verdicts = admitted.get();
       verdict =
           lifecycle.tables().need(layout.name()).isEmpty()
               && !requestIfNew(layout)
               && follow.test(layout);
-      admitted.put(layout, verdict);
+      verdicts.put(layout, verdict);
     }
     return verdict;
-  }
-
-  private void forgetOldVerdicts() {
-    if (admittedAt != records.version()) {
-      admittedAt = records.version();
-      admitted.clear();
-    }
   }
 
   private boolean requestIfNew(Table layout) {
@@ -111,18 +105,17 @@ public final class KnownTables {
    * change.
    */
   public void lapseOtherNames(Table layout) {
-    if (namedAt != records.version()) {
-      namedAt = records.version();
-      namesById =
-          all().stream()
-              .filter(it -> !it.version().table().isEmpty() && !it.version().lacksChanges())
-              .collect(groupingBy(it -> it.version().table(), mapping(KnownTable::name, toList())));
-    }
-    for (TableName name : namesById.getOrDefault(layout.version().table(), List.of())) {
+    for (TableName name : namesById.get().getOrDefault(layout.version().table(), List.of())) {
       if (!name.equals(layout.name())) {
         lapse(name);
       }
     }
+  }
+
+  private Map<String, List<TableName>> namesById() {
+    return all().stream()
+        .filter(it -> !it.version().table().isEmpty() && !it.version().lacksChanges())
+        .collect(groupingBy(it -> it.version().table(), mapping(KnownTable::name, toList())));
   }
 
   /** Notes a table of which nothing but its name is known. */

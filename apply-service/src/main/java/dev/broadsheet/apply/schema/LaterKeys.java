@@ -9,6 +9,7 @@ import dev.broadsheet.model.table.TableVersion;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -17,13 +18,12 @@ import java.util.stream.Stream;
  * that adds a key often first deletes the rows that would break it.
  */
 public final class LaterKeys {
-  private final StateRecords records;
+
   private final DefinedTables defined;
-  private final Set<Table> sure = Collections.newSetFromMap(new IdentityHashMap<>());
-  private long sureAt;
+  private final Supplier<Set<Table>> sure;
 
   public LaterKeys(StateRecords records, DefinedTables defined) {
-    this.records = records;
+    this.sure = records.cached(() -> Collections.newSetFromMap(new IdentityHashMap<>()));
     this.defined = defined;
   }
 
@@ -33,11 +33,7 @@ public final class LaterKeys {
         || !(change instanceof Change.Update || change instanceof Change.Delete)) {
       return false;
     }
-    if (sureAt != records.version()) {
-      sureAt = records.version();
-      sure.clear();
-    }
-    if (sure.contains(layout)) {
+    if (sure.get().contains(layout)) {
       return false;
     }
     if (layout.version().columns().stream().anyMatch(TableVersion.ColumnVersion::hasOldValue)) {
@@ -46,7 +42,7 @@ public final class LaterKeys {
         return true;
       }
     }
-    sure.add(layout);
+    sure.get().add(layout);
     return false;
   }
 

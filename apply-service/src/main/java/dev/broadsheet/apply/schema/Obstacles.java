@@ -13,6 +13,9 @@ public interface Obstacles {
   /** For a key that is dropped. */
   void removeForKey(TableName table, Collection<String> columns);
 
+  /** For a table that loses a partition. */
+  void removeForeignKeys(TableName table);
+
   /** For a table that is renamed. */
   void removeFrom(TableName table);
 }

@@ -209,7 +209,7 @@ public final class PartitionRows {
       resynchronize.accept(name);
       return Optional.empty();
     }
-    renames.beforeAlter();
+    renames.beforeSettingAside(name);
     boolean mirrored = editor.mirrors(local) && own.equals(RowSet.ALL);
     Optional<Element> table = editor.setAside(local, own);
     table.ifPresent(it -> retire(name, it, !mirrored));

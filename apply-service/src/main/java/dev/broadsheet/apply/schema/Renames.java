@@ -129,8 +129,10 @@ public final class Renames {
     return spare;
   }
 
-  void beforeAlter() {
+  /** Clears the way for taking a partition's rows out of a table. */
+  void beforeSettingAside(TableName table) {
     carrier.beforeAlter();
+    obstacles.removeForeignKeys(table);
   }
 
   /** It stays if the user has built on it. */

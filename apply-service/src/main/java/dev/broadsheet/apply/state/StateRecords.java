@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The records that apply keeps in the subscriber beside its bookmark. They commit and roll back
@@ -24,6 +26,7 @@ public final class StateRecords {
   private final Map<String, Object> pending = new LinkedHashMap<>();
   private final Set<String> removed = new HashSet<>();
   private long version;
+  private long reloads;
 
   public StateRecords(Recipient recipient) {
     this.recipient = recipient;
@@ -35,6 +38,7 @@ public final class StateRecords {
     committed.clear();
     stored.clear();
     stored.putAll(recipient.records());
+    reloads++;
     version++;
   }
 
@@ -82,6 +86,28 @@ public final class StateRecords {
     return version;
   }
 
+  /** Changes whenever other sessions' records may have. */
+  public long reloads() {
+    return reloads;
+  }
+
+  /** A value that is worked out again once a record has changed. */
+  public <T> Supplier<T> cached(Supplier<T> compute) {
+    return new Supplier<>() {
+      private @Nullable T value;
+      private long at;
+
+      @Override
+      public T get() {
+        if (value == null || at != version) {
+          at = version;
+          value = compute.get();
+        }
+        return value;
+      }
+    };
+  }
+
   /** Writes the changes into the open transaction. */
   public void flush() {
     removed.forEach(recipient::erase);
@@ -91,6 +117,7 @@ public final class StateRecords {
   /** Called once that has committed. */
   public void committed() {
     stored.keySet().removeAll(removed);
+    stored.keySet().removeAll(pending.keySet());
     committed.keySet().removeAll(removed);
     removed.clear();
     committed.putAll(pending);

@@ -29,6 +29,7 @@ public final class StreamWork extends TableWork {
 
   private final Map<Integer, SyncWorker> workers = new HashMap<>();
   private @Nullable ValidationJob validation;
+  private boolean joined = true;
 
   /** Takes what opens another session with the subscriber. */
   public StreamWork(
@@ -61,7 +62,7 @@ public final class StreamWork extends TableWork {
     session.records().reload();
     stopped.forEach(sink.keys()::adopt);
     sink.afterNewTables();
-    sink.inheritance().attachToNewParents();
+    joined = true;
     sink.definitions().retrySoon();
     sink.shares().reviewSoon();
     return session.lifecycle().state().workers().stream()
@@ -71,6 +72,12 @@ public final class StreamWork extends TableWork {
 
   @Override
   public void decided(State state) {
+    if (joined) {
+      joined = false;
+      if (sink.inheritance().attachToNewParents()) {
+        session.commit();
+      }
+    }
     for (Assignment worker : state.workers()) {
       workers.computeIfAbsent(
           worker.worker(),

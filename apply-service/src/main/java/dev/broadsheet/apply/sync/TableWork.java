@@ -41,17 +41,21 @@ public abstract class TableWork extends SinkWork {
       } catch (Refusals.DefinitionNeeded e) {
         sink.refusals().answer(e, new ReadAhead(context.source(), context.clock())::definitions);
       } catch (ReplicationException e) {
-        boolean mended =
-            e.fault().is(Reason.CannotCreateTable)
-                ? createFunctions()
-                : LOST.stream().anyMatch(e.fault()::is)
-                    ? rebase()
-                    : isRefusedRow(e) && leaveOutdatedSnapshot(e.fault());
-        if (!mended) {
+        if (!recovers(e)) {
           throw sink.givingWay(e);
         }
       }
     }
+  }
+
+  private boolean recovers(ReplicationException e) {
+    if (e.fault().is(Reason.CannotCreateTable)) {
+      return createFunctions();
+    }
+    if (LOST.stream().anyMatch(e.fault()::is)) {
+      return rebase();
+    }
+    return isRefusedRow(e) && leaveOutdatedSnapshot(e.fault());
   }
 
   @Override

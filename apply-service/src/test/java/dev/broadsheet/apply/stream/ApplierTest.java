@@ -301,6 +301,21 @@ class ApplierTest {
     assertThat(isPending(second, table.name())).isTrue();
   }
 
+  @Test
+  void recordThatIsCommittedAfterAReloadStaysAsItWasWritten() {
+    subscriber = new MemorySubscriber(true, FIRST);
+    StateRecords records = new StateRecords(subscriber);
+    for (String value : List.of("old", "new")) {
+      records.put("name", value);
+      records.reload();
+      records.flush();
+      subscriber.commit(FIRST);
+      records.committed();
+    }
+
+    assertThat(records.get("name", String.class)).contains("new");
+  }
+
   private TableSink sink(SubscriptionEntry entry, Bookmark durable) {
     StateRecords records = new StateRecords(subscriber);
     ApplySession session =

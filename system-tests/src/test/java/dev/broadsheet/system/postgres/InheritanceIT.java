@@ -34,8 +34,10 @@ class InheritanceIT extends Contract {
     awaitSameSchema(replica)
         .awaitRows("SELECT id, u, w FROM t", "1,5,7", "2,5,7", "3,5,7")
         .awaitReady();
-    assertThat(replica.tables().findValuesAsText("state"))
-        .containsExactly("Streaming", "Streaming", "Streaming");
+    replica.await(
+        () ->
+            assertThat(replica.tables().findValuesAsText("state"))
+                .containsExactly("Streaming", "Streaming", "Streaming"));
   }
 
   @ParameterizedTest

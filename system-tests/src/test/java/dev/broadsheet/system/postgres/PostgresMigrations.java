@@ -97,6 +97,7 @@ final class PostgresMigrations extends RandomMigrations {
                 + column
                 + " IS NOT NULL",
             "ALTER TABLE " + table + " ADD UNIQUE (" + column + ")",
+            "ALTER TABLE " + table + " ADD UNIQUE USING INDEX " + index,
             "DROP INDEX " + index,
             "ALTER INDEX " + index + " RENAME TO " + name("i"),
             "DROP INDEX "
@@ -178,6 +179,8 @@ final class PostgresMigrations extends RandomMigrations {
                 + " ATTACH PARTITION "
                 + name
                 + bounds,
+            "CREATE TABLE %s (LIKE %s INCLUDING GENERATED) PARTITION BY HASH (id); CREATE TABLE %s PARTITION OF %1$s FOR VALUES WITH (MODULUS 1, REMAINDER 0); %s; ALTER TABLE %2$s ATTACH PARTITION %1$s%s"
+                .formatted(name, parent, name("p"), insert(parent, name, from), bounds),
             "DROP TABLE " + child,
             "TRUNCATE " + child,
             "ALTER TABLE " + child + " ALTER n " + pick(List.of("SET DEFAULT '4'", "DROP DEFAULT")),
@@ -236,6 +239,8 @@ final class PostgresMigrations extends RandomMigrations {
                 + other,
             "DROP TABLE " + table + "; CREATE TABLE " + table + " (s text, id int PRIMARY KEY)",
             "DROP TABLE " + table + "; CREATE TABLE " + name("t") + " (id int PRIMARY KEY)",
+            "CLUSTER " + table + " USING " + table + "_pkey",
+            "ALTER TABLE " + table + " ADD " + name("c") + " text COLLATE \"C\"",
             "TRUNCATE " + table));
   }
 

@@ -42,6 +42,19 @@ class PostgresMigrationsIT extends Contract {
   }
 
   @Test
+  void indexBecomesAConstraintUnderItsOwnName() {
+    publisher.run("CREATE TABLE t (id int PRIMARY KEY, code int)");
+    Replica replica = pipeline.tables("t").subscribe(subscriber);
+    publisher.run("CREATE UNIQUE INDEX CONCURRENTLY u ON t (code)", "INSERT INTO t VALUES (1)");
+    awaitSameSchema(replica);
+
+    publisher.run(
+        "ALTER TABLE t ADD CONSTRAINT u UNIQUE USING INDEX u", "INSERT INTO t VALUES (2)");
+
+    awaitSameSchema(replica);
+  }
+
+  @Test
   void serialColumnIsDroppedThoughAKeptPartitionHasItsDefault() {
     publisher.run(
         "CREATE TABLE t (id int PRIMARY KEY, n serial) PARTITION BY LIST (id)",

@@ -8,10 +8,13 @@ import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.TestEngine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Partition upkeep. A row that the subscriber lacks shows that the whole table was not compared.
@@ -29,6 +32,50 @@ class PostgresPartitionsIT {
   class Log extends Upkeep {
     Log() {
       super(Postgres.ENGINE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+        strings = {
+          "CREATE UNLOGGED TABLE t2 PARTITION OF t DEFAULT; INSERT INTO t VALUES (20)",
+          "ALTER TABLE t1 SET UNLOGGED; INSERT INTO t VALUES (12)"
+        })
+    void rowsOfAPartitionThatWasUnloggedArrive(String load) {
+      publisher.run(TABLE);
+      Replica replica = pipeline.tables("t").subscribe(subscriber);
+      publisher.run(load);
+      String message = pipeline.awaitReason("UnloggedTable").message();
+
+      publisher.run(message.substring(message.indexOf("ALTER TABLE"), message.indexOf(';')));
+
+      replica.awaitSame().awaitReady();
+    }
+
+    @Test
+    void copiedForeignKeyLetsPartitionsGo() {
+      publisher
+          .run(TABLE)
+          .run(
+              "CREATE TABLE item (id int PRIMARY KEY REFERENCES t) PARTITION BY RANGE (id)",
+              "CREATE TABLE item0 PARTITION OF item FOR VALUES FROM (0) TO (10)",
+              "CREATE TABLE item1 PARTITION OF item DEFAULT",
+              "INSERT INTO item VALUES (1), (11)");
+      Replica replica =
+          pipeline
+              .tables("t")
+              .also("item", Map.of("copy", List.of("ForeignKeys")))
+              .subscribe(subscriber);
+      String keys =
+          "SELECT count(*) FROM pg_constraint WHERE conrelid = 'item'::regclass AND conname = 'item_id_fkey'";
+      replica.awaitRows(keys, "1");
+
+      publisher.run("DROP TABLE item0", "ALTER TABLE t DETACH PARTITION t0");
+
+      replica
+          .awaitRows("SELECT id FROM t", "11", "19")
+          .awaitRows("SELECT id FROM item", "11")
+          .awaitRows(keys, "1")
+          .awaitReady();
     }
   }
 
@@ -80,6 +127,24 @@ class PostgresPartitionsIT {
 
       replica.awaitRows("SELECT tableoid::regclass, id FROM u", "t0,7");
       assertThat(subscriber.rows("SELECT id FROM t")).containsExactlyInAnyOrder("1", "11", "19");
+    }
+
+    @Test
+    void rowsArriveFromThePartitionsOfATableThatIsAttached() {
+      publisher.run(TABLE);
+      Replica replica = pipeline.tables("t").subscribe(subscriber);
+      String attach = "ALTER TABLE t ATTACH PARTITION y FOR VALUES FROM (100) TO (200)";
+
+      publisher.run(
+          "CREATE TABLE y (LIKE t) PARTITION BY RANGE (id)",
+          "CREATE TABLE y1 PARTITION OF y DEFAULT",
+          "INSERT INTO y VALUES (100)",
+          attach);
+      replica.awaitSame().awaitReady();
+      publisher.transaction(
+          "ALTER TABLE t DETACH PARTITION y", "INSERT INTO y VALUES (101)", attach);
+
+      replica.awaitSame().awaitReady().awaitRows("SELECT id FROM y1", "100", "101");
     }
 
     /** Scenario 29. */

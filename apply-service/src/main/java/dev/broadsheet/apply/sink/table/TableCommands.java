@@ -90,8 +90,7 @@ final class TableCommands implements CommandWriter {
     if (reached == null) {
       sink.defined().expect(table);
     } else if (sink.defined().reach(table, reached) && sink.known().owns(table.name())) {
-      flush();
-      sink.schemas().resynchronize(table.name());
+      resynchronize(table.name());
     }
     passed(table);
   }
@@ -230,10 +229,14 @@ final class TableCommands implements CommandWriter {
   private boolean isLeftForARepair(Change change) {
     boolean unsure = laterKeys.mayMissItsRow(change);
     if (unsure) {
-      flush();
-      sink.schemas().resynchronize(change.table().name());
+      resynchronize(change.table().name());
     }
     return unsure;
+  }
+
+  private void resynchronize(TableName table) {
+    flush();
+    sink.schemas().resynchronize(table);
   }
 
   /** A partition may have to be created, which needs its rows to have left a default partition. */
@@ -250,8 +253,7 @@ final class TableCommands implements CommandWriter {
     }
     if (route instanceof PartitionRows.Route.Whole whole) {
       if (change instanceof Change.Truncate && !sink.partitions().canTruncate(whole.layout())) {
-        flush();
-        sink.schemas().resynchronize(change.table().name());
+        resynchronize(change.table().name());
       } else {
         deliver(change.to(whole.layout()), command, transaction);
       }

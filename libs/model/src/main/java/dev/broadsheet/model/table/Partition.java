@@ -9,8 +9,8 @@ import static java.util.Objects.requireNonNullElse;
  * @param bound which rows of the parent belong here, in the publisher's dialect
  * @param predicate the same with every ancestor's bound, as a condition on rows; empty if it has no
  *     form that another database can evaluate
- * @param id the catalog's number for its table, a slash, and what changes each time that it is
- *     attached. Empty in format 1
+ * @param id the catalog's number for its table, a slash, and what changes each time that it, or a
+ *     table above it, is attached. Empty in format 1
  */
 public record Partition(
     TableName name, String parentKey, String bound, String predicate, String id) {

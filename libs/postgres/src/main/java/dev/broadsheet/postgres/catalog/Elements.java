@@ -23,10 +23,10 @@ public final class Elements {
   /** A table and its partitions, each with the id of its element and of its parent's. */
   static final String TREE =
       """
-      WITH RECURSIVE tree (oid, id, owner, depth) AS (
-        SELECT ?::oid, 'table ' || ?::oid, '', 0
+      WITH RECURSIVE tree (oid, id, owner, depth, attached) AS (
+        SELECT ?::oid, 'table ' || ?::oid, '', 0, ''
         UNION ALL
-        SELECT c.oid, c.oid || '/' || i.xmin, t.id, t.depth + 1
+        SELECT c.oid, c.oid || '/' || i.xmin || t.attached, t.id, t.depth + 1, '/' || i.xmin || t.attached
         FROM tree t JOIN pg_inherits i ON i.inhparent = t.oid JOIN pg_class c ON c.oid = i.inhrelid AND c.relispartition)
       """;
 

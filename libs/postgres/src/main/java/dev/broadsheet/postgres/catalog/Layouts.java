@@ -7,6 +7,7 @@ import dev.broadsheet.model.table.Partition;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.postgres.session.Session;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -44,7 +45,13 @@ public final class Layouts {
 
   /** Takes the tables from an article down to a partition. */
   public static List<Partition> path(Session session, List<Relation> tables) {
-    return tables.stream().skip(1).flatMap(step -> partition(session, step).stream()).toList();
+    List<Partition> path = new ArrayList<>();
+    for (Relation step : tables.subList(1, tables.size())) {
+      // Its id changes when a table above it is attached anew, too.
+      String above = path.isEmpty() ? "" : path.get(path.size() - 1).id().replaceFirst("^\\d+", "");
+      partition(session, step, above).ifPresent(path::add);
+    }
+    return path;
   }
 
   public static List<String> computed(Session session, long table) {
@@ -59,7 +66,7 @@ public final class Layouts {
     return names.containsAll(key) ? key.stream().map(names::indexOf).sorted().toList() : List.of();
   }
 
-  public static Optional<Partition> partition(Session session, Relation relation) {
+  private static Optional<Partition> partition(Session session, Relation relation, String above) {
     return session.first(
         PARTITION,
         row -> {
@@ -71,7 +78,7 @@ public final class Layouts {
               requireNonNullElse(row.getString(1), ""),
               requireNonNullElse(row.getString(2), ""),
               portable ? predicate : "",
-              row.getString(4));
+              row.getString(4) + above);
         },
         relation.oid());
   }

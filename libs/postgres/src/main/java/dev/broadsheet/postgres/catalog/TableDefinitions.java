@@ -27,6 +27,7 @@ public final class TableDefinitions {
           (SELECT string_agg(oid::text, ',' ORDER BY oid) FROM pg_attrdef WHERE adrelid = t.oid),
           (SELECT string_agg(attnum::text, ',' ORDER BY attnum) FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND attnotnull),
           (SELECT string_agg(indexrelid || ' ' || indexrelid::regclass, ',' ORDER BY indexrelid) FROM pg_index WHERE indrelid = t.oid AND indisvalid),
+          (SELECT string_agg(oid::text, ',' ORDER BY oid) FROM pg_constraint WHERE conrelid = t.oid AND contype IN ('p', 'u')),
           CASE WHEN t.oid = t.root THEN concat_ws(';',
             (SELECT string_agg(xmin::text, ',' ORDER BY attnum) FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0),
             (SELECT string_agg(inhparent::regclass::text, ',' ORDER BY inhseqno) FROM pg_inherits WHERE inhrelid = t.oid),

@@ -40,6 +40,21 @@ import java.util.Set;
  */
 public record Article(List<Relation> tree, boolean named) {
 
+  private static final String NEVER_WRITTEN =
+      "EXISTS (SELECT FROM pg_class WHERE oid = ?::oid AND relkind = 'r' AND pg_relation_size(oid) = 0)";
+
+  /**
+   * One command wrote both its row type and its columns, whereas attaching a table writes its
+   * columns again. A later change, even one that is rolled back, puts its own command's number in a
+   * row. SET LOGGED gives it another file.
+   */
+  private static final String BORN_A_PARTITION =
+      """
+      EXISTS (SELECT FROM pg_class c JOIN pg_type t ON t.oid = c.reltype JOIN pg_attribute a ON a.attrelid = c.oid
+        WHERE c.oid = ?::oid AND c.relfilenode IN (0, c.oid) AND a.attnum > 0 AND NOT a.attisdropped
+          AND a.xmin = t.xmin AND a.cmin = t.cmin AND a.xmax = 0 AND t.xmax = 0)
+      """;
+
   /** Finds the articles of a plan, or throws for a name that matches nothing. */
   public static List<Article> resolve(Session session, PublicationPlan plan) {
     List<Relation> relations =
@@ -110,9 +125,10 @@ public record Article(List<Relation> tree, boolean named) {
     return inheritsKey ? List.of(root()) : leaves();
   }
 
-  /** Whether a partition cannot have had rows before it was one. */
-  public static boolean wasBornEmpty(Session session, Relation partition) {
-    return session.test(KnownTables.BORN_EMPTY, partition.oid());
+  /** Whether a partition cannot have had rows before it was in the article, and logged. */
+  private boolean wasBornEmpty(Session session, Relation leaf) {
+    return session.test(NEVER_WRITTEN, leaf.oid())
+        || pathTo(leaf).stream().skip(1).allMatch(it -> session.test(BORN_A_PARTITION, it.oid()));
   }
 
   /** The layout that the rows of the root or of a leaf have now. */

@@ -34,20 +34,6 @@ record KnownTables(Session session, PublicationPlan plan, String name) {
         ON i.inhrelid = o AND (SELECT relispartition FROM pg_class WHERE oid = o)
       """;
 
-  /**
-   * Whether a partition cannot have had rows before it was one. It has never had any; or one
-   * command wrote both its row type and its columns, whereas attaching a table writes its columns
-   * again. A later change, even one that is rolled back, puts its own command's number in a row.
-   */
-  static final String BORN_EMPTY =
-      """
-      EXISTS (SELECT FROM pg_class c JOIN pg_type t ON t.oid = c.reltype WHERE c.oid = ?::oid AND (
-        (c.relkind = 'r' AND pg_relation_size(c.oid) = 0) OR EXISTS (
-          SELECT FROM pg_attribute a
-          WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
-            AND a.xmin = t.xmin AND a.cmin = t.cmin AND a.xmax = 0 AND t.xmax = 0)))
-      """;
-
   /** The statement that lists some articles' tables, and no others. */
   String listing(List<Article> articles) {
     return comment().replacing(with(articles, new TreeMap<>(), new TreeMap<>()));

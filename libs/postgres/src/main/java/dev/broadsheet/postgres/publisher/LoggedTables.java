@@ -94,8 +94,8 @@ final class LoggedTables {
           Layouts.of(catalog, path, columns, key).withVersion(version(root, identity)), true);
     }
     if (table.isPresent()
-        && !publication.contents().members().equals(contents.members())
-        && publication.contents().published().stream()
+        && !publication.audit().members().equals(contents.members())
+        && publication.audit().published().stream()
             .anyMatch(it -> it.tree().contains(table.get()))) {
       throw new StreamOutdated("a table was added to the server's publication");
     }

@@ -190,7 +190,7 @@ final class PostgresEditor implements SchemaEditor {
   public boolean lockDescendants(TableName table) {
     long oid = oid(table);
     if (!session.test(
-        "EXISTS (SELECT FROM pg_class WHERE oid = ?::oid AND relkind = 'r' AND NOT relispartition)",
+        "EXISTS (SELECT FROM pg_class WHERE oid = ?::oid AND relkind = 'r' AND NOT relispartition AND has_table_privilege(oid, 'UPDATE, DELETE, TRUNCATE'))",
         oid)) {
       return false;
     }
