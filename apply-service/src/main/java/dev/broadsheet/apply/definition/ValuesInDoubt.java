@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.broadsheet.model.table.Element;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Finds the changes to a type after which a value may have been read in the wrong sense. */
 public final class ValuesInDoubt {
@@ -35,6 +37,22 @@ public final class ValuesInDoubt {
                               .anyMatch(it -> !ids.contains(it.id()));
                   default -> false;
                 });
+  }
+
+  /** Whether a composite has gained or lost a field, which a test for NULL looks at. */
+  public static boolean fieldsDiffer(Carried carried, List<Element> wanted) {
+    List<Element> before = carried.links().stream().map(Link::source).toList();
+    Function<List<Element>, Set<String>> ids =
+        all -> all.stream().map(Element::id).collect(toSet());
+    Set<String> old = ids.apply(before);
+    Set<String> now = ids.apply(wanted);
+    return Stream.concat(before.stream(), wanted.stream())
+        .filter(
+            it ->
+                it.kind() == Element.Kind.FIELD
+                    && old.contains(it.owner())
+                    && now.contains(it.owner()))
+        .anyMatch(it -> old.contains(it.id()) != now.contains(it.id()));
   }
 
   /** A renamed label's new name may have been another's in between, if any other has changed. */

@@ -3,6 +3,7 @@ package dev.broadsheet.apply.schema;
 import dev.broadsheet.apply.definition.Carried;
 import dev.broadsheet.apply.definition.Neighbours;
 import dev.broadsheet.apply.definition.SchemaPass;
+import dev.broadsheet.apply.definition.ValuesInDoubt;
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.apply.stream.ApplySession;
@@ -83,6 +84,17 @@ public final class Carrier {
   /** Whether a table follows, and has no rows but the publisher's, so that any change is safe. */
   boolean mirrors(TableName table) {
     return follows(table) && !shares.keepsRows(table) && shares.othersColumns(table).isEmpty();
+  }
+
+  /**
+   * Whether a change to a type may have left a table with other values or rows than the
+   * publisher's.
+   */
+  boolean isInDoubt(TableDefinition next) {
+    Carried carried = defined.of(next.name()).carried();
+    return ValuesInDoubt.between(carried, next.elements())
+        || (ValuesInDoubt.fieldsDiffer(carried, next.elements())
+            && shares.filtersByNativeType(next.name()));
   }
 
   /** Runs work on passes, and commits it. It may be run again after a rollback. */

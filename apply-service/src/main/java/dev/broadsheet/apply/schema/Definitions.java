@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.apply.definition.SchemaPass;
 import dev.broadsheet.apply.definition.Scope;
-import dev.broadsheet.apply.definition.ValuesInDoubt;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.stream.ApplySession;
@@ -127,7 +126,7 @@ public final class Definitions {
           pass -> conclude(name, pass, pass.run(Scope.WHOLE, SchemaPass.Steps.ALL), true));
       return;
     }
-    if (ValuesInDoubt.between(defined.of(name).carried(), definition.elements())) {
+    if (carrier.isInDoubt(definition)) {
       resynchronize.accept(name);
       return;
     }

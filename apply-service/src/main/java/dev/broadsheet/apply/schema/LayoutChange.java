@@ -111,7 +111,12 @@ public record LayoutChange(
               sameTable ? columnVersion.map(it -> names.get(it.id())).orElse("") : column.name());
       if (old == null) {
         added.add(i);
-        keepsValues &= columnVersion.map(TableVersion.ColumnVersion::fill).isPresent();
+        // One that was there before, unpublished, has values of its own.
+        keepsValues &=
+            columnVersion
+                .filter(it -> it.id() > known.version().lastId())
+                .map(TableVersion.ColumnVersion::fill)
+                .isPresent();
         continue;
       }
       if (!old.name().equals(column.name())) {

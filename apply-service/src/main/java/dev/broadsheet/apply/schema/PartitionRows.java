@@ -109,15 +109,15 @@ public final class PartitionRows {
 
   /**
    * Whether a partition's truncation would empty the same rows here as it did on the publisher. A
-   * default partition's bounds are read later than that, and change with its siblings.
+   * default partition's bounds are read later than that, and change with its siblings. A label in
+   * any bound may have been renamed.
    */
   public boolean canTruncate(Table layout) {
     Partition partition = layout.leaf().orElseThrow();
     boolean moved =
-        hasDefault(layout.partitions().stream())
-            && find(requireNonNullElse(defined.of(layout.name()).leaves(), List.of()), partition)
-                .filter(it -> it.partition().predicate().equals(partition.predicate()))
-                .isEmpty();
+        find(requireNonNullElse(defined.of(layout.name()).leaves(), List.of()), partition)
+            .map(it -> !it.partition().predicate().equals(partition.predicate()))
+            .orElseGet(() -> hasDefault(layout.partitions().stream()));
     SchemaEditor editor = subscriber.schema().editor();
     return moved
         ? editor.mirrors(mapping.renamed(layout))

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.apply.definition.SchemaPass;
 import dev.broadsheet.apply.definition.Scope;
-import dev.broadsheet.apply.definition.ValuesInDoubt;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
@@ -195,7 +194,7 @@ public final class Refusals {
         stored.upcoming() != null
             && stored.reached() != null
             && !stored.reached().stamp().isEmpty();
-    if (ValuesInDoubt.between(stored.carried(), next.elements())
+    if (carrier.isInDoubt(next)
         || (whole
             && ((altered && defined.family(table).size() > 1)
                 || Schemas.isDividedOtherwise(stored, next)))) {

@@ -6,6 +6,7 @@ import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.share.Claims;
 import dev.broadsheet.apply.share.Shares;
+import dev.broadsheet.engine.subscriber.ExistingSchema;
 import dev.broadsheet.engine.subscriber.SchemaEditor;
 import dev.broadsheet.engine.subscriber.SchemaStep;
 import dev.broadsheet.engine.subscriber.Subscriber;
@@ -125,6 +126,8 @@ public final class Renames {
         || tables.attached().stream().anyMatch(it -> it.table().equals(name))) {
       known.lapse(name);
     }
+    // Those that refer to it are meant for the table that takes its name.
+    obstacles.removeForeignKeys(name);
     move(name, spare);
     return spare;
   }
@@ -191,7 +194,7 @@ public final class Renames {
 
   private void rename(TableName from, TableName to) {
     DefinedTable told = defined.of(to);
-    if (known.owns(to)) {
+    if (known.owns(to) && subscriber.schema().exists(mapping.of(to))) {
       park(to);
     }
     move(from, to);
@@ -204,11 +207,53 @@ public final class Renames {
     SchemaEditor editor = subscriber.schema().editor();
     if (!mapping.of(from).equals(mapping.of(to))) {
       TableName local = editor.localName(mapping.of(to));
+      if (!mapping.of(from).schema().equals(mapping.of(to).schema())) {
+        freeMembersNames(from, local.schema());
+      }
       SchemaPass.take(editor, SchemaStep.rename(own(from), local, null));
     }
     known.move(from, to);
     claims.move(from, to);
     defined.move(from, to);
+  }
+
+  /**
+   * A table takes its indexes and sequences to another schema, where a kept table's may have their
+   * names.
+   */
+  private void freeMembersNames(TableName table, String schema) {
+    SchemaEditor editor = subscriber.schema().editor();
+    ExistingSchema existing = editor.read(mapping.of(table), List.of(), List.of());
+    String id = existing.table().orElseThrow().id();
+    List<Element> moving =
+        existing.elements().stream()
+            .filter(
+                it ->
+                    it.owner().equals(id)
+                        && !it.schema().isEmpty()
+                        && (it.kind().isIndex()
+                            || it.kind() == Element.Kind.IDENTITY
+                            || it.kind() == Element.Kind.OWNED_SEQUENCE))
+            .map(
+                it ->
+                    Element.of(
+                        it.kind().isIndex() ? it.kind() : Element.Kind.SEQUENCE,
+                        it.id(),
+                        new TableName(schema, it.name()),
+                        ""))
+            .toList();
+    for (Element holder : editor.read(mapping.of(table), moving, List.of()).holders().values()) {
+      if (holder.kind() != Element.Kind.TABLE
+          && defined.all().stream()
+              .anyMatch(
+                  it ->
+                      it.carried().retired().contains(holder.number())
+                          || it.carried()
+                              .own()
+                              .anyMatch(own -> own.number().equals(holder.number())))) {
+        SchemaPass.take(editor, SchemaStep.rename(holder, holder.spareName(), null));
+      }
+    }
   }
 
   private Element own(TableName table) {

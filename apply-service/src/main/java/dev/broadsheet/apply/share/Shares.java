@@ -11,6 +11,7 @@ import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TypeKind;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -133,6 +134,12 @@ public final class Shares {
   public void copying(TableName table) {
     claims.store(claims.narrowed(table).inFirstCopy(!written(table).isKnown()));
     reviewSoon();
+  }
+
+  /** Whether a table's filter reads a column whose type only the publisher's engine has. */
+  public boolean filtersByNativeType(TableName table) {
+    return claims.of(table).claim().filtered().stream()
+        .anyMatch(it -> it.type().kind() == TypeKind.NATIVE);
   }
 
   /** Notes that a table's copy is complete. */

@@ -13,6 +13,7 @@ import dev.broadsheet.model.change.Checkpoint;
 import dev.broadsheet.model.change.RowLimit;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.protocol.catalog.SnapshotOrder;
@@ -131,10 +132,7 @@ public record LogJob(
 
   private LogReader open(FencedWriter writer, Optional<FrameHeader> last, Run run) {
     ObjectPlan plan = publication.spec().objects();
-    ObjectWatch objects =
-        plan.isEmpty()
-            ? ObjectWatch.none(clock)
-            : new ObjectWatch(plan, run.connect(secret.database(run).objects(plan)), clock);
+
     Publisher publisher = run.connect(connect.apply(run));
     Supplier<LogReader.Audience> audience = this::audience;
     // A snapshot may be ahead of the log. Had its changes been lost, others would take their
@@ -148,9 +146,18 @@ public record LogJob(
       }
     }
     ChangeStream stream = run.own(publisher.stream(last.map(FrameHeader::checkpoint).orElse(null)));
+    ArticleNames names = publisher.names();
+    ObjectWatch objects =
+        plan.isEmpty()
+            ? ObjectWatch.none(clock)
+            : new ObjectWatch(
+                plan,
+                names,
+                run.connect(secret.database(run).objects(plan.following(names))),
+                clock);
     return new LogReader(
         stream,
-        publication.plan().withChildren(publisher.names()).remaining(),
+        publication.plan().withChildren(names).remaining(),
         filters.apply(run),
         RowScreens.remaining(publication, run::warn),
         last.map(FrameHeader::asOf).orElse(null),

@@ -4,7 +4,9 @@ import dev.broadsheet.engine.publisher.ObjectSource;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.ObjectPlan;
+import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.frame.CatalogEntries;
 import dev.broadsheet.protocol.frame.Envelope;
 import java.time.Clock;
@@ -25,13 +27,15 @@ public final class ObjectWatch {
 
   private final Clock clock;
   private final ObjectPlan plan;
+  private final ArticleNames names;
   private final ObjectSource source;
   private final List<String> notices = new ArrayList<>();
   private @Nullable List<SchemaObject> objects;
   private Instant readAsOf = Instant.MIN;
   private Instant notBefore = Instant.MIN;
 
-  public ObjectWatch(ObjectPlan plan, ObjectSource source, Clock clock) {
+  public ObjectWatch(ObjectPlan plan, ArticleNames names, ObjectSource source, Clock clock) {
+    this.names = names;
     this.clock = clock;
     this.plan = plan;
     this.source = source;
@@ -39,7 +43,7 @@ public final class ObjectWatch {
 
   /** For a publication of tables alone. */
   public static ObjectWatch none(Clock clock) {
-    return new ObjectWatch(ObjectPlan.NONE, notices -> List.of(), clock);
+    return new ObjectWatch(ObjectPlan.NONE, ArticleNames.UNCHANGED, notices -> List.of(), clock);
   }
 
   /**
@@ -80,6 +84,16 @@ public final class ObjectWatch {
   }
 
   private SchemaObject fitted(SchemaObject object) {
+    TableName published = names.published(object.name());
+    if (object.kind().belongsToTable() && !published.equals(object.name())) {
+      notices.add(
+          "The "
+              + object
+              + " stays on subscribers as it was, while its table is published as "
+              + published
+              + ".");
+      return object.of(published).undefined();
+    }
     if (new CatalogEntries().objects(List.of(object), List.of()).fit()) {
       return object;
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.object.ObjectKind;
 import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.model.plan.ArticleNames;
 import dev.broadsheet.model.plan.ObjectPlan;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.frame.Envelope;
@@ -23,6 +24,7 @@ class ObjectWatchTest {
   private final ObjectWatch watch =
       new ObjectWatch(
           new ObjectPlan(Map.of(NAME, Set.of(ObjectKind.VIEW)), Map.of()),
+          ArticleNames.UNCHANGED,
           notices -> {
             readings++;
             clock.advance(2);

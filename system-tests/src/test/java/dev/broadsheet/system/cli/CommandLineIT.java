@@ -146,7 +146,7 @@ class CommandLineIT {
 
       run.process().destroyForcibly();
       children.stream()
-          .filter(child -> child.info().commandLine().orElseThrow().contains("Broker"))
+          .filter(child -> child.info().commandLine().orElse("").contains("Broker"))
           .forEach(ProcessHandle::destroyForcibly);
       Await.until(() -> assertThat(children).noneMatch(CommandLineIT::isRunning));
     }

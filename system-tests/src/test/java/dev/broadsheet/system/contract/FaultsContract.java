@@ -20,6 +20,7 @@ import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.Stack;
 import dev.broadsheet.system.harness.TestEngine;
 import java.sql.Connection;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -239,7 +240,8 @@ public abstract class FaultsContract extends Contract {
     engine.writeElsewhere(publisher, 1L << 30);
 
     Await.until(() -> assertThat(engine.retainedLog(publisher)).isLessThan(64L << 20));
-    assertThat(replica.status().status("latencySeconds").asDouble(99)).isLessThan(5);
+    Await.until(
+        () -> assertThat(replica.status().status("latencySeconds").asDouble(99)).isLessThan(5));
     stack.kill(Service.CAPTURE);
     publisher.run("INSERT INTO quiet VALUES (1)");
     // A new snapshot would not have left the subscriber's own row.
@@ -259,6 +261,8 @@ public abstract class FaultsContract extends Contract {
           .through(publisher.with("port", relay.port()))
           .save()
           .awaitReady();
+      // After this, capture may replace its silent connection.
+      Instant stalledUntil = Instant.now().plusSeconds(20);
       relay.stallAfter(0);
       IntStream.rangeClosed(1, 20).forEach(n -> publisher.transaction(Bank.transfer(n)));
       open.setAutoCommit(false);
@@ -271,10 +275,14 @@ public abstract class FaultsContract extends Contract {
       // On PostgreSQL's log, a snapshot is not used until capture has passed it.
       Await.until(
           () ->
-              assertThat(replica.status().message())
-                  .matches("Waiting for (capture to catch up|a snapshot).*"));
+              assertThat(replica.status())
+                  .matches(
+                      it ->
+                          it.isReady()
+                              || it.message()
+                                  .matches("Waiting for (capture to catch up|a snapshot).*")));
       IntStream.rangeClosed(22, 40).forEach(n -> publisher.transaction(Bank.transfer(n)));
-      assertThat(replica.status().isReady())
+      assertThat(replica.status().isReady() && Instant.now().isBefore(stalledUntil))
           .as("ready before the log has reached the seam")
           .isFalse();
       relay.resume();

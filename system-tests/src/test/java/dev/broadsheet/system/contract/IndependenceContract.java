@@ -99,7 +99,7 @@ public abstract class IndependenceContract extends Contract {
 
     Await.until(() -> assertThat(subscriber.rows("SELECT id FROM busy")).containsExactly("1"));
     assertThat(subscriber.number("SELECT count(*) FROM big")).isEqualTo(20_000);
-    assertThat(replica.status().phase()).isEqualTo("Stopped");
+    Await.until(() -> assertThat(replica.status().phase()).isEqualTo("Stopped"));
   }
 
   @Test

@@ -52,7 +52,10 @@ class MonitoringIT extends Contract {
               assertThat(prometheus.value("sum(broadsheet_rows_total" + source + ")"))
                   .as("by the snapshot, capture and distribution")
                   .isEqualTo(640));
-      assertThat(prometheus.value("broadsheet_snapshot_loaded_rows" + ours)).isEqualTo(500);
+      Await.until(
+          () ->
+              assertThat(prometheus.value("broadsheet_snapshot_loaded_rows" + ours))
+                  .isEqualTo(500));
 
       subscriber.run("DELETE FROM t WHERE id = 1");
       publisher.run("UPDATE t SET v = 2 WHERE id <= 3");
@@ -62,7 +65,10 @@ class MonitoringIT extends Contract {
           () ->
               assertThat(prometheus.value("broadsheet_undistributed_commands" + ours))
                   .isEqualTo(3));
-      assertThat(prometheus.value("sum(broadsheet_conflicts_total" + ours + ")")).isEqualTo(1);
+      Await.until(
+          () ->
+              assertThat(prometheus.value("sum(broadsheet_conflicts_total" + ours + ")"))
+                  .isEqualTo(1));
       Await.until(
           () ->
               assertThat(prometheus.value("broadsheet_distributor_to_subscriber_seconds" + ours))

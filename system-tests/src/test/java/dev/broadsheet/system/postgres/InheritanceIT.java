@@ -131,7 +131,8 @@ class InheritanceIT extends Contract {
         "CREATE TABLE t (id int PRIMARY KEY, v int NOT NULL)",
         "CREATE TABLE child () INHERITS (t)");
     Replica replica = pipeline.tables("t", "child").subscribe(subscriber);
-    pipeline.tables("child").save().awaitReady();
+    pipeline.tables("child").save();
+    awaitAtPublisher("SELECT tablename FROM pg_publication_tables", "child");
 
     publisher.run("ALTER TABLE t DROP v", "INSERT INTO child VALUES (1)");
 

@@ -2,7 +2,6 @@ package dev.broadsheet.system.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.broadsheet.cli.local.Service;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.system.contract.LimitsContract;
 import dev.broadsheet.system.harness.Await;
@@ -45,7 +44,8 @@ class PostgresLimitsIT extends LimitsContract {
             publisher.run(
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database()"));
     int second = attempts();
-    stack.kill(Service.CAPTURE);
+    // Another Secret starts its job afresh.
+    pipeline.through(publisher.with("host", "localhost")).save();
     Await.until(() -> assertThat(attempts()).isGreaterThan(second));
     assertThat(pipeline.awaitReason("RowTooLarge").message()).isEqualTo(message);
     assertThat(pipeline.kafka().end(log)).isEqualTo(written + 2);

@@ -239,7 +239,13 @@ final class PostgresMigrations extends RandomMigrations {
                 + other,
             "DROP TABLE " + table + "; CREATE TABLE " + table + " (s text, id int PRIMARY KEY)",
             "DROP TABLE " + table + "; CREATE TABLE " + name("t") + " (id int PRIMARY KEY)",
-            "CLUSTER " + table + " USING " + table + "_pkey",
+            "CLUSTER "
+                + table
+                + " USING "
+                + table
+                + "_pkey; ALTER TABLE "
+                + table
+                + " SET WITHOUT CLUSTER",
             "ALTER TABLE " + table + " ADD " + name("c") + " text COLLATE \"C\"",
             "TRUNCATE " + table));
   }

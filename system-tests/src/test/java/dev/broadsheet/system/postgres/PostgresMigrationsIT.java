@@ -365,7 +365,7 @@ class PostgresMigrationsIT extends Contract {
             .set("snapshot", Map.of("parallelism", 1, "maxRowsPerSecond", 100))
             .replica(subscriber)
             .save();
-    replica.awaitRows("SELECT count(*) FROM t", "0");
+    replica.awaitRows("SELECT to_regclass('t')", "t");
 
     publisher.run("ALTER TYPE mood RENAME VALUE 'calm' TO 'quiet'");
 

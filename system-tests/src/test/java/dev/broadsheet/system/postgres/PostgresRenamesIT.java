@@ -67,7 +67,7 @@ class PostgresRenamesIT extends Contract {
             .set("snapshot", Map.of("parallelism", 1, "maxRowsPerSecond", 100))
             .replica(subscriber)
             .save();
-    replica.awaitRows("SELECT count(*) FROM gone", "0");
+    replica.awaitRows("SELECT to_regclass('gone')", "gone");
 
     publisher.run("DELETE FROM gone WHERE id = 1");
     publisher.run("ALTER TABLE before RENAME TO after", "DROP TABLE gone");
@@ -143,5 +143,76 @@ class PostgresRenamesIT extends Contract {
         .awaitSame()
         .awaitRows("SELECT pg_get_serial_sequence('b', 'id')", "public.numbers")
         .awaitReady();
+  }
+
+  @Test
+  void stagingTableIsMovedOverALiveOneWithTheSameKeyAndSequence() {
+    publisher.run(
+        "CREATE SCHEMA staging",
+        "CREATE TABLE staging.keep (id int PRIMARY KEY)",
+        "CREATE TABLE t (id serial PRIMARY KEY)",
+        "CREATE TABLE staging.t (id serial PRIMARY KEY)",
+        "INSERT INTO t VALUES (1)",
+        "INSERT INTO staging.t VALUES (2)");
+    Replica replica =
+        pipeline
+            .set(
+                "articles",
+                List.of(
+                    Map.of("schema", "public", "name", "*"),
+                    Map.of("schema", "staging", "name", "*")))
+            .subscribe(subscriber);
+
+    publisher.transaction(
+        "DROP TABLE t", "ALTER TABLE staging.t SET SCHEMA public", "INSERT INTO t VALUES (3)");
+
+    replica
+        .awaitRows("SELECT id FROM t", "2", "3")
+        .awaitRows(
+            "SELECT indrelid::regclass FROM pg_index WHERE indexrelid = to_regclass('t_pkey')", "t")
+        .awaitReady();
+  }
+
+  @Test
+  void copiedForeignKeyRefersToTheTableThatTakesAnothersName() {
+    publisher.run(
+        "CREATE TABLE parent (id int PRIMARY KEY)",
+        "CREATE TABLE wider (id bigint PRIMARY KEY)",
+        "CREATE TABLE t (id int PRIMARY KEY CONSTRAINT belongs REFERENCES parent)");
+    Replica replica =
+        pipeline
+            .set(
+                "articles",
+                List.of(Map.of("schema", "public", "name", "*", "copy", List.of("ForeignKeys"))))
+            .subscribe(subscriber);
+    String referred =
+        "SELECT confrelid::regclass, format_type(atttypid, NULL) FROM pg_constraint JOIN pg_attribute ON attrelid = confrelid AND attnum = 1 WHERE conname = 'belongs'";
+    replica.awaitRows(referred, "parent,integer");
+
+    publisher.transaction(
+        "DROP TABLE parent CASCADE",
+        "ALTER TABLE wider RENAME TO parent",
+        "ALTER TABLE t ADD CONSTRAINT belongs FOREIGN KEY (id) REFERENCES parent",
+        "INSERT INTO parent VALUES (1)");
+
+    replica.awaitRows(referred, "parent,bigint");
+  }
+
+  @Test
+  void tableThatGoesOnUnderItsOldNameKeepsItsCopiedCheck() {
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY CONSTRAINT positive CHECK (id > 0) CONSTRAINT small CHECK (id < 9))");
+    Replica replica =
+        pipeline.article("t", Map.of("copy", List.of("Checks"))).subscribe(subscriber);
+    String checks =
+        "SELECT conname FROM pg_constraint WHERE contype = 'c' AND conrelid = 't'::regclass";
+    replica.awaitRows(checks, "positive", "small");
+
+    publisher.transaction(
+        "ALTER TABLE t RENAME TO u",
+        "ALTER TABLE u DROP CONSTRAINT small",
+        "INSERT INTO u VALUES (1)");
+
+    replica.awaitRows("SELECT id FROM t", "1").awaitRows(checks, "positive");
   }
 }

@@ -112,12 +112,14 @@ class PostgresSharesIT {
               "SELECT count(DISTINCT subscriber_row::json ->> 'id') FROM broadsheet.conflict WHERE operation = 'DELETE'",
               "" + dropped);
       awaitCounts(replica, dropped, 0);
-      assertThat(Files.readAllLines(Stack.LOG))
-          .anyMatch(
-              line ->
-                  line.contains(replica.name())
-                      && line.contains(dropped + " deleted")
-                      && line.contains("broadsheet.conflict"));
+      Await.until(
+          () ->
+              assertThat(Files.readAllLines(Stack.LOG))
+                  .anyMatch(
+                      line ->
+                          line.contains(replica.name())
+                              && line.contains(dropped + " deleted")
+                              && line.contains("broadsheet.conflict")));
     }
 
     @Test

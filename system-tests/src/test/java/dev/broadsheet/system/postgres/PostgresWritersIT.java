@@ -105,7 +105,8 @@ class PostgresWritersIT {
       site.awaitSame();
       pipeline.set("snapshot", Map.of("maxRowsPerSecond", 10)).save();
       publisher.run("ALTER TABLE t ADD c int DEFAULT 5");
-      Await.until(() -> subscriber.run("UPDATE t SET b = 'site' WHERE id = 3 AND c IS NULL"));
+      Await.until(
+          () -> subscriber.run("UPDATE t SET b = 'site' WHERE id = 3 AND (c IS NULL OR c = 5)"));
       site.awaitRows("SELECT b, c FROM t WHERE id = 3", "site,5");
       Await.until(
           () ->

@@ -62,6 +62,11 @@ public record SchemaObject(
         new Uses(List.of(), List.of(), false));
   }
 
+  /** The same object of a table that has another name. */
+  public SchemaObject of(TableName table) {
+    return new SchemaObject(engine, kind, table, detail, script, stamp, uses);
+  }
+
   /** The same for all versions of it. */
   public UUID id() {
     return UUID.nameUUIDFromBytes(toString().getBytes(UTF_8));

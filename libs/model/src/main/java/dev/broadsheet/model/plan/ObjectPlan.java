@@ -5,6 +5,7 @@ import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,6 +36,13 @@ public record ObjectPlan(
         ? tables.getOrDefault(name, tables.getOrDefault(wildcard, Set.of())).contains(kind)
         : Stream.of(name, wildcard)
             .anyMatch(it -> objects.getOrDefault(it, Set.of()).contains(kind));
+  }
+
+  /** The plan under the names that renamed tables have now. */
+  public ObjectPlan following(ArticleNames names) {
+    Map<TableName, Set<ObjectKind>> present = new HashMap<>();
+    tables.forEach((table, kinds) -> present.put(names.present(table), kinds));
+    return new ObjectPlan(objects, present);
   }
 
   /** The schemas that have a wildcard for views or routines. */

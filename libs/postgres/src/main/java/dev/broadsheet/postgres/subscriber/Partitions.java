@@ -20,8 +20,8 @@ import java.util.Set;
 final class Partitions {
   private static final String UNDEFINED_TABLE = "42P01";
 
-  /** Bounds that overlap, or a name that is taken. */
-  private static final Set<String> CANNOT_MIRROR = Set.of("42P17", "42P07");
+  /** Bounds that overlap, a name that is taken, or a label that is called otherwise here. */
+  private static final Set<String> CANNOT_MIRROR = Set.of("42P17", "42P07", "22P02");
 
   private Partitions() {}
 
