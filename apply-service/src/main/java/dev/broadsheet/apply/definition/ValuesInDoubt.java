@@ -46,11 +46,15 @@ public final class ValuesInDoubt {
         all -> all.stream().map(Element::id).collect(toSet());
     Set<String> old = ids.apply(before);
     Set<String> now = ids.apply(wanted);
+    // The fields of a type that the user made have no links.
+    Set<String> ours =
+        ids.apply(
+            carried.links().stream().filter(it -> it.own() != null).map(Link::source).toList());
     return Stream.concat(before.stream(), wanted.stream())
         .filter(
             it ->
                 it.kind() == Element.Kind.FIELD
-                    && old.contains(it.owner())
+                    && ours.contains(it.owner())
                     && now.contains(it.owner()))
         .anyMatch(it -> old.contains(it.id()) != now.contains(it.id()));
   }

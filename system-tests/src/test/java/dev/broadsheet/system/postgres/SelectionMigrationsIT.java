@@ -46,6 +46,19 @@ class SelectionMigrationsIT extends Contract {
   }
 
   @Test
+  void filterOnACompositeThatTheUserCreatedComesToRest() {
+    String type = "CREATE TYPE address AS (street text, zip text)";
+    publisher.run(type, "CREATE TABLE t (id int PRIMARY KEY, a address)");
+    subscriber.run(type);
+    Replica replica =
+        pipeline.article("t", Map.of("filter", "a IS NOT NULL")).subscribe(subscriber);
+
+    publisher.run("CREATE INDEX later ON t (id)", "INSERT INTO t VALUES (1, ('x', 'y'))");
+
+    awaitSameSchema(replica).awaitSame().awaitReady();
+  }
+
+  @Test
   void labelInAPartitionsBoundIsRenamed() {
     publisher.run(
         "CREATE TYPE e AS ENUM ('a', 'b')",
