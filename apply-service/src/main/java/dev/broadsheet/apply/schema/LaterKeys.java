@@ -2,12 +2,13 @@ package dev.broadsheet.apply.schema;
 
 import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.model.change.Change;
-import dev.broadsheet.model.table.Element;
+import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableVersion;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -46,16 +47,17 @@ public final class LaterKeys {
     return false;
   }
 
-  /** A partition may have a key of its own, which an outline does not list. */
+  /** A partition may have a key of its own. One that is new is taken to be like the others. */
   private static boolean hasKey(TableDefinition table, Table layout) {
-    if (!layout.partitions().isEmpty() && table.hasOnlyOutline()) {
-      return true;
-    }
+    List<Outline.Leaf> leaves =
+        layout.partitions().isEmpty() ? List.of() : table.outline().leaves();
+    List<Outline.Leaf> own =
+        leaves.stream()
+            .filter(it -> it.partition().table().equals(layout.leaf().orElseThrow().table()))
+            .toList();
     return Stream.concat(
-            table.parts().stream().map(Table::keyNames),
-            table.elements().stream()
-                .filter(it -> !layout.partitions().isEmpty() && it.refusesDuplicates())
-                .map(Element::columns))
+            table.parts().stream().filter(any -> own.isEmpty()).map(Table::keyNames),
+            (own.isEmpty() ? leaves : own).stream().map(Outline.Leaf::key))
         .anyMatch(it -> !it.isEmpty() && layout.keyNames().containsAll(it));
   }
 }

@@ -59,6 +59,25 @@ class SelectionMigrationsIT extends Contract {
   }
 
   @Test
+  void duplicateThatIsDeletedBeforeAPartitionGetsItsKeyLeavesItsTwin() {
+    publisher.run(
+        "CREATE TABLE t (id int, v int, secret int) PARTITION BY LIST (id)",
+        "CREATE TABLE t0 PARTITION OF t DEFAULT",
+        "INSERT INTO t VALUES (1, 1), (1, 2)");
+    Replica replica =
+        pipeline.article("t", Map.of("columns", List.of("id", "v"))).subscribe(subscriber);
+
+    pipeline.whileCutOff(
+        () ->
+            publisher.run(
+                "DELETE FROM t WHERE v = 2",
+                "ALTER TABLE t0 ADD PRIMARY KEY (id)",
+                "INSERT INTO t VALUES (2, 2)"));
+
+    replica.awaitRows("SELECT id, v FROM t", "1,1", "2,2");
+  }
+
+  @Test
   void labelInAPartitionsBoundIsRenamed() {
     publisher.run(
         "CREATE TYPE e AS ENUM ('a', 'b')",

@@ -2,6 +2,7 @@ package dev.broadsheet.model.table;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -76,8 +77,16 @@ public record Outline(
    * A partition that holds rows.
    *
    * @param bornEmpty whether it cannot have had rows before it was one
+   * @param key the columns that tell its rows apart, which its table may lack
    */
-  public record Leaf(List<Partition> path, boolean bornEmpty) {
+  public record Leaf(
+      List<Partition> path,
+      boolean bornEmpty,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> key) {
+    public Leaf {
+      key = requireNonNullElse(key, List.of());
+    }
+
     public Partition partition() {
       return path.get(path.size() - 1);
     }

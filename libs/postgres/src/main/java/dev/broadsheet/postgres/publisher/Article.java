@@ -150,7 +150,10 @@ public record Article(List<Relation> tree, boolean named) {
   List<Outline.Leaf> partitions(Session session) {
     return leaves().stream()
         .filter(it -> !it.equals(root()))
-        .map(it -> new Outline.Leaf(Layouts.path(session, pathTo(it)), wasBornEmpty(session, it)))
+        .map(
+            it ->
+                new Outline.Leaf(
+                    Layouts.path(session, pathTo(it)), wasBornEmpty(session, it), it.key()))
         .filter(it -> !it.path().isEmpty())
         .toList();
   }
