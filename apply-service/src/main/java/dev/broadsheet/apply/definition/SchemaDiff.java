@@ -227,6 +227,7 @@ final class SchemaDiff {
     Element own = link.own();
     return own != null
         && !it.name().isEmpty()
+        && !(it.kind() == Element.Kind.NOT_NULL && own.name().isEmpty())
         && !NEVER_RENAMED.contains(it.kind())
         && !hasName(own, it)
         && (!hasName(link.source(), it) || Element.hasSpareName(own.name()));

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Makes passes over a subscription's tables, each as far as the table is the subscription's own.
@@ -245,12 +246,14 @@ public final class Carrier {
   private TableDefinition withPresentParents(TableDefinition table) {
     return table.withElements(
         table.elements().stream()
-            .filter(it -> it.kind() != Element.Kind.PARENT || known.owns(it.qualifiedName()))
-            .map(
+            .flatMap(
                 it ->
                     it.kind() == Element.Kind.PARENT
-                        ? it.named(mapping.of(it.qualifiedName()))
-                        : it)
+                        ? known
+                            .copyOf(it.number())
+                            .map(parent -> it.named(mapping.of(parent)))
+                            .stream()
+                        : Stream.of(it))
             .toList());
   }
 

@@ -159,15 +159,15 @@ public final class Inheritance {
    */
   public void awaitParents(List<TableDefinition> articles, Predicate<TableName> published) {
     Set<TableName> own = articles.stream().map(TableDefinition::name).collect(toSet());
-    List<TableName> parents =
+    List<Element> parents =
         articles.stream()
             .filter(it -> !known.owns(it.name()))
             .flatMap(it -> parents(it).stream())
-            .filter(it -> !own.contains(it) && published.test(it))
+            .filter(it -> !own.contains(it.qualifiedName()) && published.test(it.qualifiedName()))
             .toList();
     Instant deadline = session.clock().instant().plus(PATIENCE);
     while (session.lifecycle().session() > 0
-        && !parents.stream().allMatch(known::owns)
+        && parents.stream().anyMatch(it -> known.copyOf(it.number()).isEmpty())
         && session.clock().instant().isBefore(deadline)) {
       session.commit();
       Pause.of(Duration.ofMillis(250));
@@ -200,7 +200,8 @@ public final class Inheritance {
 
   /** That stays so until the commit. */
   private boolean fitsParents(TableDefinition child) {
-    List<TableName> parents = parents(child).stream().filter(known::owns).toList();
+    List<TableName> parents =
+        parents(child).stream().flatMap(it -> known.copyOf(it.number()).stream()).toList();
     if (parents.isEmpty()) {
       return true;
     }
@@ -235,30 +236,47 @@ public final class Inheritance {
         .collect(toSet());
   }
 
-  private List<TableName> parents(TableDefinition table) {
-    return table.parents().isEmpty()
+  private List<Element> parents(TableDefinition table) {
+    List<Element> parents = table.all(Element.Kind.PARENT);
+    return parents.isEmpty()
             || table.parts().stream().allMatch(it -> subscriber.schema().speaks(it.engine()))
-        ? table.parents()
+        ? parents
         : List.of();
   }
 
-  /** Has the children attached that were created before a parent. Returns whether there are any. */
+  /**
+   * For the stream, once tables have been copied or repaired. Has each child attached to the tables
+   * that are now its parents' copies, and returns whether any was not.
+   */
   public boolean attachToNewParents() {
     long before = session.records().version();
-    for (DefinedTable table : defined.all()) {
-      boolean unattached =
-          table.latest().filter(it -> !parents(it).isEmpty()).stream()
-              .flatMap(it -> it.all(Element.Kind.PARENT).stream())
-              .anyMatch(
-                  it ->
-                      known.isReceiving(it.qualifiedName())
-                          && table.carried().links().stream()
-                              .noneMatch(link -> link.source().id().equals(it.id())));
-      if (unattached && table.wasCreated() && session.lifecycle().handles(table.name())) {
-        defined.update(table.name(), it -> it.beingDue(true));
+    for (DefinedTable child :
+        session.lifecycle().session() == 0 ? defined.all() : List.<DefinedTable>of()) {
+      if (child.wasCreated()
+          && session.lifecycle().handles(child.name())
+          && known.isReceiving(child.name())) {
+        for (Element parent : child.latest().map(this::parents).orElse(List.of())) {
+          known
+              .copyOf(parent.number())
+              .filter(known::isReceiving)
+              .ifPresent(it -> attach(child, parent, it));
+        }
       }
     }
     return session.records().version() != before;
+  }
+
+  private void attach(DefinedTable child, Element parent, TableName copy) {
+    Link link =
+        child.carried().links().stream()
+            .filter(it -> it.source().id().equals(parent.id()))
+            .findAny()
+            .orElse(null);
+    if (link == null) {
+      defined.update(child.name(), it -> it.beingDue(true));
+    } else {
+      detach(child.name(), own -> own.equals(link.own()) && !isCopyOf(own, copy::equals));
+    }
   }
 
   /**

@@ -14,6 +14,7 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.resources.SubscriptionSpec;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -162,6 +163,14 @@ public final class KnownTables {
   /** Whether the subscriber's table of that name is this subscription's copy. */
   public boolean owns(TableName table) {
     return find(table).isPresent();
+  }
+
+  /** The table that is the copy of the publisher's with an id, whatever either is called by now. */
+  Optional<TableName> copyOf(String id) {
+    return all().stream()
+        .filter(it -> it.version().table().equals(id) && owns(it.name()))
+        .min(Comparator.comparing(it -> it.version().lacksChanges()))
+        .map(KnownTable::name);
   }
 
   /** Whether a table is the subscription's, and its changes are still coming. */

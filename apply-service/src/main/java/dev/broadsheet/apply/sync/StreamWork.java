@@ -145,7 +145,7 @@ public final class StreamWork extends TableWork {
 
   @Override
   public boolean isAlert() {
-    return !workers.isEmpty() || validation != null;
+    return !workers.isEmpty() || validation != null || definitionsAreDue();
   }
 
   @Override

@@ -157,6 +157,27 @@ class InheritanceIT extends Contract {
   }
 
   @Test
+  void childStaysUnderAParentThatSwapsNamesWithAnotherTable() {
+    publisher.run(
+        "CREATE TABLE a (id int PRIMARY KEY)",
+        "CREATE TABLE b (id int PRIMARY KEY)",
+        "CREATE TABLE older () INHERITS (a)",
+        "INSERT INTO older VALUES (1)");
+    Replica replica = pipeline.wholeSchema("a", "b").subscribe(subscriber);
+
+    replica.inOneGroup(
+        () ->
+            publisher.run(
+                "CREATE TABLE newer () INHERITS (a)",
+                "INSERT INTO newer VALUES (2)",
+                "ALTER TABLE a ADD v int",
+                "ALTER TABLE a RENAME TO swap; ALTER TABLE b RENAME TO a; ALTER TABLE swap RENAME TO b",
+                "INSERT INTO a VALUES (3)"));
+
+    replica.awaitRows("SELECT id FROM b", "1", "2").awaitRows("SELECT id FROM a", "3").awaitReady();
+  }
+
+  @Test
   void childIsAttachedWhenItsParentIsPublishedLater() {
     publisher.run(
         "CREATE TABLE t (id int PRIMARY KEY)",
