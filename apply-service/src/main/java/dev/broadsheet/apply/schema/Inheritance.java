@@ -275,7 +275,7 @@ public final class Inheritance {
     if (link == null) {
       defined.update(child.name(), it -> it.beingDue(true));
     } else {
-      detach(child.name(), own -> own.equals(link.own()) && !isCopyOf(own, copy::equals));
+      detach(child.name(), own -> own.equals(link.own()) && isCopyOf(own, not(copy::equals)));
     }
   }
 

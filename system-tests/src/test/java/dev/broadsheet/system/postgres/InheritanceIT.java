@@ -178,6 +178,18 @@ class InheritanceIT extends Contract {
   }
 
   @Test
+  void childOfATableThatTheUserCreatedStaysAsItWasCreated() {
+    String parent = "CREATE TABLE t (id int PRIMARY KEY)";
+    publisher.run(parent, "CREATE TABLE child () INHERITS (t)");
+    subscriber.run(parent);
+    Replica replica = pipeline.tables("t").subscribe(subscriber);
+
+    publisher.run("CREATE TABLE other () INHERITS (t)", "INSERT INTO other VALUES (1)");
+
+    awaitSameSchema(replica.awaitSame()).awaitReady();
+  }
+
+  @Test
   void childIsAttachedWhenItsParentIsPublishedLater() {
     publisher.run(
         "CREATE TABLE t (id int PRIMARY KEY)",
