@@ -246,15 +246,20 @@ public final class Inheritance {
 
   /**
    * For the stream, once tables have been copied or repaired. Has each child attached to the tables
-   * that are now its parents' copies, and returns whether any was not.
+   * that are now its parents' copies, and takes old copies out of them. Returns whether there was
+   * anything to do.
    */
   public boolean attachToNewParents() {
     long before = session.records().version();
     for (DefinedTable child :
         session.lifecycle().session() == 0 ? defined.all() : List.<DefinedTable>of()) {
-      if (child.wasCreated()
-          && session.lifecycle().handles(child.name())
-          && known.isReceiving(child.name())) {
+      if (!child.wasCreated() || !session.lifecycle().handles(child.name())) {
+        continue;
+      }
+      if (!child.ownParents().isEmpty() && known.isSuperseded(child.name())) {
+        known.lapse(child.name());
+        detach(child.name(), any -> true);
+      } else if (known.isReceiving(child.name())) {
         for (Element parent : child.latest().map(this::parents).orElse(List.of())) {
           known
               .copyOf(parent.number())

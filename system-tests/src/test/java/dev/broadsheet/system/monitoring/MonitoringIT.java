@@ -45,30 +45,20 @@ class MonitoringIT extends Contract {
       String ours = "{subscription='default/" + replica.name() + "'}";
       String source = "{publication='default/" + pipeline.name() + "'}";
       publisher.run("UPDATE t SET v = 1 WHERE id <= 70");
-      Await.until(
-          () -> assertThat(prometheus.value("broadsheet_rows_total" + ours)).isEqualTo(570));
+      awaitValue(prometheus, "broadsheet_rows_total" + ours, 570);
       Await.until(
           () ->
               assertThat(prometheus.value("sum(broadsheet_rows_total" + source + ")"))
                   .as("by the snapshot, capture and distribution")
                   .isEqualTo(640));
-      Await.until(
-          () ->
-              assertThat(prometheus.value("broadsheet_snapshot_loaded_rows" + ours))
-                  .isEqualTo(500));
+      awaitValue(prometheus, "broadsheet_snapshot_loaded_rows" + ours, 500);
 
       subscriber.run("DELETE FROM t WHERE id = 1");
       publisher.run("UPDATE t SET v = 2 WHERE id <= 3");
       Await.until(
           () -> assertThat(prometheus.value("broadsheet_errors_total" + ours)).isGreaterThan(2));
-      Await.until(
-          () ->
-              assertThat(prometheus.value("broadsheet_undistributed_commands" + ours))
-                  .isEqualTo(3));
-      Await.until(
-          () ->
-              assertThat(prometheus.value("sum(broadsheet_conflicts_total" + ours + ")"))
-                  .isEqualTo(1));
+      awaitValue(prometheus, "broadsheet_undistributed_commands" + ours, 3);
+      awaitValue(prometheus, "sum(broadsheet_conflicts_total" + ours + ")", 1);
       Await.until(
           () ->
               assertThat(prometheus.value("broadsheet_distributor_to_subscriber_seconds" + ours))
@@ -150,5 +140,9 @@ class MonitoringIT extends Contract {
           .forEach(it -> queries.add(it.path("query").asText()));
     }
     return queries;
+  }
+
+  private static void awaitValue(Prometheus prometheus, String query, double value) {
+    Await.until(() -> assertThat(prometheus.value(query)).as(query).isEqualTo(value));
   }
 }
