@@ -4,21 +4,17 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.apply.definition.Link;
-import dev.broadsheet.apply.definition.SchemaPass;
 import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.mapping.Mapping;
-import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.engine.subscriber.ExistingSchema;
 import dev.broadsheet.engine.subscriber.SchemaEditor;
-import dev.broadsheet.engine.subscriber.SchemaStep;
 import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Element;
-import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import java.time.Duration;
@@ -49,7 +45,7 @@ public final class Inheritance {
   private final KnownTables known;
   private final Mapping mapping;
   private final Carrier carrier;
-  private final Shares shares;
+  private final Attachments attachments;
 
   /** A sync worker lacks some of a family, so the stream has to take its tables back. */
   public static final class FamilyDivided extends RuntimeException {
@@ -67,14 +63,14 @@ public final class Inheritance {
       KnownTables known,
       Mapping mapping,
       Carrier carrier,
-      Shares shares) {
+      Attachments attachments) {
     this.subscriber = subscriber;
     this.session = session;
     this.defined = defined;
     this.known = known;
     this.mapping = mapping;
     this.carrier = carrier;
-    this.shares = shares;
+    this.attachments = attachments;
   }
 
   /** A snapshot's tables, each after its parents. */
@@ -116,7 +112,7 @@ public final class Inheritance {
             .toList();
     if (together.containsAll(family)) {
       // The columns of a parent that is no longer published stay as they are.
-      detach(article.name(), own -> isCopyOf(own, not(family::contains)));
+      attachments.detach(article.name(), own -> attachments.isCopyOf(own, not(family::contains)));
       return true;
     }
     if (!family.stream().allMatch(session.lifecycle()::handles)) {
@@ -162,7 +158,7 @@ public final class Inheritance {
     List<Element> parents =
         articles.stream()
             .filter(it -> !known.owns(it.name()))
-            .flatMap(it -> parents(it).stream())
+            .flatMap(it -> attachments.parents(it).stream())
             .filter(it -> !own.contains(it.qualifiedName()) && published.test(it.qualifiedName()))
             .toList();
     Instant deadline = session.clock().instant().plus(PATIENCE);
@@ -201,7 +197,9 @@ public final class Inheritance {
   /** That stays so until the commit. */
   private boolean fitsParents(TableDefinition child) {
     List<TableName> parents =
-        parents(child).stream().flatMap(it -> known.copyOf(it.number()).stream()).toList();
+        attachments.parents(child).stream()
+            .flatMap(it -> known.copyOf(it.number()).stream())
+            .toList();
     if (parents.isEmpty()) {
       return true;
     }
@@ -236,69 +234,6 @@ public final class Inheritance {
         .collect(toSet());
   }
 
-  private List<Element> parents(TableDefinition table) {
-    List<Element> parents = table.all(Element.Kind.PARENT);
-    return parents.isEmpty()
-            || table.parts().stream().allMatch(it -> subscriber.schema().speaks(it.engine()))
-        ? parents
-        : List.of();
-  }
-
-  /**
-   * For the stream, once tables have been copied or repaired. Has each child attached to the tables
-   * that are now its parents' copies, and takes old copies out of them. Returns whether there was
-   * anything to do.
-   */
-  public boolean attachToNewParents() {
-    long before = session.records().version();
-    for (DefinedTable child :
-        session.lifecycle().session() == 0 ? defined.all() : List.<DefinedTable>of()) {
-      if (!child.wasCreated() || !session.lifecycle().handles(child.name())) {
-        continue;
-      }
-      if (!child.ownParents().isEmpty() && known.isSuperseded(child.name())) {
-        known.lapse(child.name());
-        detach(child.name(), any -> true);
-      } else if (known.isReceiving(child.name())) {
-        for (Element parent : child.latest().map(this::parents).orElse(List.of())) {
-          known
-              .copyOf(parent.number())
-              .filter(known::isReceiving)
-              .ifPresent(it -> attach(child, parent, it));
-        }
-      }
-    }
-    return session.records().version() != before;
-  }
-
-  private void attach(DefinedTable child, Element parent, TableName copy) {
-    Link link =
-        child.carried().links().stream()
-            .filter(it -> it.source().id().equals(parent.id()))
-            .findAny()
-            .orElse(null);
-    if (link == null) {
-      defined.update(child.name(), it -> it.beingDue(true));
-    } else {
-      detach(child.name(), own -> own.equals(link.own()) && isCopyOf(own, not(copy::equals)));
-    }
-  }
-
-  /**
-   * Takes a table out of the parents that a snapshot does not have it under, before any of them is
-   * altered.
-   */
-  void detachFromFormerParents(TableDefinition article) {
-    Set<String> ids = article.all(Element.Kind.PARENT).stream().map(Element::id).collect(toSet());
-    List<String> former =
-        defined.of(article.name()).carried().links().stream()
-            .filter(it -> !ids.contains(it.source().id()))
-            .flatMap(it -> Stream.ofNullable(it.own()))
-            .map(Element::id)
-            .toList();
-    detach(article.name(), it -> former.contains(it.id()));
-  }
-
   /**
    * Runs changes to a table's columns in a transaction. If a relative may be what is in the way, it
    * parts them and tries again; their definitions then join them anew.
@@ -313,69 +248,14 @@ public final class Inheritance {
       }
       carrier.inTransaction(
           () -> {
-            detach(table, any -> true);
+            attachments.detach(table, any -> true);
             defined.descendants(table).stream()
                 .filter(session.lifecycle()::handles)
-                .forEach(it -> detach(it, own -> isCopyOf(own, table::equals)));
+                .forEach(
+                    it -> attachments.detach(it, own -> attachments.isCopyOf(own, table::equals)));
             changes.run();
           });
     }
-  }
-
-  /**
-   * Takes the children that are no longer published out of the parents that still are. They keep
-   * their rows.
-   *
-   * @param published the ids of the publisher's tables
-   * @param copiedLater whether a table may be too new to be among those
-   * @param flush writes the rows that came before
-   */
-  public void detachGone(Set<String> published, Predicate<Table> copiedLater, Runnable flush) {
-    Predicate<TableName> gone =
-        table ->
-            known
-                .find(table)
-                .map(it -> it.version().table())
-                .filter(it -> !it.isEmpty() && !published.contains(it))
-                .isPresent();
-    Predicate<TableName> there =
-        table ->
-            !gone.test(table)
-                || defined.of(table).latest().stream()
-                    .flatMap(it -> it.parts().stream())
-                    .anyMatch(it -> published.contains(it.version().table()));
-    for (DefinedTable child : defined.all()) {
-      TableName name = child.name();
-      if ((!child.ownParents().isEmpty() || !defined.parents(name).isEmpty())
-          && session.lifecycle().handles(name)
-          && gone.test(name)
-          && child.latest().stream().flatMap(it -> it.parts().stream()).noneMatch(copiedLater)) {
-        flush.run();
-        known.lapse(name);
-        detach(name, own -> isCopyOf(own, there.and(not(shares::keepsRows))));
-      }
-    }
-  }
-
-  /** Takes which of the subscriber's parents. */
-  private void detach(TableName child, Predicate<Element> which) {
-    List<String> ids =
-        defined.of(child).ownParents().stream().filter(which).map(Element::id).toList();
-    if (ids.isEmpty()) {
-      return;
-    }
-    carrier.beforeAlter();
-    ExistingSchema existing = read(child);
-    for (Element parent : existing.elements()) {
-      if (ids.contains(parent.id())) {
-        SchemaPass.take(editor(), SchemaStep.drop(parent, existing.table().orElseThrow()));
-        defined.update(child, it -> it.withoutParent(parent).beingDue(true));
-      }
-    }
-  }
-
-  private boolean isCopyOf(Element parent, Predicate<TableName> tables) {
-    return defined.copiedTo(parent).map(DefinedTable::name).filter(tables).isPresent();
   }
 
   private ExistingSchema read(TableName table) {

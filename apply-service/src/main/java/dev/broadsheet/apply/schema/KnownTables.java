@@ -10,7 +10,6 @@ import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.table.Column;
-import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
@@ -172,20 +171,6 @@ public final class KnownTables {
         .filter(it -> it.version().table().equals(id) && owns(it.name()))
         .min(Comparator.comparing(it -> it.version().lacksChanges()))
         .map(KnownTable::name);
-  }
-
-  /** Whether a table is an old copy of one that has been copied again under another name. */
-  boolean isSuperseded(TableName table) {
-    String id = find(table).map(it -> it.version().table()).orElse("");
-    return !id.isEmpty()
-        && (!isReceiving(table) || Element.hasSpareName(table.name()))
-        && all().stream()
-            .anyMatch(
-                it ->
-                    it.version().table().equals(id)
-                        && !it.name().equals(table)
-                        && isReceiving(it.name())
-                        && !Element.hasSpareName(it.name().name()));
   }
 
   /** Whether a table is the subscription's, and its changes are still coming. */

@@ -31,6 +31,7 @@ public final class SnapshotSchemas {
   private final Renames renames;
   private final PartitionRows partitions;
   private final Inheritance inheritance;
+  private final Attachments attachments;
 
   public SnapshotSchemas(
       Subscriber subscriber,
@@ -42,7 +43,9 @@ public final class SnapshotSchemas {
       Schemas schemas,
       Renames renames,
       PartitionRows partitions,
-      Inheritance inheritance) {
+      Inheritance inheritance,
+      Attachments attachments) {
+    this.attachments = attachments;
     this.inheritance = inheritance;
     this.subscriber = subscriber;
     this.lifecycle = lifecycle;
@@ -61,7 +64,7 @@ public final class SnapshotSchemas {
    */
   public void name(List<TableDefinition> articles) {
     articles.forEach(renames::follow);
-    articles.forEach(inheritance::detachFromFormerParents);
+    articles.forEach(attachments::detachFromFormerParents);
     for (TableDefinition article : articles) {
       TableName name = article.name();
       if (known.owns(name)) {

@@ -288,7 +288,7 @@ public final class Applier {
 
     @Override
     public void tableIds(Set<String> ids) {
-      writer.tableIds(ids, it -> filter.start(it).isAfter(previous));
+      writer.tableIds(ids, previous);
     }
 
     @Override

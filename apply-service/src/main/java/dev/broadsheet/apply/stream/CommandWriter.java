@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,13 +62,8 @@ public interface CommandWriter {
   /** Takes word that capture has looked at the definitions. */
   default void definitionsRead() {}
 
-  /**
-   * Takes the ids of all published tables.
-   *
-   * @param copiedLater whether a table's copy is from after this point, so that it may be too new
-   *     to be among them
-   */
-  default void tableIds(Set<String> ids, Predicate<Table> copiedLater) {}
+  /** Takes the ids of all tables that are published at a position, or soon after. */
+  default void tableIds(Set<String> ids, Position position) {}
 
   default void sequences(Map<String, BigInteger> values) {}
 

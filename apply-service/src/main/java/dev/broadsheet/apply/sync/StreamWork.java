@@ -74,7 +74,7 @@ public final class StreamWork extends TableWork {
   public void decided(State state) {
     if (joined) {
       joined = false;
-      if (sink.inheritance().attachToNewParents()) {
+      if (sink.attachments().review()) {
         session.commit();
       }
     }

@@ -274,7 +274,7 @@ public final class TableRepair {
       return;
     }
     findings.tell(sink.shares());
-    sink.inheritance().attachToNewParents();
+    sink.attachments().review();
     findings.finished().forEach(sink.snapshots()::complete);
     List<TableName> gone =
         lifecycle.tables().needing(it -> it == TableStates.Need.RESYNC).stream()

@@ -178,15 +178,28 @@ class InheritanceIT extends Contract {
   }
 
   @Test
-  void childOfATableThatTheUserCreatedStaysAsItWasCreated() {
+  void childOfATableThatTheUserCreatedComesAndGoes() {
     String parent = "CREATE TABLE t (id int PRIMARY KEY)";
     publisher.run(parent, "CREATE TABLE child () INHERITS (t)");
     subscriber.run(parent);
     Replica replica = pipeline.tables("t").subscribe(subscriber);
 
     publisher.run("CREATE TABLE other () INHERITS (t)", "INSERT INTO other VALUES (1)");
+    awaitSameSchema(replica.awaitRows("SELECT id FROM t", "1")).awaitReady();
+    publisher.run("DROP TABLE other");
 
-    awaitSameSchema(replica.awaitSame()).awaitReady();
+    replica.awaitRows("SELECT count(*) FROM t", "0").awaitRows("SELECT id FROM other", "1");
+  }
+
+  @Test
+  void parentThatIsCreatedAgainHasNoneOfItsOldChildren() {
+    String parent = "CREATE TABLE t (id int PRIMARY KEY)";
+    publisher.run(parent, "CREATE TABLE child () INHERITS (t)", "INSERT INTO child VALUES (1)");
+    Replica replica = pipeline.wholeSchema("t").subscribe(subscriber);
+
+    publisher.run("DROP TABLE t CASCADE", parent, "INSERT INTO t VALUES (2)");
+
+    replica.awaitRows("SELECT id FROM t", "2").awaitRows("SELECT id FROM child", "1");
   }
 
   @Test

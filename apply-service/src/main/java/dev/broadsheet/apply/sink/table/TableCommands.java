@@ -30,7 +30,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,8 +115,8 @@ final class TableCommands implements CommandWriter {
   }
 
   @Override
-  public void tableIds(Set<String> ids, Predicate<Table> copiedLater) {
-    sink.inheritance().detachGone(ids, copiedLater, flush);
+  public void tableIds(Set<String> ids, Position position) {
+    sink.attachments().published(ids, position, flush);
   }
 
   @Override

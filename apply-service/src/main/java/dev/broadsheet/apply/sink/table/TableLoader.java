@@ -207,7 +207,7 @@ final class TableLoader implements SnapshotLoader {
       }
     }
     sink.afterNewTables();
-    sink.inheritance().attachToNewParents();
+    sink.attachments().review();
   }
 
   /** Returns whether it can take the rows. Another subscription may be creating the same table. */

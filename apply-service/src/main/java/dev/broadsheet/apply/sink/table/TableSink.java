@@ -5,6 +5,7 @@ import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.Situation;
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.object.SubscriberObjects;
+import dev.broadsheet.apply.schema.Attachments;
 import dev.broadsheet.apply.schema.Carrier;
 import dev.broadsheet.apply.schema.DefinedTables;
 import dev.broadsheet.apply.schema.Definitions;
@@ -59,6 +60,7 @@ public final class TableSink implements Sink, ApplySession.Participant {
   private final Mapping mapping;
   private final Schemas schemas;
   private final Inheritance inheritance;
+  private final Attachments attachments;
   private final DefinedTables defined;
   private final Carrier carrier;
   private final PartitionRows partitions;
@@ -118,8 +120,10 @@ public final class TableSink implements Sink, ApplySession.Participant {
     Renames renames =
         new Renames(
             subscriber, lifecycle, defined, known, mapping, claims, shares, carrier, objects);
+    this.attachments =
+        new Attachments(subscriber, session, defined, known, mapping, carrier, shares);
     this.inheritance =
-        new Inheritance(subscriber, session, defined, known, mapping, carrier, shares);
+        new Inheritance(subscriber, session, defined, known, mapping, carrier, attachments);
     this.schemas =
         new Schemas(
             subscriber,
@@ -166,7 +170,8 @@ public final class TableSink implements Sink, ApplySession.Participant {
             schemas,
             renames,
             partitions,
-            inheritance);
+            inheritance,
+            attachments);
     this.sequences = new Sequences(subscriber, records, defined, subscription.spec());
     this.keys = new StricterKeys(subscriber, session, mapping, shares, schemas, known);
     session.enlist(this);
@@ -314,6 +319,10 @@ public final class TableSink implements Sink, ApplySession.Participant {
 
   public Schemas schemas() {
     return schemas;
+  }
+
+  public Attachments attachments() {
+    return attachments;
   }
 
   public Inheritance inheritance() {
