@@ -42,6 +42,7 @@ import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -137,28 +138,12 @@ public final class TableSink implements Sink, ApplySession.Participant {
             carrier,
             renames,
             inheritance);
+    Consumer<TableName> resync = schemas::resynchronize;
     this.partitions =
-        new PartitionRows(
-            subscriber,
-            lifecycle,
-            defined,
-            known,
-            mapping,
-            shares,
-            renames,
-            schemas::resynchronize);
+        new PartitionRows(subscriber, lifecycle, defined, known, mapping, shares, renames, resync);
     this.definitions =
-        new Definitions(
-            subscriber,
-            session,
-            defined,
-            known,
-            mapping,
-            carrier,
-            partitions,
-            schemas::resynchronize);
-    this.refusals =
-        new Refusals(session, defined, known, carrier, partitions, renames, schemas::resynchronize);
+        new Definitions(subscriber, session, defined, known, mapping, carrier, partitions, resync);
+    this.refusals = new Refusals(session, defined, known, carrier, partitions, renames, resync);
     this.snapshots =
         new SnapshotSchemas(
             subscriber,
