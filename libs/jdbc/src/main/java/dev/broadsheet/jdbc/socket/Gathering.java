@@ -12,21 +12,40 @@ final class Gathering {
   private static final int SMALL_BYTES = 4 << 10;
   private static final int SMALL_READS = 16;
   private static final long FLOOD_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-  private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+  private static final int SHORTEST_MILLIS = 2;
+  private static final int LONGEST_MILLIS = 32;
+
+  /** What a server that never rests sends in a millisecond, at least. */
+  private static final int BYTES_PER_MILLI = 4 << 10;
 
   private int smallReads;
   private long since;
+  private int pauseMillis = SHORTEST_MILLIS;
 
-  /** Takes what a read has got, and pauses if that is due. */
+  /** How much came between the last pause and the first small read after it. */
+  private long gathered;
+
+  private boolean draining;
+
+  /**
+   * Takes what a read has got, and pauses if that is due. Pauses grow while the server fills them,
+   * since its writes are cheapest once they queue behind one another.
+   */
   void read(int bytes) {
+    draining &= bytes >= SMALL_BYTES;
     if (bytes >= SMALL_BYTES) {
+      gathered += draining ? bytes : 0;
       smallReads = 0;
     } else if (smallReads++ == 0) {
       since = System.nanoTime();
     } else if (smallReads == SMALL_READS) {
       smallReads = 0;
+      boolean filled = gathered >= (long) pauseMillis * BYTES_PER_MILLI;
+      pauseMillis = filled ? Math.min(2 * pauseMillis, LONGEST_MILLIS) : SHORTEST_MILLIS;
+      gathered = 0;
       if (System.nanoTime() - since < FLOOD_NANOS) {
-        LockSupport.parkNanos(PAUSE_NANOS);
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pauseMillis));
+        draining = true;
       }
     }
   }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The resources in a folder, following edits. A file that breaks keeps its last good content. */
 public final class ResourceFolder {
-  private static final long FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+  private static final long FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
   private static final long SAVING_MILLIS = 3000;
   private static final int LARGEST_FILE = 2 << 20;
 
