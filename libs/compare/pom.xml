@@ -18,8 +18,9 @@
       <artifactId>broadsheet-engine-api</artifactId>
     </dependency>
     <dependency>
-      <groupId>commons-codec</groupId>
-      <artifactId>commons-codec</artifactId>
+      <groupId>com.dynatrace.hash4j</groupId>
+      <artifactId>hash4j</artifactId>
+      <version>0.31.0</version>
     </dependency>
   </dependencies>
 </project>

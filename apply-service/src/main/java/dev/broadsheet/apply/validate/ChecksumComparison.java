@@ -18,11 +18,9 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Compares a snapshot's checksums with the subscriber's, while capture is still making them.
@@ -106,18 +104,14 @@ final class ChecksumComparison {
     RangeHashes hashes = new RangeHashes(table.layout(), engine);
     long[] sums = new long[count];
     AtomicLong rows = new AtomicLong();
-    Stream.of(share.own(), share.doubtful())
-        .filter(Objects::nonNull)
-        .map(source.rows())
-        .forEach(
-            range ->
-                range.read(
-                    row -> {
-                      sums[hashes.rangeOf(row, count)] += hashes.ofValues(row);
-                      if (rows.incrementAndGet() % COUNTED_EVERY == 0) {
-                        counter.count(table.name(), rows.get(), false);
-                      }
-                    }));
+    new StoredRows(source, share)
+        .read(
+            (row, side) -> {
+              sums[hashes.rangeOf(row, count)] += hashes.ofValues(row);
+              if (rows.incrementAndGet() % COUNTED_EVERY == 0) {
+                counter.count(table.name(), rows.get(), false);
+              }
+            });
     counter.count(table.name(), rows.get(), false);
     return new Stored(table, Arrays.stream(sums).boxed().toList(), hashes.keepsRanges(source));
   }

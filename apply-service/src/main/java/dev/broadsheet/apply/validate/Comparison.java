@@ -19,6 +19,7 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.progress.Pass;
 import dev.broadsheet.protocol.snapshot.SnapshotMessage;
+import dev.broadsheet.runtime.work.Background;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,6 +32,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
@@ -49,58 +51,67 @@ public final class Comparison {
   private final List<ComparedTable> tables;
   private final ByteBudget.Lease lease;
   private final Map<TableName, Sums> sums = new LinkedHashMap<>();
-  private final RangeChecksums ranges = new RangeChecksums();
+  private final RangeChecksums publishedRanges = new RangeChecksums();
+  private final RangeChecksums storedRanges = new RangeChecksums();
 
-  /** What the publisher's rows of one table add, and the subscriber's take away. */
+  /** One side's rows of a table, summed up. For one thread at a time. */
+  private static final class Sum {
+    final RowHashes hashes;
+    final Predicate<Row> ordered;
+    final RangeChecksums ranges;
+    long total;
+    long rows;
+
+    Sum(RowHashes hashes, Predicate<Row> ordered, RangeChecksums ranges) {
+      this.hashes = hashes;
+      this.ordered = ordered;
+      this.ranges = ranges;
+    }
+
+    void add(Row row) {
+      if (ordered.test(row)) {
+        long values = hashes.ofValues(row);
+        total += values;
+        rows++;
+        ranges.add(hashes.ofKey(row), values);
+      }
+    }
+  }
+
+  /** Both sides of one table. */
   private final class Sums {
     final int index;
     final ComparedTable table;
-    final SubscriberView.Stored stored;
-    final Share share;
-    final RowHashes prints;
+    final StoredRows storedRows;
+    final Sum published;
+    final Sum stored;
     final int[] earlierColumns;
-    final Predicate<Row> ordered;
     final boolean served;
     final Map<TableName, Long> started = new HashMap<>();
     final Set<TableName> finished = new HashSet<>();
     final IdentityHashMap<Table, UnaryOperator<Row>> orders = new IdentityHashMap<>();
-    long total;
-    long rows;
 
     Sums(int index, ComparedTable table, SubscriberView view, Share share) {
-      this.share = share;
       this.earlierColumns = table.earlierColumns();
       this.index = index;
       this.table = table;
-      this.stored = view.table(table.target());
-      this.prints = new RowHashes(index, table.layout(), stored);
-      this.ordered = keys.of(table.layout());
-      this.served = keys.serve(table, stored);
+      this.storedRows = new StoredRows(view.table(table.target()), share);
+      this.published = sum(publishedRanges);
+      this.stored = sum(storedRanges);
+      this.served = keys.serve(table, storedRows.table());
     }
 
-    /** Reads the subscriber's rows, other than those that are known to be other subscriptions'. */
-    void readStored(BiConsumer<Row, RowFile.Side> each) {
-      Optional.ofNullable(share.own())
-          .map(stored.rows())
-          .ifPresent(it -> it.read(row -> each.accept(row, RowFile.Side.SUBSCRIBER)));
-      Optional.ofNullable(share.doubtful())
-          .map(stored.rows())
-          .ifPresent(it -> it.read(row -> each.accept(row, RowFile.Side.PROTECTED)));
+    private Sum sum(RangeChecksums ranges) {
+      return new Sum(
+          new RowHashes(index, table.layout(), storedRows.table()),
+          keys.of(table.layout()),
+          ranges);
     }
 
-    void add(Row row, int sign) {
-      if (!ordered.test(row)) {
-        return;
-      }
-      long values = sign * prints.ofValues(row);
-      total += values;
-      rows += sign > 0 ? 1 : 0;
-      ranges.add(prints.ofKey(row), values);
-    }
-
-    void keepIfDiffering(Row row, RowFile.Side side, RowFile entries) {
+    void keepIf(LongPredicate differs, Row row, RowFile.Side side, RowFile entries) {
+      RowHashes prints = published.hashes;
       long key = prints.ofKey(row);
-      if (ranges.differsAt(key) && ordered.test(row)) {
+      if (differs.test(key) && published.ordered.test(row)) {
         if (row.firstUnread() >= 0) {
           throw RowLimit.atSubscriber(table.layout(), row).exception();
         }
@@ -144,10 +155,11 @@ public final class Comparison {
       return;
     }
     try (PassCounter passCounter =
-        reporter.countPass(
-            findings.corrects() ? Pass.Kind.Repair : Pass.Kind.Validation,
-            sums.keySet().stream().collect(toMap(it -> it, it -> it)),
-            opening.estimates())) {
+            reporter.countPass(
+                findings.corrects() ? Pass.Kind.Repair : Pass.Kind.Validation,
+                sums.keySet().stream().collect(toMap(it -> it, it -> it)),
+                opening.estimates());
+        Background<Boolean> subscriber = sumStored(List.copyOf(sums.values()))) {
       long end = read(Long.MAX_VALUE, (table, message) -> sum(table, message, passCounter));
       window.replay(keys::of);
       sums.values()
@@ -157,36 +169,49 @@ public final class Comparison {
                       || !it.table.parts().stream()
                           .map(Table::storage)
                           .allMatch(it.finished::contains));
-      forEachResult((table, row) -> table.add(row, 1));
+      if (sums.isEmpty()) {
+        return;
+      }
+      forEachResult((table, row) -> table.published.add(row));
+      subscriber.get();
       for (Sums table : sums.values()) {
-        table.readStored((row, side) -> table.add(row, -1));
-        findings.finish(table.table, keys.rowsOf(table.table.name()).orElse(table.rows));
-        passCounter.count(table.table.name(), table.rows, true);
+        long rows = table.published.rows;
+        findings.finish(table.table, keys.rowsOf(table.table.name()).orElse(rows));
+        passCounter.count(table.table.name(), rows, true);
       }
       passCounter.show();
-      sums.values().removeIf(it -> it.total == 0);
+      sums.values().removeIf(it -> it.published.total == it.stored.total);
       if (!sums.isEmpty()) {
         findRows(end, findings);
       }
     }
   }
 
+  /** Goes through the subscriber's rows while the snapshot's are still coming. */
+  private static Background<Boolean> sumStored(List<Sums> all) {
+    return new Background<>(
+        "checksums",
+        () -> {
+          all.forEach(it -> it.storedRows.read((row, side) -> it.stored.add(row)));
+          return true;
+        });
+  }
+
   private void findRows(long end, Findings findings) {
+    LongPredicate differs = publishedRanges.differingFrom(storedRanges);
     try (RowFile entries = new RowFile()) {
+      BiConsumer<Sums, Row> published =
+          (table, row) -> table.keepIf(differs, row, RowFile.Side.PUBLISHER, entries);
       read(
           end,
           (table, message) -> {
-            rows(
-                table,
-                message,
-                row -> table.keepIfDiffering(row, RowFile.Side.PUBLISHER, entries),
-                row -> {});
+            rows(table, message, row -> published.accept(table, row), row -> {});
             return true;
           });
-      forEachResult((table, row) -> table.keepIfDiffering(row, RowFile.Side.PUBLISHER, entries));
-      sums.values()
-          .forEach(
-              table -> table.readStored((row, side) -> table.keepIfDiffering(row, side, entries)));
+      forEachResult(published);
+      for (Sums table : sums.values()) {
+        table.storedRows.read((row, side) -> table.keepIf(differs, row, side, entries));
+      }
       new RowDiff(tables.stream().map(ComparedTable::layout).toList(), RowDiff.USUAL, findings)
           .find(entries, lease::await);
     }
@@ -199,9 +224,9 @@ public final class Comparison {
       return started.position().equals(opening.position())
           && table.started.putIfAbsent(part, 0L) == null;
     }
-    rows(table, message, row -> table.add(row, 1), row -> window.withhold(message.table(), row));
+    rows(table, message, table.published::add, row -> window.withhold(message.table(), row));
     long count = table.started.merge(part, (long) message.rowCount(), Long::sum);
-    passCounter.count(table.table.name(), table.rows, false);
+    passCounter.count(table.table.name(), table.published.rows, false);
     if (message instanceof SnapshotMessage.Finished finished) {
       finished.require(count);
       table.finished.add(part);

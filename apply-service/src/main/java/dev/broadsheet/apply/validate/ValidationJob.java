@@ -1,6 +1,5 @@
 package dev.broadsheet.apply.validate;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
@@ -32,6 +31,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -162,34 +163,37 @@ public final class ValidationJob implements AutoCloseable {
     }
     Findings findings = new Findings(tables, false);
     Checksumming checksumming = order.checksumming();
-    boolean sums = checksumming != null && checksumming.sendsChecksums();
-    reading =
-        new Reading(
-            view,
-            sums ? snapshot.position() : at.position(),
-            findings,
-            new Background<>(
-                "comparison",
-                () -> {
-                  try (ByteBudget.Lease lease = budget.lease()) {
-                    if (sums) {
-                      new ChecksumComparison(
-                              feed, snapshot, requireNonNull(checksumming).engine(), findings)
-                          .run(tables, view, shares, lease, reporter);
-                    } else {
-                      try (ChangeWindow window =
-                          new ChangeWindow(
-                              tables.stream().flatMap(it -> it.parts().stream()).toList(), true)) {
-                        new WindowReader(window, snapshot.position(), at.position(), source.view())
-                            .read(source, feed.order(), at.offset());
-                        new Comparison(feed, snapshot, window, tables, lease)
-                            .run(view, shares, findings, reporter);
-                      }
-                    }
-                  }
-                  findings.addFormulas(formulas);
-                  return findings;
-                }));
+    Consumer<ByteBudget.Lease> pass;
+    Position position;
+    if (checksumming != null && checksumming.sendsChecksums()) {
+      position = snapshot.position();
+      pass =
+          lease ->
+              new ChecksumComparison(feed, snapshot, checksumming.engine(), findings)
+                  .run(tables, view, shares, lease, reporter);
+    } else {
+      position = at.position();
+      pass =
+          lease -> {
+            try (ChangeWindow window =
+                new ChangeWindow(
+                    tables.stream().flatMap(it -> it.parts().stream()).toList(), true)) {
+              new WindowReader(window, snapshot.position(), at.position(), source.view())
+                  .read(source, feed.order(), at.offset());
+              new Comparison(feed, snapshot, window, tables, lease)
+                  .run(view, shares, findings, reporter);
+            }
+          };
+    }
+    Supplier<Findings> comparison =
+        () -> {
+          try (ByteBudget.Lease lease = budget.lease()) {
+            pass.accept(lease);
+          }
+          findings.addFormulas(formulas);
+          return findings;
+        };
+    reading = new Reading(view, position, findings, new Background<>("comparison", comparison));
     // The view's locks would hold up the stream's ALTER TABLE.
     sink.carrier()
         .onAlter(

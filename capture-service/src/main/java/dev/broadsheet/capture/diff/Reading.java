@@ -38,6 +38,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -232,13 +233,15 @@ final class Reading implements AutoCloseable {
   }
 
   private void compare(SnapshotMessage.BaselineTable old, RowFile rows, RowHashes prints) {
-    RangeChecksums ranges = new RangeChecksums();
-    rows.forEach(entry -> ranges.add(entry.key(), entry.values()));
-    tools.topic().read(old, row -> ranges.add(prints.ofKey(row), -prints.ofValues(row)));
+    RangeChecksums now = new RangeChecksums();
+    RangeChecksums before = new RangeChecksums();
+    rows.forEach(entry -> now.add(entry.key(), entry.values()));
+    tools.topic().read(old, row -> before.add(prints.ofKey(row), prints.ofValues(row)));
+    LongPredicate differs = now.differingFrom(before);
     try (RowFile entries = new RowFile()) {
       rows.forEach(
           entry -> {
-            if (ranges.differsAt(entry.key())) {
+            if (differs.test(entry.key())) {
               entries.add(entry);
             }
           });
@@ -248,7 +251,7 @@ final class Reading implements AutoCloseable {
               old,
               row -> {
                 long key = prints.ofKey(row);
-                if (ranges.differsAt(key)) {
+                if (differs.test(key)) {
                   entries.add(
                       new RowFile.Entry(
                           0, RowFile.Side.SUBSCRIBER, key, prints.ofValues(row), row));

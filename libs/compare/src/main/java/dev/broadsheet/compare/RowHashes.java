@@ -2,6 +2,8 @@ package dev.broadsheet.compare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
 import dev.broadsheet.engine.subscriber.SubscriberView;
 import dev.broadsheet.model.binary.ByteWriter;
 import dev.broadsheet.model.change.Row;
@@ -10,13 +12,14 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import org.apache.commons.codec.digest.MurmurHash3;
 
 /**
  * Hashes rows so that a publisher's and its right copy come out the same. Only where the two types
  * differ is anything evened out.
  */
 public final class RowHashes {
+
+  private static final Hasher64 MURMUR = Hashing.murmur3_128();
 
   private final int table;
   private final int[] compared;
@@ -77,7 +80,7 @@ public final class RowHashes {
 
   private long hash(Row row, int[] columns) {
     encode(row, columns);
-    return MurmurHash3.hash128x64(bytes.array(), 0, bytes.size(), 0)[0];
+    return MURMUR.hashBytesToLong(bytes.array(), 0, bytes.size());
   }
 
   private void encode(Row row, int[] columns) {
