@@ -58,6 +58,16 @@ public record Relation(
         name.name());
   }
 
+  /** The same, with far less to plan. */
+  public static boolean exists(Session session, TableName name) {
+    return session.test(
+        """
+        EXISTS (SELECT FROM pg_class WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND relname = ?::text
+          AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = ?::text))""",
+        name.name(),
+        name.schema());
+  }
+
   /** Everything in some schemas, and every partition tree wherever it is, oldest first. */
   public static List<Relation> inSchemas(Session session, Collection<String> schemas) {
     return session.query(

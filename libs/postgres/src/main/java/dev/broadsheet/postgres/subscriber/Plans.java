@@ -14,7 +14,7 @@ final class Plans {
 
   /** For statements that read only the catalog, and take longer to plan than to run. */
   static <T> T reusing(Session session, Supplier<T> work) {
-    return with("SET LOCAL plan_cache_mode = auto", session, work);
+    return with("SET LOCAL plan_cache_mode = force_generic_plan", session, work);
   }
 
   /** For many runs of one statement, whose plan is made for the tables as they are now. */

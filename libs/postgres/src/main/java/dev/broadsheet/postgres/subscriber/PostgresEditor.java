@@ -101,6 +101,10 @@ final class PostgresEditor implements SchemaEditor {
 
   @Override
   public ExistingSchema read(TableName table, List<Element> sought, List<Element> known) {
+    return Plans.reusing(session, () -> existing(table, sought, known));
+  }
+
+  private ExistingSchema existing(TableName table, List<Element> sought, List<Element> known) {
     Map<String, Element> holders = holders(sought);
     Elements elements = new Elements(session);
     long oid = oid(table);

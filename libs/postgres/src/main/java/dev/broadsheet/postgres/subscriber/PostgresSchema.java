@@ -58,7 +58,7 @@ public final class PostgresSchema implements SubscriberSchema {
 
   @Override
   public boolean exists(TableName table) {
-    return Relation.find(session, ForeignTables.name(table)).isPresent();
+    return Relation.exists(session, ForeignTables.name(table));
   }
 
   @Override
