@@ -7,8 +7,6 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowKey;
 import dev.broadsheet.model.table.Table;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,11 +23,6 @@ import org.jspecify.annotations.Nullable;
  * <p>The result is right when applied as: deletes, discards, all updates at once, inserts.
  */
 final class TableFold {
-  /** Near enough to an index's order, for whole numbers too, that each page is visited once. */
-  private static final Comparator<byte @Nullable []> KEY_ORDER =
-      Comparator.nullsFirst(
-          Comparator.<byte[]>comparingInt(it -> it.length).thenComparing(Arrays::compareUnsigned));
-
   private final Table table;
   private final int[] identity;
   private final List<Lineage> rows = new ArrayList<>();
@@ -128,9 +121,7 @@ final class TableFold {
         updates.add(new Change.Update(table, row.original, row.current));
       }
     }
-    if (!table.key().isEmpty()) {
-      updates.sort(Comparator.comparing(it -> it.subject().get(identity[0]), KEY_ORDER));
-    }
+
     return updates;
   }
 

@@ -234,10 +234,15 @@ final class SetStatement {
             + ")";
   }
 
-  /** The same, and for keyless rows with the place of each. */
+  /**
+   * The same in the key's order, so that each page is visited once; or with each keyless row's
+   * place.
+   */
   private String source() {
     if (!keyless) {
-      return given();
+      return singly
+          ? given()
+          : "(SELECT * FROM " + given() + " ORDER BY " + oldValue(identity[0]) + ") AS s";
     }
     String wanted = image(this::oldValue);
     String stored = image(column -> "t." + name(column));
