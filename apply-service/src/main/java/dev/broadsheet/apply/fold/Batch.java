@@ -4,14 +4,12 @@ import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.model.table.TableName;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 
-/** The net effect of a series of changes on any number of tables. */
+/** The net effect of a series of changes on a table, or on its partitions. */
 public final class Batch {
   /** Roughly what the JVM adds to each change, and to each of its values. */
   private static final int CHANGE_OVERHEAD = 120;
@@ -19,16 +17,7 @@ public final class Batch {
   private static final int VALUE_OVERHEAD = 24;
 
   private final IdentityHashMap<Table, TableFold> byLayout = new IdentityHashMap<>();
-  private final Map<TableName, TableFold> folds = new LinkedHashMap<>();
-
-  public boolean isEmpty() {
-    return folds.isEmpty();
-  }
-
-  /** False if the batch has rows of this table in another layout, which must be written first. */
-  public boolean accepts(Table table) {
-    return byLayout.containsKey(table) || !folds.containsKey(table.storage());
-  }
+  private final List<TableFold> folds = new ArrayList<>();
 
   public void add(Change change) {
     Table table = change.table();
@@ -36,7 +25,7 @@ public final class Batch {
     if (fold == null) {
       fold = new TableFold(table);
       byLayout.put(table, fold);
-      folds.put(table.storage(), fold);
+      folds.add(fold);
     }
     fold.add(change);
   }
@@ -49,15 +38,15 @@ public final class Batch {
   }
 
   /**
-   * Writes the batch. Each kind of change is done for all tables before the next, since a row that
-   * moves between partitions may stay in one table at the subscriber.
+   * Writes the batch. Each kind of change is done for all partitions before the next, since a row
+   * that moves between partitions may stay in one table at the subscriber.
    *
    * @return false if a row to change was not there exactly once, or a key that had to be free was
    *     taken; nothing more is written then
    */
   public boolean writeTo(Function<Table, TableWriter> writers) {
 
-    for (TableFold fold : folds.values()) {
+    for (TableFold fold : folds) {
       List<Row> deletes = fold.deletes();
       if (!deletes.isEmpty() && !writers.apply(fold.table()).delete(deletes)) {
         return false;
@@ -66,19 +55,19 @@ public final class Batch {
         writers.apply(fold.table()).delete(fold.discards());
       }
     }
-    for (TableFold fold : folds.values()) {
+    for (TableFold fold : folds) {
       List<Row> keys = fold.transientKeys();
       if (!keys.isEmpty() && writers.apply(fold.table()).hasAny(keys)) {
         return false;
       }
     }
-    for (TableFold fold : folds.values()) {
+    for (TableFold fold : folds) {
       List<Change.Update> updates = fold.updates();
       if (!updates.isEmpty() && !writers.apply(fold.table()).update(updates)) {
         return false;
       }
     }
-    for (TableFold fold : folds.values()) {
+    for (TableFold fold : folds) {
       List<Row> inserts = fold.inserts();
       if (!inserts.isEmpty()) {
         writers.apply(fold.table()).insert(inserts);

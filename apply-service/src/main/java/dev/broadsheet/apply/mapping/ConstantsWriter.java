@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.mapping;
 
+import dev.broadsheet.engine.subscriber.LiveForeignKeys;
 import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
@@ -17,8 +18,13 @@ import java.util.function.UnaryOperator;
 record ConstantsWriter(Table layout, Constants constants, TableWriter writer)
     implements TableWriter {
   @Override
-  public Order order() {
-    return writer.order();
+  public boolean seesEveryChange() {
+    return writer.seesEveryChange();
+  }
+
+  @Override
+  public LiveForeignKeys foreignKeys() {
+    return writer.foreignKeys();
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.broadsheet.apply.stream;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.engine.subscriber.Bookmark;
+import dev.broadsheet.engine.subscriber.LiveForeignKeys;
 import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.engine.subscriber.SubscriberSchema;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import org.junit.jupiter.api.Order;
 
 /**
  * A transactional subscriber with one table, for testing apply's own logic. Column 0 is the key.
@@ -99,8 +99,13 @@ final class MemorySubscriber implements Subscriber, TableWriter {
   }
 
   @Override
-  public Order order() {
-    return clashing.isEmpty() ? Order.ANY : Order.EVERY_CHANGE;
+  public boolean seesEveryChange() {
+    return !clashing.isEmpty();
+  }
+
+  @Override
+  public LiveForeignKeys foreignKeys() {
+    return LiveForeignKeys.NONE;
   }
 
   @Override

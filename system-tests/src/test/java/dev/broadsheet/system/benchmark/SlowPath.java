@@ -1,5 +1,6 @@
 package dev.broadsheet.system.benchmark;
 
+import dev.broadsheet.system.postgres.Postgres;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
@@ -153,13 +154,7 @@ record SlowPath(Workload work, List<String> ownSetup, IntFunction<String> drift,
                 "CREATE TABLE parent (id int PRIMARY KEY)",
                 "CREATE TABLE t (id int PRIMARY KEY, n int REFERENCES parent)"),
             round -> loop.formatted(round * count + 1, (round + 1) * count)),
-        List.of(
-            """
-            DO $$ DECLARE it record; BEGIN
-              FOR it IN SELECT tgrelid::regclass AS name, tgname FROM pg_trigger LOOP
-                EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', it.name, it.tgname);
-              END LOOP;
-            END $$"""),
+        List.of(Postgres.LIVE_KEYS),
         NO_DRIFT,
         Outcome.GETS_THROUGH);
   }

@@ -19,6 +19,16 @@ import java.util.function.Supplier;
  */
 public final class Postgres implements TestEngine {
   public static final Postgres ENGINE = new Postgres(Map.of());
+
+  /** Has a database's foreign keys checked for replicated rows too. */
+  public static final String LIVE_KEYS =
+      """
+      DO $$ DECLARE it record; BEGIN
+        FOR it IN SELECT tgrelid::regclass AS name, tgname FROM pg_trigger LOOP
+          EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', it.name, it.tgname);
+        END LOOP;
+      END $$""";
+
   public static final Postgres TRIGGER = new Postgres(Map.of("method", "Trigger"));
   public static final Postgres DIFF = new Postgres(Map.of("method", "SnapshotDiff", "every", "1s"));
 

@@ -46,6 +46,44 @@ class PostgresFastPathsIT extends Contract {
     assertThat(subscriber.rows(steps)).hasSizeGreaterThan(1000).isEqualTo(publisher.rows(steps));
   }
 
+  /**
+   * The lines refer to a column that is not the key, which an update may not overtake them with.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {"", "ON DELETE RESTRICT", "ON DELETE CASCADE"})
+  void liveForeignKeysHoldThroughAMixOfChanges(String action) {
+    String[] schema = {
+      "CREATE TABLE orders (id int PRIMARY KEY, code int UNIQUE, total int)",
+      "CREATE TABLE line (id int PRIMARY KEY, code int REFERENCES orders (code) "
+          + action
+          + ") PARTITION BY HASH (id)",
+      "CREATE TABLE even PARTITION OF line FOR VALUES WITH (MODULUS 2, REMAINDER 0)",
+      "CREATE TABLE odd PARTITION OF line FOR VALUES WITH (MODULUS 2, REMAINDER 1)"
+    };
+    publisher.run(schema);
+    Replica replica =
+        pipeline.tables("orders", "line").subscribe(subscriber.run(schema).run(Postgres.LIVE_KEYS));
+    publisher.run(
+        """
+        DO $$ BEGIN FOR i IN 1..300 LOOP
+          INSERT INTO orders VALUES (i, i, 0); INSERT INTO line VALUES (i, i); UPDATE orders SET total = 1 WHERE id = i;
+        END LOOP; END $$""");
+    replica.awaitSame();
+    // Each statement numbers the rows that it writes.
+    String statements = "SELECT count(DISTINCT (xmin::text, cmin::text)) FROM orders";
+    assertThat(subscriber.number(statements) < 30).isEqualTo(!action.contains("CASCADE"));
+
+    publisher.run(
+        """
+        DO $$ BEGIN FOR i IN 1..100 LOOP
+          UPDATE line SET code = i + 200 WHERE id = i; UPDATE orders SET code = -i WHERE id = i;
+          DELETE FROM line WHERE id = i + 100; DELETE FROM orders WHERE id = i + 100;
+          INSERT INTO orders VALUES (i + 100, i, 2); INSERT INTO line VALUES (-i, i);
+        END LOOP; END $$""");
+    replica.awaitSame();
+    assertThat(subscriber.number("SELECT count(*) FROM line")).isEqualTo(300);
+  }
+
   /** One that is made later must not be passed over by a writer that was kept. */
   @Test
   void triggerThatIsAddedToTheSubscriberComesToSeeEveryChange() {

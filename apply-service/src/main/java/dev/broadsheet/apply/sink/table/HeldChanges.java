@@ -1,6 +1,8 @@
 package dev.broadsheet.apply.sink.table;
 
 import dev.broadsheet.apply.fold.Batch;
+import dev.broadsheet.apply.fold.OrderedBatches;
+import dev.broadsheet.engine.subscriber.LiveForeignKeys;
 import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
@@ -22,7 +24,7 @@ final class HeldChanges {
 
   private final Style style;
   private final boolean suspect;
-  private final Batch batch = new Batch();
+  private final OrderedBatches batches = new OrderedBatches();
   private final List<Numbered> all = new ArrayList<>();
   private long bytes;
 
@@ -32,8 +34,9 @@ final class HeldChanges {
     IN_ORDER
   }
 
-  /** A change, with what names it. */
-  record Numbered(Change change, long command, Transaction transaction) {}
+  /** A change, with what names it and what orders it. */
+  record Numbered(
+      Change change, long command, Transaction transaction, LiveForeignKeys foreignKeys) {}
 
   /** Takes whether they are of a batch that has failed. */
   HeldChanges(Style style, boolean suspect) {
@@ -64,7 +67,7 @@ final class HeldChanges {
 
   /** False if those that it has must be written before such a change. */
   boolean accepts(Table layout, Style wanted, boolean isSuspect) {
-    return style == wanted && suspect == isSuspect && batch.accepts(layout);
+    return style == wanted && suspect == isSuspect && batches.accepts(layout);
   }
 
   void add(Numbered next) {
@@ -74,7 +77,7 @@ final class HeldChanges {
     }
     all.add(next);
     if (style == Style.FOLDED) {
-      batch.add(next.change());
+      batches.add(next.change(), next.foreignKeys());
     }
     bytes += Batch.bytes(next.change());
   }
@@ -82,7 +85,7 @@ final class HeldChanges {
   /** Returns false if a row is refused or not found. What it has written must then be undone. */
   boolean writeTo(Function<Table, TableWriter> writers) {
     try {
-      return style == Style.FOLDED ? batch.writeTo(writers) : writeInOrder(writers);
+      return style == Style.FOLDED ? batches.writeTo(writers) : writeInOrder(writers);
     } catch (ReplicationException e) {
       if (e.fault().severity() != Fault.Severity.ROW) {
         throw e;

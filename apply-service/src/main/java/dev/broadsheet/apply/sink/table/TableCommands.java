@@ -23,7 +23,6 @@ import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the changes of a group of transactions into the subscriber's open transaction, set-wise
@@ -44,7 +43,6 @@ final class TableCommands implements CommandWriter {
 
   private FailedCommands failures = new FailedCommands();
   private HeldChanges held = new HeldChanges(HeldChanges.Style.FOLDED, false);
-  private @Nullable TableName lastOrdered;
   private boolean wantsCommit;
 
   TableCommands(TableSink sink, ByteBudget.Lease lease) {
@@ -235,15 +233,17 @@ final class TableCommands implements CommandWriter {
     if (change instanceof Change.Discard && isNet(change, transaction)) {
       sink.keys().note(change);
     }
-    boolean calls = sink.procedures().styleOf(change.table()).hasCalls();
-    TableWriter.Order order =
-        calls ? TableWriter.Order.EVERY_CHANGE : sink.mapping().writer(change.table()).order();
-    boolean inOrder = order == TableWriter.Order.EVERY_CHANGE;
+    // A procedure needs no table.
+    TableWriter writer =
+        sink.procedures().styleOf(change.table()).hasCalls()
+            ? null
+            : sink.mapping().writer(change.table());
+    boolean inOrder = writer == null || writer.seesEveryChange();
     boolean suspect = failures.goesAlone(command);
     // A net change may name its row in another spelling, which is looked into before it is written.
     boolean plain = transaction.mergedSince() == null && !(change instanceof Change.Discard);
     if (change instanceof Change.Truncate
-        || calls
+        || writer == null
         || ((inOrder || suspect) && !plain)
         || (suspect && !sink.subscriber().hasSavepoints())) {
       flush();
@@ -255,10 +255,7 @@ final class TableCommands implements CommandWriter {
       }
       return;
     }
-    if (order == TableWriter.Order.BETWEEN_TABLES && !change.table().name().equals(lastOrdered)) {
-      flush();
-      lastOrdered = change.table().name();
-    }
+
     HeldChanges.Style style = inOrder ? HeldChanges.Style.IN_ORDER : HeldChanges.Style.FOLDED;
     // A discard fails in no order, and the subscriber may take an earlier row's key for its own.
     boolean discardsLater =
@@ -269,7 +266,7 @@ final class TableCommands implements CommandWriter {
       flush();
       held = new HeldChanges(style, suspect);
     }
-    held.add(new HeldChanges.Numbered(change, command, transaction));
+    held.add(new HeldChanges.Numbered(change, command, transaction, writer.foreignKeys()));
     if (held.bytes() >= BATCH_BYTES || !lease.covers(held.bytes())) {
       flush();
       wantsCommit = true;

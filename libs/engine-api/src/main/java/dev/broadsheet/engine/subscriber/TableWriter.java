@@ -11,17 +11,10 @@ import java.util.function.UnaryOperator;
  * {@code ROW}, after which the transaction must be rolled back.
  */
 public interface TableWriter {
-  /** How much of the publisher's order the subscriber's table has to see. */
-  enum Order {
-    /** None: only the net effect. */
-    ANY,
-    /** It has live foreign keys, so its changes may be folded only until another such table's. */
-    BETWEEN_TABLES,
-    /** Something, such as a live trigger, must see every single change. */
-    EVERY_CHANGE
-  }
+  /** Whether something, such as a live trigger, must see every single change, in order. */
+  boolean seesEveryChange();
 
-  Order order();
+  LiveForeignKeys foreignKeys();
 
   /** Whether the table is as it was when the writer was made. False if that takes long to tell. */
   default boolean isCurrent() {

@@ -2,6 +2,7 @@ package dev.broadsheet.postgres.subscriber;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.broadsheet.engine.subscriber.LiveForeignKeys;
 import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
@@ -42,8 +43,13 @@ final class ConvertingWriter implements TableWriter {
   }
 
   @Override
-  public Order order() {
-    return writer.order();
+  public boolean seesEveryChange() {
+    return writer.seesEveryChange();
+  }
+
+  @Override
+  public LiveForeignKeys foreignKeys() {
+    return writer.foreignKeys();
   }
 
   @Override

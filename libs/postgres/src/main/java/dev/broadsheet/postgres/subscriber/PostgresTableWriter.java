@@ -1,5 +1,6 @@
 package dev.broadsheet.postgres.subscriber;
 
+import dev.broadsheet.engine.subscriber.LiveForeignKeys;
 import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.jdbc.JdbcSession;
@@ -87,8 +88,13 @@ final class PostgresTableWriter implements TableWriter {
   }
 
   @Override
-  public Order order() {
-    return target.live() ? Order.EVERY_CHANGE : Order.ANY;
+  public boolean seesEveryChange() {
+    return target.firing().seesEveryChange();
+  }
+
+  @Override
+  public LiveForeignKeys foreignKeys() {
+    return target.firing().foreignKeys();
   }
 
   @Override
@@ -104,7 +110,7 @@ final class PostgresTableWriter implements TableWriter {
   @Override
   public boolean writeInOrder(List<Change> changes) {
     for (List<Change> run : PipelinedChanges.runs(target, changes)) {
-      if (run.size() < PipelinedChanges.FEWEST || target.ruled()) {
+      if (run.size() < PipelinedChanges.FEWEST || target.firing().ruled()) {
         if (!TableWriter.super.writeInOrder(run)) {
           return false;
         }
@@ -125,7 +131,7 @@ final class PostgresTableWriter implements TableWriter {
    */
   @Override
   public void load(List<Row> rows, UnaryOperator<ReplicationException> late) {
-    if (target.live()) {
+    if (seesEveryChange()) {
       insert(rows);
       return;
     }

@@ -32,8 +32,6 @@ import java.util.stream.IntStream;
  * @param equalities for each of the source's columns
  * @param uniqueKeys the column names of each unique or exclusion index, the primary key first
  * @param indexed of a table without a key, the columns that an index can look up
- * @param live whether a trigger or rule fires for replicated rows
- * @param ruled whether it has a rule
  */
 record Target(
     Table source,
@@ -45,22 +43,8 @@ record Target(
     List<Equality> equalities,
     List<List<String>> uniqueKeys,
     Set<String> indexed,
-    boolean live,
-    boolean ruled,
+    Firing firing,
     TableStamp stamp) {
-
-  /**
-   * Each enabled state of the triggers and rules, other than a deferrable key's own recheck; and a
-   * word for any rule.
-   */
-  private static final String FIRING =
-      """
-      WITH tree AS (SELECT ?::oid AS oid UNION SELECT relid::oid FROM pg_partition_tree(?::oid))
-      SELECT tgenabled::text FROM pg_trigger
-      WHERE tgrelid IN (SELECT oid FROM tree) AND tgfoid <> 'unique_key_recheck'::regproc
-      UNION SELECT unnest(ARRAY[ev_enabled::text, 'rule']) FROM pg_rewrite
-      WHERE ev_class IN (SELECT oid FROM tree)
-      """;
 
   private static final String UNIQUE_KEYS =
       """
@@ -120,8 +104,8 @@ record Target(
 
     checkGenerated(source, relation, attributes);
 
-    List<String> firing = session.texts(FIRING, relation.oid(), relation.oid());
-    if (!replica && firing.contains("O")) {
+    Firing firing = Firing.of(session, relation);
+    if (!replica && firing.ordinary()) {
       throw Reason.PermissionDenied.fault(
               relation.name()
                   + " has triggers or foreign keys on the subscriber, and the Secret's user may not keep them from firing for replicated rows.",
@@ -149,8 +133,7 @@ record Target(
         session.query(
             UNIQUE_KEYS, row -> List.of((String[]) row.getArray(1).getArray()), relation.oid()),
         source.key().isEmpty() ? Set.copyOf(session.texts(INDEXED, relation.oid())) : Set.of(),
-        firing.contains("A") || firing.contains("R"),
-        firing.contains("rule"),
+        firing,
         stamp);
   }
 

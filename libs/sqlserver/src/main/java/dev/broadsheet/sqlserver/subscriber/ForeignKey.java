@@ -1,7 +1,9 @@
 package dev.broadsheet.sqlserver.subscriber;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.engine.subscriber.LiveForeignKeys;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.TableName;
@@ -36,6 +38,20 @@ record ForeignKey(
         .filter(it -> !it.notForReplication())
         .map(it -> of(it, table))
         .toList();
+  }
+
+  /** Takes those around a table. */
+  static LiveForeignKeys live(int table, List<ForeignKey> keys) {
+    return new LiveForeignKeys(
+        table,
+        keys.stream()
+            .filter(it -> it.childId == table)
+            .map(it -> (long) it.parentId)
+            .collect(toSet()),
+        keys.stream()
+            .filter(it -> it.parentId == table)
+            .map(it -> (long) it.childId)
+            .collect(toSet()));
   }
 
   /** The login may not see the columns of another table that this one refers to. */

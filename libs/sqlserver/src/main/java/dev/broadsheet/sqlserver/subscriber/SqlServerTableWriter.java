@@ -1,5 +1,6 @@
 package dev.broadsheet.sqlserver.subscriber;
 
+import dev.broadsheet.engine.subscriber.LiveForeignKeys;
 import dev.broadsheet.engine.subscriber.RowSet;
 import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
@@ -17,19 +18,24 @@ final class SqlServerTableWriter implements TableWriter {
   private final Target target;
   private final Inserter inserter;
   private final Padding padding;
+  private final LiveForeignKeys foreignKeys;
 
   SqlServerTableWriter(Session session, Target target) {
     this.session = session;
     this.target = target;
     this.inserter = new Inserter(session, target);
     this.padding = new Padding(target);
+    this.foreignKeys = ForeignKey.live(target.shape().id(), target.foreignKeys());
   }
 
   @Override
-  public Order order() {
-    return target.triggered()
-        ? Order.EVERY_CHANGE
-        : target.foreignKeys().isEmpty() ? Order.ANY : Order.BETWEEN_TABLES;
+  public boolean seesEveryChange() {
+    return target.triggered();
+  }
+
+  @Override
+  public LiveForeignKeys foreignKeys() {
+    return foreignKeys;
   }
 
   @Override
