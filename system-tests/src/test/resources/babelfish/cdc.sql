@@ -123,7 +123,9 @@ BEGIN
   EXECUTE format($sql$
     CREATE TABLE %1$s ("__$start_lsn" sys.binary(10), "__$seqval" sys.binary(10), "__$operation" int,
       "__$update_mask" sys.varbinary(128), %2$s, "__$command_id" int);
-    CREATE UNIQUE INDEX ON %1$s ("__$start_lsn", "__$command_id", "__$seqval", "__$operation");
+    -- T-SQL sorts NULL first, and only such an index gives its order.
+    CREATE UNIQUE INDEX ON %1$s ("__$start_lsn" NULLS FIRST, "__$command_id" NULLS FIRST,
+      "__$seqval" NULLS FIRST, "__$operation" NULLS FIRST);
     GRANT ALL ON %1$s TO PUBLIC;
     CREATE UNLOGGED TABLE stand_in.%3$I (
       tx_id bigint, command bigint, place bigint, operation_id int, update_mask sys.varbinary(128), %2$s);

@@ -47,10 +47,9 @@ class CdcReaderBenchmark {
         int first = round * ROWS;
         pipeline.whileCutOff(() -> insert(publisher, first));
         long left = first + ROWS - awaitRows(pipeline, first + 1);
-        relay.takeRoundTrips();
+        relay.takeTraffic();
         ours.time((int) left, () -> awaitRows(pipeline, first + ROWS));
-        Bench.line(
-            "    %.2f round trips for each thousand rows", 1000.0 * relay.takeRoundTrips() / left);
+        Bench.line("    %s", relay.takeTraffic().perThousand(left));
         try (Connection connection = relayed.connect()) {
           String query =
               "SELECT * FROM " + changes + " WHERE id > %d ORDER BY __$start_lsn, __$seqval";

@@ -83,19 +83,25 @@ class SlowPathBenchmark {
       subscriber.run("ANALYZE t");
       Usage usage = Usage.withServers(peer.processes());
       List<String> times = new ArrayList<>();
+      Rates whole = new Rates();
       for (int round = 1; round <= Bench.ROUNDS; round++) {
         int beat = round;
         subscriber.run(path.drift().apply(round));
-        Database.run(
-            writer,
-            work.backlog().apply(round),
-            "SET synchronous_commit = on",
-            "INSERT INTO beat VALUES (" + round + ")");
-        times.add(String.format(Locale.ROOT, "%.3f", rates.time(1, () -> peer.awaitBeat(beat))));
+        whole.time(
+            1,
+            () -> {
+              Database.run(
+                  writer,
+                  work.backlog().apply(beat),
+                  "SET synchronous_commit = on",
+                  "INSERT INTO beat VALUES (" + beat + ")");
+              times.add(
+                  String.format(Locale.ROOT, "%.3f", rates.time(1, () -> peer.awaitBeat(beat))));
+            });
       }
       Bench.line(
-          "  %-18s %.3f of %s; CPU seconds: %s",
-          peer.name(), 1 / rates.median(), times, usage.cpu(1));
+          "  %-18s %.3f of %s, and %.3f with the writing; CPU seconds: %s",
+          peer.name(), 1 / rates.median(), times, 1 / whole.median(), usage.cpu(1));
       if (path.builtIn() != SlowPath.Outcome.STOPS) {
         Bench.assertSame(publisher, subscriber, work.tables());
       } else {

@@ -106,11 +106,9 @@ class SqlServerApplyBenchmark {
       for (Work work : WORKS) {
         storeBacklog(work);
         int before = firstCommit();
-        relay.takeRoundTrips();
+        relay.takeTraffic();
         awaitCommands(commands);
-        Bench.line(
-            "%s: %.2f round trips for each thousand rows",
-            work.name(), 1000.0 * relay.takeRoundTrips() / (ROWS - before));
+        Bench.line("%s: %s", work.name(), relay.takeTraffic().perThousand(ROWS - before));
       }
       replica.through(subscriber).save();
     }

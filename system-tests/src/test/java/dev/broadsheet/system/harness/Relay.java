@@ -7,20 +7,27 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** A TCP relay in front of a test's own server, which can hold back or lose what that sends. */
 public final class Relay implements AutoCloseable {
+  private static final Pattern VERB =
+      Pattern.compile(
+          "(?<![A-Z_])(SELECT|INSERT|UPDATE|DELETE|MERGE|TRUNCATE|CREATE|ALTER|DROP|EXEC|COMMIT)(?![A-Z_])");
+
   private final ServerSocket listener = new ServerSocket();
   private final AtomicReference<Loss> loss = new AtomicReference<>();
   private final List<Link> links = new CopyOnWriteArrayList<>();
 
   private final AtomicLong roundTrips = new AtomicLong();
+  private final AtomicLong verbs = new AtomicLong();
 
   private record Loss(Predicate<String> request, Predicate<String> reply, Runnable done) {}
 
@@ -95,9 +102,24 @@ public final class Relay implements AutoCloseable {
     return links.size();
   }
 
-  /** How often the server has begun to answer since this was last asked. */
-  public long takeRoundTrips() {
-    return roundTrips.getAndSet(0);
+  /**
+   * What has passed since this was last asked.
+   *
+   * @param roundTrips how often the server has begun to answer
+   * @param verbs of SQL, in unencrypted requests: one for each statement, and for each subquery
+   */
+  public record Traffic(long roundTrips, long verbs) {
+    public String perThousand(long rows) {
+      return String.format(
+          Locale.ROOT,
+          "%.2f round trips and at most %.2f statements for each thousand rows",
+          1000.0 * roundTrips / rows,
+          1000.0 * verbs / rows);
+    }
+  }
+
+  public Traffic takeTraffic() {
+    return new Traffic(roundTrips.getAndSet(0), verbs.getAndSet(0));
   }
 
   /** Lets each connection that is not stalled yet receive this much more. */
@@ -165,6 +187,11 @@ public final class Relay implements AutoCloseable {
           roundTrips.incrementAndGet();
         }
         link.asked = !metered;
+        if (!metered) {
+          // T-SQL travels as UTF-16.
+          String text = new String(buffer, 0, count, StandardCharsets.ISO_8859_1).replace("\0", "");
+          verbs.addAndGet(VERB.matcher(text).results().count());
+        }
         link.spend(metered ? count : 0);
         to.getOutputStream().write(buffer, 0, count);
       }
