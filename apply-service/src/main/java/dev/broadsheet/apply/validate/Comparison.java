@@ -109,9 +109,10 @@ public final class Comparison {
     }
 
     void keepIf(LongPredicate differs, Row row, RowFile.Side side, RowFile entries) {
-      RowHashes prints = published.hashes;
+      Sum own = side == RowFile.Side.PUBLISHER ? published : stored;
+      RowHashes prints = own.hashes;
       long key = prints.ofKey(row);
-      if (differs.test(key) && published.ordered.test(row)) {
+      if (differs.test(key) && own.ordered.test(row)) {
         if (row.firstUnread() >= 0) {
           throw RowLimit.atSubscriber(table.layout(), row).exception();
         }
@@ -159,7 +160,7 @@ public final class Comparison {
                 findings.corrects() ? Pass.Kind.Repair : Pass.Kind.Validation,
                 sums.keySet().stream().collect(toMap(it -> it, it -> it)),
                 opening.estimates());
-        Background<Boolean> subscriber = sumStored(List.copyOf(sums.values()))) {
+        Background<Boolean> subscriber = readStored((table, row, side) -> table.stored.add(row))) {
       long end = read(Long.MAX_VALUE, (table, message) -> sum(table, message, passCounter));
       window.replay(keys::of);
       sums.values()
@@ -187,19 +188,27 @@ public final class Comparison {
     }
   }
 
-  /** Goes through the subscriber's rows while the snapshot's are still coming. */
-  private static Background<Boolean> sumStored(List<Sums> all) {
+  @FunctionalInterface
+  private interface StoredRow {
+    void take(Sums table, Row row, RowFile.Side side);
+  }
+
+  /** Goes through the subscriber's rows while this thread goes through the snapshot's. */
+  private Background<Boolean> readStored(StoredRow each) {
+    List<Sums> all = List.copyOf(sums.values());
     return new Background<>(
-        "checksums",
+        "subscriber's rows",
         () -> {
-          all.forEach(it -> it.storedRows.read((row, side) -> it.stored.add(row)));
+          all.forEach(it -> it.storedRows.read((row, side) -> each.take(it, row, side)));
           return true;
         });
   }
 
   private void findRows(long end, Findings findings) {
     LongPredicate differs = publishedRanges.differingFrom(storedRanges);
-    try (RowFile entries = new RowFile()) {
+    try (RowFile entries = new RowFile();
+ RowFile stored = new RowFile();
+ Background<Boolean> subscriber = readStored((table, row, side) -> table.keepIf(differs, row, side, stored))) {
       BiConsumer<Sums, Row> published =
           (table, row) -> table.keepIf(differs, row, RowFile.Side.PUBLISHER, entries);
       read(
@@ -209,9 +218,9 @@ public final class Comparison {
             return true;
           });
       forEachResult(published);
-      for (Sums table : sums.values()) {
-        table.storedRows.read((row, side) -> table.keepIf(differs, row, side, entries));
-      }
+      subscriber.get();
+      stored.forEach(entries::add);
+      stored.close();
       new RowDiff(tables.stream().map(ComparedTable::layout).toList(), RowDiff.USUAL, findings)
           .find(entries, lease::await);
     }
