@@ -207,8 +207,9 @@ public final class Comparison {
   private void findRows(long end, Findings findings) {
     LongPredicate differs = publishedRanges.differingFrom(storedRanges);
     try (RowFile entries = new RowFile();
- RowFile stored = new RowFile();
- Background<Boolean> subscriber = readStored((table, row, side) -> table.keepIf(differs, row, side, stored))) {
+        RowFile stored = new RowFile();
+        Background<Boolean> subscriber =
+            readStored((table, row, side) -> table.keepIf(differs, row, side, stored))) {
       BiConsumer<Sums, Row> published =
           (table, row) -> table.keepIf(differs, row, RowFile.Side.PUBLISHER, entries);
       read(

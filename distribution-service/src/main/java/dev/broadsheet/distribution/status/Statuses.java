@@ -1,7 +1,5 @@
 package dev.broadsheet.distribution.status;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.protocol.catalog.Kind;
@@ -24,7 +22,6 @@ import dev.broadsheet.resources.TableStatus;
 import dev.broadsheet.resources.TableSummary;
 import dev.broadsheet.resources.Validation;
 import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.catalog.UnreadableEntry;
 import dev.broadsheet.runtime.spec.Declarations;
 import dev.broadsheet.runtime.spec.Declared;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -37,7 +34,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,8 +60,9 @@ public record Statuses(
     for (PublicationEntry entry : catalog.publications().values()) {
       all.add(publication(metadata(entry.meta()), entry.spec(), status(entry)));
     }
-    for (Declared<PublicationSpec> it : unaccepted(Kind.Publication, declared.publications())) {
-      Health health = explained(unaccepted(Kind.Publication, it));
+    for (Declared<PublicationSpec> it :
+        unaccepted().among(Kind.Publication, declared.publications())) {
+      Health health = explained(unaccepted().health(Kind.Publication, it));
       all.add(
           publication(
               metadata(it),
@@ -88,8 +85,9 @@ public record Statuses(
     for (SubscriptionEntry entry : catalog.subscriptions().values()) {
       all.add(subscription(metadata(entry.meta()), entry.spec(), status(entry)));
     }
-    for (Declared<SubscriptionSpec> it : unaccepted(Kind.Subscription, declared.subscriptions())) {
-      Health health = explained(unaccepted(Kind.Subscription, it));
+    for (Declared<SubscriptionSpec> it :
+        unaccepted().among(Kind.Subscription, declared.subscriptions())) {
+      Health health = explained(unaccepted().health(Kind.Subscription, it));
       all.add(
           subscription(
               metadata(it),
@@ -260,6 +258,10 @@ public record Statuses(
         .filter(it -> !it.initializing() && !it.position().equals(Position.START));
   }
 
+  private Unaccepted unaccepted() {
+    return new Unaccepted(catalog, now);
+  }
+
   private Diagnosis diagnosis() {
     return new Diagnosis(catalog, reports, now, withValues);
   }
@@ -288,82 +290,6 @@ public record Statuses(
     return outage != null && (health.phase() == Phase.Retrying || health.phase() == Phase.Pending)
         ? Health.of(outage, withValues, health.since())
         : health;
-  }
-
-  /**
-   * The declarations that have no entry; and, under its UID, each resource of which nothing else is
-   * known.
-   */
-  private <S> List<Declared<S>> unaccepted(Kind kind, List<Declared<S>> all) {
-    List<Declared<S>> waiting = new ArrayList<>(all);
-    waiting.removeIf(
-        it ->
-            (it.spec() == null && it.fault() == null)
-                || catalog.entries(kind).values().stream().anyMatch(entry -> it.is(entry.meta())));
-    catalog
-        .unidentified()
-        .forEach(
-            (uid, record) -> {
-              if (record.kind() == kind
-                  && waiting.stream()
-                      .noneMatch(it -> it.stored() != null && it.stored().uid().equals(uid))) {
-                waiting.add(
-                    new Declared<>(
-                        "default",
-                        uid.toString(),
-                        null,
-                        unidentified(uid, record),
-                        new Declared.Stored(uid, 0, Declared.Stage.GUARDED)));
-              }
-            });
-    return waiting;
-  }
-
-  private Health unaccepted(Kind kind, Declared<?> resource) {
-    Object spec = resource.spec();
-    if (spec == null) {
-      return Health.of(requireNonNull(resource.fault()), true, now);
-    }
-    Optional<Meta> absent = catalog.absentWith(kind, resource.namespace(), spec);
-    if (absent.isPresent()) {
-      return new Health(
-          Phase.Pending,
-          "Renamed",
-          "It has the same spec as "
-              + absent.get().name()
-              + ", which is no longer in the folder and still runs. If the name is a slip, correct it. If not, this starts as a new "
-              + kind
-              + " once that is deleted: "
-              + absent.get().deleteCommand(kind),
-          now);
-    }
-    return catalog.unidentified().entrySet().stream()
-        .filter(
-            it ->
-                it.getValue().kind() == kind
-                    && (resource.stored() == null || resource.stored().uid().equals(it.getKey())))
-        .findFirst()
-        .map(it -> Health.of(unidentified(it.getKey(), it.getValue()), true, now))
-        .orElse(
-            new Health(
-                Phase.Pending,
-                "Pending",
-                "Waiting for the catalog in Kafka. If this lasts, see the distribution service's log.",
-                now));
-  }
-
-  private static Fault unidentified(UUID uid, UnreadableEntry record) {
-    Fault fault = record.fault();
-    String cause = fault.cause() + " Kafka has no earlier one for the UID " + uid + ".";
-    return fault.reworded(
-        cause,
-        cause,
-        fault.remedy()
-            + " If this lasts, see that it is declared, and take out for a moment any that you have just added. Failing that, start it anew: on Kubernetes delete it, and in a folder run broadsheet delete "
-            + record.kind().label()
-            + " "
-            + uid
-            + " --abandon, and drop what has that UID in its database.");
   }
 
   private static ObjectMeta metadata(Meta meta) {
