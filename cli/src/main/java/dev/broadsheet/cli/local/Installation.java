@@ -181,8 +181,6 @@ public final class Installation implements AutoCloseable {
     data.describeBroker(kafkaClient());
     List<String> arguments =
         List.of(
-            // Each collection holds up every commit, for as long as the young generation is large.
-            "-Xmn16m",
             "-cp",
             System.getProperty("java.class.path"),
             Broker.class.getName(),
