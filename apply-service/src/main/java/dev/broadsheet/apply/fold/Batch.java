@@ -45,7 +45,6 @@ public final class Batch {
    *     taken; nothing more is written then
    */
   public boolean writeTo(Function<Table, TableWriter> writers) {
-
     for (TableFold fold : folds) {
       List<Row> deletes = fold.deletes();
       if (!deletes.isEmpty() && !writers.apply(fold.table()).delete(deletes)) {

@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -105,7 +106,7 @@ final class MemorySubscriber implements Subscriber, TableWriter {
 
   @Override
   public LiveForeignKeys foreignKeys() {
-    return LiveForeignKeys.NONE;
+    return new LiveForeignKeys(0, Set.of(), Set.of());
   }
 
   @Override

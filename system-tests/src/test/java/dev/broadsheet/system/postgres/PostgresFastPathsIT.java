@@ -46,9 +46,7 @@ class PostgresFastPathsIT extends Contract {
     assertThat(subscriber.rows(steps)).hasSizeGreaterThan(1000).isEqualTo(publisher.rows(steps));
   }
 
-  /**
-   * The lines refer to a column that is not the key, which an update may not overtake them with.
-   */
+  /** The lines refer to a column that is not the key, whose update has to wait for theirs. */
   @ParameterizedTest
   @ValueSource(strings = {"", "ON DELETE RESTRICT", "ON DELETE CASCADE"})
   void liveForeignKeysHoldThroughAMixOfChanges(String action) {

@@ -10,6 +10,7 @@ import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.Replica;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -133,6 +134,32 @@ class SqlServerTablesIT extends Contract {
     assertThat(replica.awaitReason("WouldCascade").message())
         .contains("dbo.parent (id = 1)", "follows");
     assertThat(subscriber.rows("SELECT code FROM child")).containsExactly("1");
+  }
+
+  /** The children refer to a column that is not the key, whose update has to wait for theirs. */
+  @Test
+  void liveForeignKeysHoldThroughAMixOfChanges() {
+    String child = "CREATE TABLE child (id int PRIMARY KEY, code int REFERENCES parent (code))";
+    publisher.run(PARENT, child);
+    Replica replica = pipeline.tables("parent", "child").subscribe(subscriber.run(PARENT, child));
+    List<String> changes = new ArrayList<>();
+    for (int id = 1; id <= 9; id++) {
+      changes.add("INSERT INTO parent VALUES (%d, %1$d)".formatted(id));
+      changes.add("INSERT INTO child VALUES (%d, %1$d)".formatted(id));
+    }
+    publisher.transaction(changes.toArray(String[]::new));
+    replica.awaitSame();
+
+    publisher.transaction(
+        "DELETE FROM child WHERE id = 1",
+        "DELETE FROM parent WHERE id = 1",
+        "UPDATE child SET code = 9 WHERE id = 2",
+        "INSERT INTO parent VALUES (10, 10)",
+        "UPDATE parent SET code = -2 WHERE id = 2",
+        "INSERT INTO child VALUES (10, -2)");
+
+    replica.awaitSame();
+    assertThat(subscriber.number("SELECT count(*) FROM child")).isEqualTo(9);
   }
 
   @Test

@@ -255,7 +255,6 @@ final class TableCommands implements CommandWriter {
       }
       return;
     }
-
     HeldChanges.Style style = inOrder ? HeldChanges.Style.IN_ORDER : HeldChanges.Style.FOLDED;
     // A discard fails in no order, and the subscriber may take an earlier row's key for its own.
     boolean discardsLater =

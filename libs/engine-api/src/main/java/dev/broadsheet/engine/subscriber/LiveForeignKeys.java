@@ -10,7 +10,4 @@ import java.util.Set;
  * @param parents the tables that it refers to
  * @param children those that refer to it
  */
-public record LiveForeignKeys(long table, Set<Long> parents, Set<Long> children) {
-  /** For a table that no other's keys can name. */
-  public static final LiveForeignKeys NONE = new LiveForeignKeys(0, Set.of(), Set.of());
-}
+public record LiveForeignKeys(long table, Set<Long> parents, Set<Long> children) {}
