@@ -2,6 +2,7 @@ package dev.broadsheet.apply;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.apply.activity.Activity;
 import dev.broadsheet.apply.multiwriter.NodeAgent;
 import dev.broadsheet.apply.multiwriter.SiteRemoval;
 import dev.broadsheet.apply.report.Reporter;
@@ -37,8 +38,10 @@ import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
@@ -52,6 +55,7 @@ final class ApplyPlanner implements Planner {
   private final ByteBudget budget;
   private final Clock clock;
   private final Optional<String> site;
+  private final Map<UUID, Activity> activities = new ConcurrentHashMap<>();
 
   ApplyPlanner(
       Topics topics,
@@ -86,6 +90,7 @@ final class ApplyPlanner implements Planner {
   @Override
   public List<Task> tasks(CatalogView view) {
     secrets.follow(view);
+    activities.keySet().retainAll(view.subscriptions().keySet());
     return view.subscriptions().values().stream()
         .filter(it -> Optional.ofNullable(it.spec().site()).equals(site))
         .flatMap(it -> task(it, view.publicationOf(it)).stream())
@@ -133,6 +138,7 @@ final class ApplyPlanner implements Planner {
             new Task(
                 Agent.APPLY,
                 meta,
+                subscription,
                 List.of(
                     subscription.withExpiry(Expiry.NONE),
                     subscription.expiry().passed(),
@@ -193,7 +199,12 @@ final class ApplyPlanner implements Planner {
             view(subscription, publication)),
         subscription,
         budget,
-        new Reporter(run, subscription.meta().uid(), clock),
+        run.own(
+            new Reporter(
+                run,
+                subscription,
+                activities.computeIfAbsent(subscription.meta().uid(), unused -> new Activity()),
+                clock)),
         run::commit,
         clock);
   }

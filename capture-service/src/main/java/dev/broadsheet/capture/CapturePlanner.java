@@ -115,6 +115,7 @@ final class CapturePlanner implements Planner {
           new Task(
               Agent.CAPTURE,
               meta,
+              publication,
               List.of(
                   secret,
                   leaving,
@@ -125,6 +126,7 @@ final class CapturePlanner implements Planner {
           new Task(
               Agent.LOG_WATCH,
               meta,
+              publication,
               List.of(secret),
               spec.paused() || spec.runsAtTimes()
                   ? new LogWatch(publisher)::glance
@@ -135,6 +137,7 @@ final class CapturePlanner implements Planner {
                   new Task(
                       Agent.SNAPSHOT,
                       asker,
+                      publication,
                       List.of(secret, order, meta, publication.requests().skippedRows()),
                       run -> copy(publication, order, publisher, filters.apply(run), run)));
       if (!meta.deleting() && !spec.paused()) {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.broadsheet.cli.check.FolderCheck;
 import dev.broadsheet.cli.check.KafkaReport;
 import dev.broadsheet.cli.process.UserError;
-import dev.broadsheet.runtime.folder.ResourceFolder;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -60,7 +59,7 @@ final class CheckCommand implements Callable<Integer> {
     }
     // Whatever a driver would log comes back as a finding.
     LogManager.getLogManager().reset();
-    FolderCheck check = new FolderCheck(new ResourceFolder(resources).contents());
+    FolderCheck check = new FolderCheck(resources);
     if (check.isEmpty() && kafka == null) {
       throw new UserError(
           resources + " has no Publication or Subscription. docs/resources.md has examples.");

@@ -1,10 +1,10 @@
 package dev.broadsheet.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.broadsheet.cli.control.Resources;
 import dev.broadsheet.cli.process.UserError;
-import dev.broadsheet.cli.status.ApiClient;
-import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.cli.status.StatusTable;
+import dev.broadsheet.protocol.catalog.Kind;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,12 +34,13 @@ final class CommandsCommand implements Callable<Integer> {
     if (limit < 1 || limit > 1000) {
       throw new UserError("--limit must be from 1 to 1000.");
     }
-    ApiClient api = option.client();
-    ResourceView found = api.subscription(subscription);
-    if (!found.json().path("metadata").has("generation")) {
-      throw new UserError(found.name() + " has not been accepted. " + found.message());
+    JsonNode commands;
+    try (Resources resources = option.toRead()) {
+      commands =
+          resources
+              .api()
+              .commands(resources.named(Kind.Subscription, subscription).accepted(), limit);
     }
-    JsonNode commands = api.commands(found, limit);
     String transaction = "";
     for (JsonNode command : commands) {
       if (!command.path("transaction").asText().equals(transaction)) {

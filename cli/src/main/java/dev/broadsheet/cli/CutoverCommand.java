@@ -31,10 +31,7 @@ import picocli.CommandLine.Parameters;
       "  broadsheet cutover shop-copy --fall-back --yes"
     })
 final class CutoverCommand implements Callable<Integer> {
-  @Parameters(
-      paramLabel = "SUBSCRIPTION",
-      description =
-          "Its name, or NAMESPACE/NAME. With no run on the port, it is looked for with kubectl.")
+  @Parameters(paramLabel = "SUBSCRIPTION", description = "Its name, or NAMESPACE/NAME.")
   String name = "";
 
   @Option(names = "--yes", description = "Do it. Otherwise only the plan is printed.")
@@ -91,7 +88,7 @@ final class CutoverCommand implements Callable<Integer> {
     }
     // Whatever a driver would log comes back as a fault.
     LogManager.getLogManager().reset();
-    try (Resources resources = Resources.of(option.client())) {
+    try (Resources resources = option.toAct()) {
       return new Cutover(
                   resources,
                   name,

@@ -1,9 +1,9 @@
 package dev.broadsheet.cli;
 
 import dev.broadsheet.cli.control.Deleting;
+import dev.broadsheet.cli.control.Resources;
 import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.protocol.catalog.Kind;
-import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -12,12 +12,12 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /**
- * Ends a resource that has been removed from the folder, without waiting for the deletion delay.
+ * Ends a resource. One in a folder must have been removed from it, and skips the deletion delay.
  */
 @Command(
     name = "delete",
     description =
-        "Delete a resource that you have removed from the folder now, instead of in an hour.",
+        "Delete a resource. In a folder, take it out of its file first; it then goes now instead of in an hour.",
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {"0:It is gone.", "1:It is not, and the output says why."},
     footerHeading = "%nExamples:%n",
@@ -35,13 +35,13 @@ final class DeleteCommand implements Callable<Integer> {
   @Option(
       names = "--abandon",
       description =
-          "End it even if its database cannot be cleaned, or a site's writes have not been sent. The run's log has the SQL that cleans up.")
+          "End it even if its database cannot be cleaned, or a site's writes have not been sent. The service's log has the SQL that cleans up.")
   boolean abandon;
 
   @Mixin ApiOption option = new ApiOption();
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  public Integer call() throws InterruptedException {
     Kind wanted =
         Stream.of(Kind.values())
             .filter(it -> it.label().equalsIgnoreCase(kind))
@@ -49,7 +49,9 @@ final class DeleteCommand implements Callable<Integer> {
             .orElseThrow(
                 () ->
                     new UserError("delete takes publication or subscription, and then its name."));
-    new Deleting(option.client(), wanted, abandon).delete(name);
+    try (Resources resources = option.toAct()) {
+      new Deleting(resources, wanted, abandon).delete(name);
+    }
     return 0;
   }
 }

@@ -1,14 +1,13 @@
 package dev.broadsheet.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.broadsheet.cli.control.FolderResources;
+import dev.broadsheet.cli.control.Requesting;
 import dev.broadsheet.cli.control.Resources;
 import dev.broadsheet.cli.control.Validating;
 import dev.broadsheet.cli.process.UserError;
-import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.cli.status.StatusTable;
-import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.resources.Requests;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -42,57 +41,51 @@ final class ValidateCommand implements Callable<Integer> {
       description = "Its name, or NAMESPACE/NAME. Default: all that only read into tables.")
   List<String> names = new ArrayList<>();
 
-  @Option(
-      names = "--table",
-      paramLabel = "SCHEMA.TABLE",
-      description = "Only this one, by the publisher's name.")
-  @Nullable String table;
+  @Mixin TableOption table = new TableOption();
 
   @Option(
       names = "--request",
       paramLabel = "VALUE",
       description =
-          "Ask for nothing, but wait for the annotation "
-              + Requests.VALIDATE
-              + " with this value, as on Kubernetes.")
+          "Ask for nothing, but wait for the annotation " + Requests.VALIDATE + " with this value.")
   @Nullable String request;
 
   @Mixin ApiOption option = new ApiOption();
 
   @Override
   public Integer call() throws InterruptedException {
-    if (table != null && (request != null || TableName.parse(table).isEmpty())) {
-      throw new UserError("--table takes SCHEMA.TABLE, and does not go with --request.");
+    if (table.name != null && request != null) {
+      throw new UserError("--table does not go with --request.");
     }
-    ApiClient api = option.client();
-    List<ResourceView> all =
-        names.isEmpty() ? comparable(api) : names.stream().map(api::subscription).toList();
-    if (all.isEmpty()) {
-      throw new UserError("there is no Subscription to validate. broadsheet status may say why.");
-    }
-    Set<Integer> outcomes = new HashSet<>();
-    for (ResourceView subscription : all) {
-      Resources resources = new FolderResources(api);
-      Validating validating = new Validating(resources, subscription);
-      try (resources) {
-        outcomes.add(
-            request == null
-                ? validating.ask((table == null ? "" : table + "@") + System.currentTimeMillis())
-                : validating.await(request));
-      } catch (UserError e) {
-        outcomes.add(validating.say(Validating.UNKNOWN, "not validated: " + e.getMessage()));
+    try (Resources resources = request == null ? option.toAct() : option.toRead()) {
+      List<ResourceView> all =
+          names.isEmpty()
+              ? comparable(resources)
+              : names.stream().map(it -> resources.named(Kind.Subscription, it)).toList();
+      if (all.isEmpty()) {
+        throw new UserError("there is no Subscription to validate. broadsheet status may say why.");
       }
+      Set<Integer> outcomes = new HashSet<>();
+      for (ResourceView subscription : all) {
+        Validating validating = new Validating(resources, subscription);
+        try {
+          outcomes.add(
+              request == null
+                  ? validating.ask(Requesting.fresh(table.of(resources, subscription)))
+                  : validating.await(request));
+        } catch (UserError e) {
+          outcomes.add(validating.say(Validating.UNKNOWN, "not validated: " + e.getMessage()));
+        }
+      }
+      return outcomes.contains(Validating.DIFFERS) ? Validating.DIFFERS : Collections.max(outcomes);
     }
-    return outcomes.contains(Validating.DIFFERS) ? Validating.DIFFERS : Collections.max(outcomes);
   }
 
-  private static List<ResourceView> comparable(ApiClient api) {
+  private static List<ResourceView> comparable(Resources resources) {
     List<ResourceView> twoWay =
-        api.publications().stream()
-            .filter(it -> it.json().at("/spec/type").asText().matches("PeerToPeer|Merge"))
-            .toList();
+        resources.all(Kind.Publication).stream().filter(ResourceView::hasWriters).toList();
     List<ResourceView> all = new ArrayList<>();
-    for (ResourceView it : api.subscriptions()) {
+    for (ResourceView it : resources.all(Kind.Subscription)) {
       JsonNode spec = it.json().path("spec");
       if (spec.has("messages") || spec.has("writeBack") || twoWay.stream().anyMatch(it::follows)) {
         System.out.println(

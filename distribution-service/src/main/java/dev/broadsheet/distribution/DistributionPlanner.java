@@ -57,13 +57,14 @@ final class DistributionPlanner implements Planner {
   @Override
   public List<Task> tasks(CatalogView catalog) {
     List<Task> tasks = new ArrayList<>();
-    tasks.add(new Task(Agent.CONTROLLER, Controller.IDENTITY, List.of(), controller));
+    tasks.add(new Task(Agent.CONTROLLER, Controller.IDENTITY, null, List.of(), controller));
     for (PublicationEntry publication : catalog.publications().values()) {
       if (!publication.meta().deleting()) {
         tasks.add(
             new Task(
                 Agent.DISTRIBUTION,
                 publication.meta(),
+                publication,
                 List.of(),
                 new Distributor(topics, publication)));
       }
@@ -76,6 +77,7 @@ final class DistributionPlanner implements Planner {
                     new Task(
                         Agent.CONTROLLER,
                         SiteRelay.identity(site),
+                        null,
                         List.of(),
                         new SiteRelay(site, topics, followed, channel, clock))));
     return tasks;

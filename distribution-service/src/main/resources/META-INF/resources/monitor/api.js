@@ -28,11 +28,13 @@ async function ask(path) {
   return fetch(`api/v1/${path}`, { headers: await authorization(), signal: AbortSignal.timeout(10_000) });
 }
 
-export async function get(path) {
+/** Takes what to return if there is no such thing, where that is no fault. */
+export async function get(path, absent) {
   const answered = challenge;
   let response = await ask(path);
   challenge = response.headers.get("Broadsheet-Challenge") ?? undefined;
   if (challenge !== answered) response = await ask(path);
+  if (response.status === 404 && absent) return absent;
   if (!response.ok) throw new Error(`status ${response.status}`);
   shown = response.headers.get("Broadsheet-Values") === "shown";
   return response.json();

@@ -2,34 +2,42 @@
 
 const SHORTEST_MILLIS = 30_000;
 
-function chart(field, colour) {
-  const style = getComputedStyle(document.body);
-  Chart.defaults.color = style.getPropertyValue("--muted");
-  Chart.defaults.borderColor = style.getPropertyValue("--line");
-  const clock = (at) => new Date(at).toLocaleTimeString([], { hourCycle: "h23" });
-  return new Chart(field, {
+const clock = (at) => new Date(at).toLocaleTimeString([], { hourCycle: "h23" });
+
+/** Read at each drawing, since the system can turn dark while the page is open. */
+const colour = (name) => () => getComputedStyle(document.body).getPropertyValue(name).trim();
+
+function chart(id, field, line) {
+  const ticks = { color: colour("--muted"), maxTicksLimit: 5 };
+  const drawn = new Chart(id, {
     type: "line",
-    data: { datasets: [{ data: [], borderColor: colour, backgroundColor: `${colour}22`, fill: true, borderWidth: 2, pointRadius: 0 }] },
+    data: { datasets: [{ data: [], borderColor: colour(line), backgroundColor: () => `${colour(line)()}22`, fill: true, borderWidth: 2, pointRadius: 0 }] },
     options: {
       animation: false,
       maintainAspectRatio: false,
       interaction: { mode: "index", intersect: false },
       plugins: { legend: { display: false }, tooltip: { callbacks: { title: ([point]) => clock(point.parsed.x) } } },
       scales: {
-        x: { type: "linear", grid: { display: false }, ticks: { callback: clock, maxTicksLimit: 5, maxRotation: 0, includeBounds: false } },
-        y: { beginAtZero: true, ticks: { maxTicksLimit: 5 } },
+        x: { type: "linear", grid: { display: false }, ticks: { ...ticks, callback: clock, maxRotation: 0, includeBounds: false } },
+        y: { beginAtZero: true, grid: { color: colour("--line") }, ticks },
       },
     },
   });
+  return { drawn, field };
 }
 
-const charts = { throughput: chart("throughput", "#3b82d6"), latency: chart("latency", "#c77d12") };
+const charts = [
+  chart("throughput", "rowsPerSecond", "--accent"),
+  chart("latency", "latencySeconds", "--busy"),
+  chart("waiting", "undistributedCommands", "--accent"),
+];
 
 export function draw(samples) {
-  const end = samples.latest.at;
-  Object.entries(charts).forEach(([field, drawn]) => {
-    drawn.data.datasets[0].data = samples.all.map((sample) => ({ x: sample.at, y: sample[field] ?? null }));
-    Object.assign(drawn.options.scales.x, { min: Math.min(samples.all[0].at, end - SHORTEST_MILLIS), max: end });
+  const times = samples.map((sample) => Date.parse(sample.at));
+  const end = times.at(-1) ?? Date.now();
+  charts.forEach(({ drawn, field }) => {
+    drawn.data.datasets[0].data = samples.map((sample, index) => ({ x: times[index], y: sample[field] ?? null }));
+    Object.assign(drawn.options.scales.x, { min: Math.min(times[0] ?? end, end - SHORTEST_MILLIS), max: end });
     drawn.update();
   });
 }

@@ -1,76 +1,121 @@
 // Polls the API, and shows the topology and one subscription.
 import { accessNote, get, takeToken } from "./api.js";
-import { element, fill } from "./dom.js";
-import { Samples } from "./samples.js";
+import { badge, element, fill, muted } from "./dom.js";
+import { differs, isLate, isReady } from "./health.js";
 import { showSubscription } from "./subscription.js";
-import { showTopology, sourceOf } from "./topology.js";
-import { counted, isReady, key, time } from "./words.js";
+import { linkTo, showTopology, sourceOf, worstFirst } from "./topology.js";
+import { counted, key, time } from "./words.js";
 
 const EVERY_MILLIS = 2000;
 
-let state;
-let samples = new Map();
+/** The last that was read, and `stale` with the reason once reading has failed. */
+let state = { publications: [], subscriptions: [], progress: [], problems: [] };
+let details = {};
 
-/** A resource that has not been accepted has none. */
-function history(kind, resource) {
-  if (!resource?.metadata.generation) return [];
-  const { namespace, name } = resource.metadata;
-  return get(`${kind}/${encodeURIComponent(namespace)}/${encodeURIComponent(name)}/history`);
-}
-
-const passOf = (subscription) => state.progress.find((it) => key(it) === key(subscription.metadata))?.pass;
+/** As the link has it, which may be with or without the namespace. */
+const wanted = () => new URLSearchParams(`name=${location.hash.slice(1)}`).get("name");
 
 function selection() {
-  const { subscriptions } = state;
-  return subscriptions.find((it) => `#${encodeURIComponent(key(it.metadata))}` === location.hash)
-    ?? subscriptions.find((it) => !isReady(it))
-    ?? subscriptions[0];
+  const named = state.subscriptions.filter((it) => [wanted(), `default/${wanted()}`].includes(key(it.metadata)));
+  return named.find((it) => it.metadata.deletionGracePeriodSeconds === undefined) ?? named[0];
+}
+
+/** A resource that has not been accepted has nothing. */
+function about(kind, resource, route) {
+  if (!resource?.metadata.generation) return [];
+  const { namespace, name } = resource.metadata;
+  return get(`${kind}/${encodeURIComponent(namespace)}/${encodeURIComponent(name)}/${route}`, []);
+}
+
+async function readDetails() {
+  const selected = selection();
+  const own = (route) => about("subscriptions", selected, route);
+  const withSource = (route) => Promise.all([own(route), about("publications", selected && sourceOf(selected, state.publications), route)]);
+  const [samples, tables, conflicts, histories, operations] =
+    await Promise.all([own("samples"), own("tables"), own("conflicts"), withSource("history"), withSource("operations")]);
+  // Another may have been chosen meanwhile.
+  if (selected?.metadata.uid === selection()?.metadata.uid) {
+    details = { uid: selected?.metadata.uid, samples, tables, conflicts, histories, operations: operations.flat() };
+  }
 }
 
 async function read() {
   const [publications, subscriptions, progress, problems] =
-    await Promise.all(["publications", "subscriptions", "progress", "problems"].map(get));
+    await Promise.all(["publications", "subscriptions", "progress", "problems"].map((route) => get(route)));
   state = { publications, subscriptions, progress, problems, at: Date.now() };
-  samples = new Map(subscriptions.map((it) => [key(it.metadata), samples.get(key(it.metadata)) ?? new Samples()]));
-  subscriptions.forEach((it) => samples.get(key(it.metadata)).add(it.status, passOf(it), state.at));
+  // The worst is chosen once, and then stays in the link.
+  if (!wanted() && subscriptions.length > 0) history.replaceState(null, "", linkTo(worstFirst(subscriptions)[0]));
+  await readDetails();
 }
 
-async function show() {
-  const { publications, subscriptions, problems } = state;
-  const selected = selection();
-  fill("summary", `${subscriptions.filter(isReady).length} of ${counted(subscriptions.length, "subscription")} ready`);
-  fill("access", accessNote());
-  fill("problems", problems.map((problem) => element("p", {}, problem)));
-  showTopology(publications, subscriptions, selected);
-  const runs = await Promise.all([
-    history("subscriptions", selected),
-    history("publications", selected && sourceOf(selected, publications)),
+function showHeader() {
+  const { publications, subscriptions, problems, stale, at } = state;
+  const some = (resources, test, what) => resources.some(test) && [" ", badge("bad", `${resources.filter(test).length} ${what}`)];
+  const contact = at ? `Stale: no contact since ${time(at)}` : "No contact";
+  fill("summary", stale ? badge("bad", contact) : [
+    `${subscriptions.filter(isReady).length} of ${counted(subscriptions.length, "subscription")} ready`,
+    some([...publications, ...subscriptions], (it) => it.status.phase === "Stopped", "stopped"),
+    some(subscriptions, isLate, "behind"),
+    some(subscriptions, differs, "with rows that differ"),
   ]);
-  // Another may have been chosen meanwhile.
-  if (selected === selection()) {
-    document.getElementById("subscription").hidden = !selected;
-    if (selected) showSubscription(selected, samples.get(key(selected.metadata)), passOf(selected), runs.flat());
+  fill("access", stale ? "" : accessNote());
+  const lost = `The distribution service does not answer (${stale}).${at ? ` What is shown is from ${time(at)}.` : ""}`;
+  fill("problems", (stale ? [lost] : problems).map((problem) => element("p", {}, problem)));
+  document.title = `${stale ? "Stale: " : ""}Replication Monitor`;
+  document.body.classList.toggle("stale", Boolean(stale));
+}
+
+function show() {
+  const selected = selection();
+  showHeader();
+  if (!state.at) return;
+  showTopology(state, selected);
+  document.getElementById("subscription").hidden = !selected;
+  if (selected) {
+    const pass = state.progress.find((it) => key(it) === key(selected.metadata))?.pass;
+    showSubscription(selected, pass, details.uid === selected.metadata.uid ? details : {}, Boolean(state.stale));
+  } else {
+    fill("health", wanted() !== "" && [
+      element("h2", {}, `There is no subscription ${wanted()}`),
+      muted("It may have been deleted, or the link may be another installation's."),
+    ]);
   }
 }
 
-async function attempt(work) {
+async function showAfter(reading) {
   try {
-    await work();
-    document.body.classList.remove("stale");
+    await reading();
   } catch (error) {
-    document.body.classList.add("stale");
-    const age = state ? ` What is shown is from ${time(state.at)}.` : "";
-    fill("problems", element("p", {}, `The distribution service does not answer (${error.message}).${age}`));
+    state.stale = error.message;
   }
+  show();
+}
+
+/** Scrolling leaves the focus on the link, so the keyboard goes on from there. */
+function bringIntoView() {
+  const detail = document.getElementById("detail");
+  const { top } = detail.getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) detail.scrollIntoView();
 }
 
 takeToken();
 addEventListener("hashchange", () => {
   takeToken();
-  attempt(show);
+  show();
+  bringIntoView();
+  showAfter(readDetails);
 });
+// A link that is already chosen changes no hash.
+document.getElementById("topology").addEventListener("click", ({ target }) => {
+  if (target.closest("a")?.hash === location.hash) setTimeout(bringIntoView);
+});
+["search", "table-search"].forEach((id) => document.getElementById(id).addEventListener("input", show));
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", show);
 
+const linked = wanted() !== "";
+await showAfter(read);
+if (linked) bringIntoView();
 for (;;) {
-  await attempt(() => read().then(show));
   await new Promise((resolve) => setTimeout(resolve, EVERY_MILLIS));
+  await showAfter(read);
 }

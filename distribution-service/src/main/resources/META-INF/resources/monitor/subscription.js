@@ -1,12 +1,15 @@
 // The selected subscription, in depth.
 import { draw } from "./charts.js";
-import { element, fill, muted, table } from "./dom.js";
-import { badge, count, counted, duration, label, remarks, time } from "./words.js";
+import { badge, element, fill, heading, muted, table } from "./dom.js";
+import { badges, isLate, remarks } from "./health.js";
+import { showConflicts, showErrors, showOperations } from "./records.js";
+import { showTables } from "./tables.js";
+import { count, counted, duration, label, more, time } from "./words.js";
 
-const MOST_ERRORS = 5;
+const MOST_PARTS = 10;
 
-function figure(id, title, value, note) {
-  return element("section", { id }, element("h3", {}, title), element("p", { class: "value" }, value), muted(note));
+function figure(id, title, value, note, alarming) {
+  return element("section", { id, class: alarming ? "attention" : "" }, heading(title), element("p", { class: "value" }, value), muted(note));
 }
 
 function recorded({ deletedRows = 0, overwrittenRows = 0 }) {
@@ -15,56 +18,58 @@ function recorded({ deletedRows = 0, overwrittenRows = 0 }) {
   return `${kept}, with the rows deleted (${count(deletedRows)}) and overwritten (${count(overwrittenRows)}) unasked`;
 }
 
-function catchUp(seconds) {
-  if (seconds === undefined) return "commands";
-  if (seconds === 0) return "commands; keeping up";
-  return seconds === Infinity ? "commands; not catching up" : `commands; ${duration(seconds)} to catch up`;
+function heads({ trend, catchUpSeconds }) {
+  return {
+    KeepingUp: "commands. Keeping up",
+    FallingBehind: "commands. Falling behind",
+    CatchingUp: `commands. About ${duration(catchUpSeconds)} to catch up`,
+  }[trend] ?? "commands";
 }
 
-function passParts(pass) {
+/** The bar follows the rows, if it is known how many there are. */
+function passParts({ kind, tables, finishedTables, rows, expectedRows, secondsLeft, parts }) {
   const state = (part) => (part.finished ? "Done" : part.rows > 0 ? "Under way" : "Waiting");
+  const shown = parts.slice(0, MOST_PARTS);
   return [
-    element("h3", {}, pass.kind, " ", element("small", {}, `${pass.finishedTables} of ${counted(pass.tables, "table")}, ${counted(pass.rows, "row")}`)),
-    element("progress", { max: pass.tables, value: pass.finishedTables }),
-    table(["Table", "Rows", "State"], pass.parts.map((part) => [part.table, count(part.rows), state(part)])),
-    pass.tables > pass.parts.length && muted(`And ${pass.tables - pass.parts.length} more.`),
+    heading(kind, [
+      `${finishedTables} of ${counted(tables, "table")}`,
+      expectedRows ? `${count(rows)} of about ${counted(expectedRows, "row")}` : counted(rows, "row"),
+      secondsLeft !== undefined && `about ${duration(Math.max(1, secondsLeft))} left`,
+    ].filter(Boolean).join(", ")),
+    element("progress", expectedRows ? { max: expectedRows, value: rows } : { max: tables, value: finishedTables }),
+    table(["Table", "Rows", "State"], shown.map((part) => [part.table, count(part.rows), state(part)])),
+    more(tables - shown.length),
   ];
 }
 
-function errorParts(history) {
-  const errors = history
-    .filter((run) => run.outcome === "Failed")
-    .sort((one, other) => new Date(other.ended) - new Date(one.ended))
-    .slice(0, MOST_ERRORS);
-  return errors.length === 0 ? muted("None.") : errors.map((run) => element("div", { class: "error" },
-    element("b", {}, run.reason), " ",
-    element("small", {}, `${run.agent}, ${time(run.ended)}${run.attempts > 1 ? `, ${run.attempts} attempts` : ""}`),
-    element("p", {}, run.message)));
-}
-
-function validationParts(validation) {
+function validationParts(validation, stale) {
   if (!validation) return muted("None yet. Run broadsheet validate.");
   const { result, finishedAt, comparedRows, differingRows, repairedRows, sample, message } = validation;
-  const tone = { Match: "good", Running: "busy" }[result] ?? "bad";
+  const tone = stale ? "idle" : { Match: "good", Running: "busy" }[result] ?? "bad";
   return [
-    element("p", {}, element("span", { class: `badge ${tone}` }, result), " ",
-      finishedAt ? `${counted(comparedRows, "row")} compared, ${count(differingRows)} differing, ${count(repairedRows)} repaired. ${time(finishedAt)}` : ""),
-    message === undefined ? undefined : element("p", {}, message),
+    element("p", {}, badge(tone, result), " ",
+      finishedAt && `${counted(comparedRows, "row")} compared, ${count(differingRows)} differing, ${count(repairedRows)} repaired. ${time(finishedAt)}`),
+    message && element("p", {}, message),
     sample.length > 0 && table(["Table", "Key", "Row"], sample.map((row) => [row.table, row.key ?? "not shown", row.kind])),
+    more(differingRows + repairedRows - sample.length),
   ];
 }
 
-/** Takes the runs of its own agent and of its publication's. */
-export function showSubscription(subscription, samples, pass, history) {
+/** Takes what has been read of it besides its status, if anything has yet. */
+export function showSubscription(subscription, pass, details, stale) {
   const { metadata, status } = subscription;
-  fill("health", element("div", { class: "title" }, element("h2", {}, label(metadata)), badge(subscription)), remarks(subscription));
+  const { samples = [], tables = [], conflicts = [], histories = [], operations = [] } = details;
+  fill("health", element("div", { class: "title" }, element("h2", {}, label(metadata)), badges(subscription, stale)), remarks(subscription));
   fill("figures",
-    figure("rate", "Throughput", count(samples.latest.throughput), "rows a second"),
-    figure("behind", "Latency", duration(status.latencySeconds), "commit to subscriber"),
-    figure("backlog", "Backlog", count(status.undistributedCommands), catchUp(samples.catchUp)),
+    figure("rate", "Throughput", count(samples.at(-1)?.rowsPerSecond), "rows a second"),
+    figure("behind", "Latency", duration(status.latencySeconds), "commit to subscriber", !stale && isLate(subscription)),
+    figure("backlog", "Backlog", count(status.undistributedCommands), heads(stale ? {} : status)),
     figure("conflicts", "Conflicts", count(status.conflicts), recorded(status)));
   fill("pass", pass && passParts(pass));
-  fill("errors", element("h3", {}, "Recent errors"), errorParts(history));
-  fill("validation", element("h3", {}, "Last validation"), validationParts(status.validation));
+  fill("validation", heading("Last validation"), validationParts(status.validation, stale));
+  showErrors(histories);
+  showTables(tables, status.tables);
+  showConflicts(conflicts);
+  showOperations(operations);
   draw(samples);
 }

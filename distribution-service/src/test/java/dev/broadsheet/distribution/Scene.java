@@ -4,6 +4,7 @@ import dev.broadsheet.distribution.status.CommitTimes;
 import dev.broadsheet.distribution.status.Reports;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.RemedyCommands;
 import dev.broadsheet.protocol.catalog.Expiry;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
@@ -12,6 +13,7 @@ import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.protocol.progress.Progress;
 import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.protocol.progress.SnapshotRequest;
+import dev.broadsheet.protocol.progress.TableReport;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
@@ -29,6 +31,8 @@ import java.util.UUID;
 /** One publication with one subscription, whose agents say whatever a test tells them to. */
 public final class Scene implements Reports {
   public static final Instant NOW = Instant.parse("2031-01-01T00:00:00Z");
+  public static final RemedyCommands COMMANDS =
+      RemedyCommands.of("/opt/b/broadsheet", " --port 9", "/etc/b");
   public static final PublicationEntry PUBLICATION =
       new PublicationEntry(
           new Meta(UUID.randomUUID(), "default", "p", 1, false, false),
@@ -92,6 +96,7 @@ public final class Scene implements Reports {
   private final Map<String, Report> reports = new HashMap<>();
   private final CommitTimes times = new CommitTimes();
   private SnapshotRequest request;
+  private TableReport tables;
 
   public void say(Agent agent, Report.Activity activity, Fault fault, Progress progress) {
     if (progress != null && agent == Agent.APPLY) {
@@ -104,7 +109,7 @@ public final class Scene implements Reports {
         Report.key(agent, uid),
         new Report(
             agent, uid, 1, NOW, activity, NOW, fault, null, null, List.of(), progress, null, null,
-            null));
+            null, null));
   }
 
   /** The subscription asks for the shared snapshot, or no longer does. */
@@ -120,6 +125,15 @@ public final class Scene implements Reports {
   @Override
   public Optional<Instant> committedAfter(UUID publication, long command) {
     return times.after(command);
+  }
+
+  public void list(List<TableReport.Line> lines) {
+    tables = TableReport.of(SUBSCRIPTION.meta().uid(), lines);
+  }
+
+  @Override
+  public Optional<TableReport> tables(UUID subscription) {
+    return Optional.ofNullable(tables);
   }
 
   public void say(Report report) {

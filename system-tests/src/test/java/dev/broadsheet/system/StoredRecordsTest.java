@@ -70,6 +70,7 @@ import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
 import dev.broadsheet.resources.SubscriptionSpec;
+import dev.broadsheet.resources.TableActivity;
 import dev.broadsheet.resources.TableState;
 import dev.broadsheet.resources.Targets;
 import dev.broadsheet.resources.Validation;
@@ -189,6 +190,7 @@ class StoredRecordsTest {
               new Progress(END.position(), 6, 8, TIME, 0.5, 0.25, true, TIME, Progress.Upkeep.NONE),
               null,
               null,
+              null,
               null),
           new AgentRun(Agent.CAPTURE, UID, "pod", TIME, TIME, FAULT, 2),
           new FirstFormat.Initialization(
@@ -234,7 +236,10 @@ class StoredRecordsTest {
               new Check(true, List.of(NAME), Validation.started("1"), null, 0, null)),
           new SnapshotRequest(UID, true, Map.of(1, ORDER)),
           TableReport.of(
-              UID, List.of(new TableReport.Line("dbo.t", TableState.Copying, 2L, 5L, TIME))));
+              UID,
+              List.of(
+                  new TableReport.Line(
+                      "dbo.t", TableState.Copying, 2L, 5L, TIME, TableActivity.NONE))));
   static final List<Object> SCHEMA =
       List.of(
           new DefinedTable(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.broadsheet.apply.activity.SessionActivity;
 import dev.broadsheet.apply.definition.SchemaPass;
 import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.change.Change;
@@ -18,9 +19,11 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TypeKind;
+import dev.broadsheet.resources.Conflict;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,6 +38,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ConflictLog {
   private static final int FORMAT = 1;
+
+  /** How many characters of a key or a row go into reports. */
+  private static final int SHOWN = 300;
 
   private static final int HELD_BYTES = 1 << 20;
   private static final DateTimeFormatter TIME =
@@ -64,6 +70,7 @@ public final class ConflictLog {
 
   private final Subscriber subscriber;
   private final UUID subscription;
+  private final SessionActivity activity;
   private final List<Row> held = new ArrayList<>();
   private final Map<String, Long> counts = new HashMap<>();
   private final Map<TableName, Replaced> replaced = new HashMap<>();
@@ -93,7 +100,8 @@ public final class ConflictLog {
    */
   public record Recorded(Map<String, Long> conflicts, Map<TableName, Replaced> rows) {}
 
-  public ConflictLog(Subscriber subscriber, UUID subscription) {
+  public ConflictLog(Subscriber subscriber, UUID subscription, SessionActivity activity) {
+    this.activity = activity;
     this.subscriber = subscriber;
     this.subscription = subscription;
   }
@@ -113,8 +121,8 @@ public final class ConflictLog {
         resolution,
         key(change.table(), change.subject()),
         json(change.table(), given),
-        json(change.table(), found));
-    counts.merge(type, 1L, Long::sum);
+        json(change.table(), found),
+        true);
   }
 
   /**
@@ -138,8 +146,8 @@ public final class ConflictLog {
         resolution,
         key(layout, arrival),
         json(layout, arrival),
-        json(layout, found));
-    counts.merge(type, 1L, Long::sum);
+        json(layout, found),
+        true);
   }
 
   /** Records a subscriber's row that a repair deletes or overwrites. */
@@ -153,7 +161,8 @@ public final class ConflictLog {
         Resolution.Repaired,
         key(table, lost),
         null,
-        json(table, lost));
+        json(table, lost),
+        false);
     replaced.merge(table.name(), new Replaced(extra ? 1 : 0, extra ? 0 : 1), Replaced::plus);
   }
 
@@ -170,14 +179,14 @@ public final class ConflictLog {
         name.command() == null ? Resolution.Reinitialized : Resolution.Truncated,
         null,
         null,
-        JsonNodeFactory.instance.objectNode().put("rows", Long.toString(rows)).toString());
+        JsonNodeFactory.instance.objectNode().put("rows", Long.toString(rows)).toString(),
+        false);
     replaced.merge(table, new Replaced(rows, 0), Replaced::plus);
   }
 
   /** Records a truncation that was not allowed to delete. */
   public void addNotEmptied(TableName table, CommandName name, String type) {
-    hold(table, name, "TRUNCATE", type, Resolution.Skipped, null, null, null);
-    counts.merge(type, 1L, Long::sum);
+    hold(table, name, "TRUNCATE", type, Resolution.Skipped, null, null, null, true);
   }
 
   /** Writes what is held into the open transaction, and returns all that that has recorded. */
@@ -206,11 +215,29 @@ public final class ConflictLog {
       Resolution resolution,
       @Nullable String key,
       @Nullable String given,
-      @Nullable String found) {
+      @Nullable String found,
+      boolean isConflict) {
+    OffsetDateTime now = OffsetDateTime.now(ZoneOffset.UTC);
+    activity.conflict(
+        table,
+        new Conflict(
+            now.toInstant().truncatedTo(ChronoUnit.SECONDS).toString(),
+            name.toString(),
+            table.toString(),
+            operation,
+            type,
+            resolution.name(),
+            cut(key),
+            cut(given),
+            cut(found)),
+        isConflict);
+    if (isConflict) {
+      counts.merge(type, 1L, Long::sum);
+    }
     @Nullable Object[] values = {
       subscription,
       FORMAT,
-      TIME.format(OffsetDateTime.now(ZoneOffset.UTC)),
+      TIME.format(now),
       name.position().text(),
       name.command(),
       table,
@@ -250,6 +277,13 @@ public final class ConflictLog {
     subscriber.writer(LAYOUT).insert(held);
     held.clear();
     bytes = 0;
+  }
+
+  private static @Nullable String cut(@Nullable String text) {
+    return text == null || text.length() <= SHOWN
+        ? text
+        : text.substring(0, SHOWN - (Character.isHighSurrogate(text.charAt(SHOWN - 1)) ? 1 : 0))
+            + "...";
   }
 
   private static @Nullable String key(Table table, @Nullable Row row) {

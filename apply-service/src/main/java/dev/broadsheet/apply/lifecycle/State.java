@@ -1,6 +1,7 @@
 package dev.broadsheet.apply.lifecycle;
 
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.Requests;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -83,6 +84,19 @@ public record State(
   /** Whether an annotation has a value that has not been acted on. */
   public boolean isNew(String annotation, @Nullable String value) {
     return value != null && !handled.getOrDefault(annotation, List.of()).contains(value);
+  }
+
+  /**
+   * Those of some requests whose effects are stored. With a schedule, a sync's is to have caught
+   * up.
+   */
+  public Map<String, String> taken(Requests requests, boolean hasSchedule) {
+    Map<String, String> taken = new HashMap<>(requests.values());
+    taken.entrySet().removeIf(it -> isNew(it.getKey(), it.getValue()));
+    if (hasSchedule && Instant.EPOCH.equals(synced)) {
+      taken.remove(Requests.SYNC);
+    }
+    return taken;
   }
 
   State handling(String annotation, String value) {

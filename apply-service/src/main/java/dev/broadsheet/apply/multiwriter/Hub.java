@@ -73,6 +73,7 @@ final class Hub {
               recorded.conflicts().forEach(parts.run().meters()::resolved);
               conflicts.accept(Counter.CONFLICTS.total(records));
             });
+    parts.context().reporter().count(sink.session());
     this.afresh = () -> NodeDatabase.of(database).node(parts.source().publication().meta().uid());
     this.node =
         await(parts)

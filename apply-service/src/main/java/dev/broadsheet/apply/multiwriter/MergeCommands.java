@@ -16,6 +16,7 @@ import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.multiwriter.RowVersion;
 import dev.broadsheet.multiwriter.VersionedRow;
 import dev.broadsheet.protocol.frame.Envelope;
 import dev.broadsheet.runtime.work.ByteBudget;
@@ -112,8 +113,7 @@ final class MergeCommands implements CommandWriter {
       spill();
     }
     held = tables.computeIfAbsent(layout.name(), unused -> Held.of(layout));
-    Row row =
-        change instanceof Change.Update update ? update.after() : requireNonNull(change.subject());
+    Row row = rowOf(change);
     held.rows()
         .put(
             held.key().apply(row),
@@ -128,6 +128,24 @@ final class MergeCommands implements CommandWriter {
       spill();
       wantsCommit = true;
     }
+  }
+
+  /** A write travels as the row that it has left, with its kind in the version. */
+  @Override
+  public Change counted(Change change) {
+    Row row = rowOf(change);
+    RowVersion version = VersionedRow.of(row).version();
+    return switch (version == null ? RowVersion.Kind.Update : version.kind().statement()) {
+      case Insert -> new Change.Insert(change.table(), row);
+      case Update -> new Change.Update(change.table(), null, row);
+      default -> new Change.Delete(change.table(), row);
+    };
+  }
+
+  private static Row rowOf(Change change) {
+    return change instanceof Change.Update update
+        ? update.after()
+        : requireNonNull(change.subject());
   }
 
   @Override

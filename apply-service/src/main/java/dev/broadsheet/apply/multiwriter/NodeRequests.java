@@ -55,8 +55,7 @@ record NodeRequests(SubscriptionSpec spec, boolean peer) {
     String again = requests.reinitialize();
     if (again != null && Requests.table(again).isPresent()) {
       throw Reason.InvalidSpec.fault(
-              "A subscriber that writes too is reinitialized as a whole.",
-              "Remove the table's name from the annotation " + Requests.REINITIALIZE + ".")
+              "A subscriber that writes too is reinitialized as a whole.", Remedies.REINITIALIZE)
           .exception();
     }
     if (sink.session().lifecycle().state().isNew(Requests.REINITIALIZE, again) && !first) {

@@ -2,8 +2,10 @@ package dev.broadsheet.apply.object;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.broadsheet.apply.activity.SessionActivity;
 import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.model.object.SchemaObject;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.time.Clock;
 import java.time.Instant;
@@ -26,6 +28,7 @@ public final class ObjectRecords {
   private static final String NOTICES = "objects left out";
 
   private final StateRecords records;
+  private final SessionActivity activity;
   private final Clock clock;
 
   /**
@@ -45,18 +48,25 @@ public final class ObjectRecords {
   @RegisterForReflection
   public record Notices(List<String> lines) {}
 
-  ObjectRecords(StateRecords records, Clock clock) {
+  ObjectRecords(StateRecords records, SessionActivity activity, Clock clock) {
+    this.activity = activity;
     this.clock = clock;
     this.records = records;
   }
 
   void want(SchemaObject object) {
+    Optional<SchemaObject> before = wanted(object.id());
+    if (order().isPresent()
+        && !before.map(SchemaObject::script).equals(Optional.of(object.script()))) {
+      noteChange(before.isEmpty() ? "created" : "changed", object);
+    }
     records.put(WANTED + object.id(), new Kept(object, null));
   }
 
   void order(List<UUID> ids) {
     Set<UUID> gone = new HashSet<>(order().orElse(List.of()));
     ids.forEach(gone::remove);
+    gone.forEach(id -> wanted(id).ifPresent(it -> noteChange("dropped", it)));
     gone.forEach(id -> records.put(WANTED + id, new Kept(null, null)));
     records.put(ORDER, new Order(ids));
   }
@@ -67,9 +77,16 @@ public final class ObjectRecords {
 
   /** Each after those that it depends on. */
   List<SchemaObject> wanted() {
-    return order().orElse(List.of()).stream()
-        .flatMap(id -> records.get(WANTED + id, Kept.class).map(Kept::object).stream())
-        .toList();
+    return order().orElse(List.of()).stream().flatMap(id -> wanted(id).stream()).toList();
+  }
+
+  private Optional<SchemaObject> wanted(UUID id) {
+    return records.get(WANTED + id, Kept.class).map(Kept::object);
+  }
+
+  private void noteChange(String verb, SchemaObject object) {
+    activity.note(
+        OperationRecord.Type.SchemaChanged, "The publisher has " + verb + " the " + object + ".");
   }
 
   /** The same order, for those that are made. */

@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.object;
 
+import dev.broadsheet.apply.activity.SessionActivity;
 import dev.broadsheet.apply.mapping.Mapping;
 import dev.broadsheet.apply.schema.Obstacles;
 import dev.broadsheet.apply.state.StateRecords;
@@ -42,10 +43,15 @@ public final class SubscriberObjects implements Obstacles {
   private boolean functionsAreDue = true;
 
   public SubscriberObjects(
-      Subscriber subscriber, StateRecords records, ObjectPlan plan, Mapping mapping, Clock clock) {
+      Subscriber subscriber,
+      StateRecords records,
+      ObjectPlan plan,
+      Mapping mapping,
+      SessionActivity activity,
+      Clock clock) {
     this.clock = clock;
     this.subscriber = subscriber;
-    this.records = new ObjectRecords(records, clock);
+    this.records = new ObjectRecords(records, activity, clock);
     this.plan = plan;
     this.mapping = mapping;
   }

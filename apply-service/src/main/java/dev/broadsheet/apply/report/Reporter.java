@@ -3,6 +3,7 @@ package dev.broadsheet.apply.report;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.apply.activity.Activity;
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.apply.lifecycle.Assignment;
 import dev.broadsheet.apply.lifecycle.State;
@@ -14,12 +15,18 @@ import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.apply.stream.CommandFeed;
 import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.protocol.progress.ConflictReport;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.protocol.progress.Pass;
 import dev.broadsheet.protocol.progress.Progress;
 import dev.broadsheet.protocol.progress.SnapshotRequest;
 import dev.broadsheet.protocol.progress.TableReport;
+import dev.broadsheet.resources.TableActivity;
+import dev.broadsheet.resources.TableState;
 import dev.broadsheet.runtime.metrics.GaugeKind;
 import dev.broadsheet.runtime.work.Run;
 import java.time.Clock;
@@ -34,19 +41,21 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Puts together what a subscription's sessions have committed, as its reports, its requests for
  * snapshots and its list of tables. Any thread may call it.
  */
-public final class Reporter {
+public final class Reporter implements AutoCloseable {
   private static final Duration LIST_EVERY = Duration.ofSeconds(1);
 
   private final Run run;
+  private final SubscriptionEntry subscription;
   private final UUID uid;
+  private final Activity activity;
   private final Clock clock;
   private final Map<Integer, Assignment> workers = new TreeMap<>();
   private final Map<Integer, String> details = new TreeMap<>();
@@ -61,10 +70,13 @@ public final class Reporter {
   private long conflictsElsewhere;
   private Instant listed = Instant.MIN;
   private boolean outdated;
+  private Set<String> published = Set.of();
 
-  public Reporter(Run run, UUID uid, Clock clock) {
+  public Reporter(Run run, SubscriptionEntry subscription, Activity activity, Clock clock) {
     this.run = run;
-    this.uid = uid;
+    this.subscription = subscription;
+    this.uid = subscription.meta().uid();
+    this.activity = activity;
     this.clock = clock;
     run.partialFault(null);
   }
@@ -75,6 +87,7 @@ public final class Reporter {
    * @param known gives the tables that it has met, and whether each is still published
    */
   public void follow(ApplySession stream, Supplier<Map<TableName, Boolean>> known) {
+    stream.enlist(new ActivityKeeper(stream, activity, true, run, this::outdate));
     stream.enlist(
         new ApplySession.Participant() {
           private long version = -1;
@@ -86,6 +99,20 @@ public final class Reporter {
             version = records.version();
           }
         });
+  }
+
+  /** Has the commits of any other session counted. */
+  public void count(ApplySession session) {
+    session.enlist(new ActivityKeeper(session, activity, false, run, this::outdate));
+  }
+
+  /** Each table's, as it has been committed. */
+  public Map<String, TableActivity> activity() {
+    return activity.tables(clock.instant());
+  }
+
+  private synchronized void outdate() {
+    outdated = true;
   }
 
   private synchronized void streamCommitted(
@@ -106,7 +133,8 @@ public final class Reporter {
               Counter.CONFLICTS.total(records),
               Counter.DELETED_ROWS.total(records),
               Counter.OVERWRITTEN_ROWS.total(records),
-              !numbers.isEmpty());
+              !numbers.isEmpty(),
+              state.taken(subscription.requests(), subscription.spec().schedule() != null));
     }
     Bookmark durable = stream.durable();
     boolean placeless =
@@ -251,14 +279,15 @@ public final class Reporter {
         .rows()
         .forEach(
             (table, rows) ->
-                run.log(
-                    Logger.Level.INFO,
+                run.operation(
+                    OperationRecord.Type.RowsReplaced,
                     String.format(
                         Locale.ROOT,
-                        "rows of %s that no command named: %,d deleted, %,d overwritten. See broadsheet.conflict on the subscriber.",
+                        "Rows of %s that no command named: %,d deleted, %,d overwritten. See %s.",
                         table,
                         rows.deleted(),
-                        rows.overwritten())));
+                        rows.overwritten(),
+                        Remedies.command("conflicts SUBSCRIPTION"))));
   }
 
   /** Takes how many of the subscription's conflicts another database has recorded. */
@@ -272,15 +301,7 @@ public final class Reporter {
           workers.values().stream()
               .mapToLong(it -> it.bookmark().offset())
               .reduce(progress.offset(), Math::min);
-      run.progress(
-          progress.with(
-              new Progress.Upkeep(
-                  upkeep.validation(),
-                  upkeep.conflicts() + conflictsElsewhere,
-                  upkeep.deletedRows(),
-                  upkeep.overwrittenRows(),
-                  upkeep.workers()),
-              needed));
+      run.progress(progress.with(upkeep.withMoreConflicts(conflictsElsewhere), needed));
     }
     if (moved) {
       Map<Integer, SnapshotOrder> own = new HashMap<>();
@@ -297,12 +318,40 @@ public final class Reporter {
   }
 
   private void list(boolean now) {
-    if (now || (outdated && listed.plus(LIST_EVERY).isBefore(clock.instant()))) {
+    if (now
+        || (outdated && listed.plus(LIST_EVERY).plus(activity.pause()).isBefore(clock.instant()))) {
       listed = clock.instant();
-      outdated = false;
-      run.post(
-          TableReport.of(
-              uid, TableLines.of(tables, state.tables(), workers.values(), copied, expected)));
+      Map<String, TableActivity> counts = activity.tables(listed);
+      // A rate falls without any commit.
+      outdated = counts.values().stream().anyMatch(it -> it.changesPerSecond() > 0);
+      List<TableReport.Line> lines =
+          TableLines.of(tables, state.tables(), workers.values(), copied, expected, counts);
+      noteRemoved(lines);
+      run.post(TableReport.of(uid, lines));
+      run.post(new ConflictReport(uid, activity.conflicts()));
     }
+  }
+
+  private void noteRemoved(List<TableReport.Line> lines) {
+    Map<Boolean, Set<String>> byRemoval =
+        lines.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    it -> it.state() == TableState.Removed,
+                    Collectors.mapping(TableReport.Line::table, toSet())));
+    requireNonNull(byRemoval.get(true)).stream()
+        .filter(published::contains)
+        .forEach(
+            it ->
+                run.operation(
+                    OperationRecord.Type.SchemaChanged,
+                    it + " is no longer published. Its rows stay."));
+    published = requireNonNull(byRemoval.get(false));
+  }
+
+  /** Lists what the last commits have done. */
+  @Override
+  public synchronized void close() {
+    list(outdated && progress != null);
   }
 }

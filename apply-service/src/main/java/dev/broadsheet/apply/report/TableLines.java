@@ -4,6 +4,7 @@ import dev.broadsheet.apply.lifecycle.Assignment;
 import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.progress.TableReport;
+import dev.broadsheet.resources.TableActivity;
 import dev.broadsheet.resources.TableState;
 import java.util.Collection;
 import java.util.HashMap;
@@ -21,7 +22,8 @@ final class TableLines {
       TableStates stream,
       Collection<Assignment> workers,
       Map<TableName, Long> copied,
-      Map<String, Long> expected) {
+      Map<String, Long> expected,
+      Map<String, TableActivity> activity) {
     Map<TableName, TableReport.Line> lines = new HashMap<>();
     for (Assignment worker : workers) {
       for (TableName table : worker.tables()) {
@@ -34,7 +36,8 @@ final class TableLines {
                 current ? TableState.CatchingUp : state,
                 copied.get(table),
                 expected.get(table.toString()),
-                known.containsKey(table) || current ? worker.bookmark().asOf() : null));
+                known.containsKey(table) || current ? worker.bookmark().asOf() : null,
+                activity.getOrDefault(table.toString(), TableActivity.NONE)));
       }
     }
     Stream.concat(known.keySet().stream(), stream.needing(any -> true).stream())
@@ -50,7 +53,8 @@ final class TableLines {
                           removed ? TableState.Removed : stream.of(table),
                           copied.get(table),
                           expected.get(table.toString()),
-                          null);
+                          null,
+                          activity.getOrDefault(table.toString(), TableActivity.NONE));
                     }));
     return List.copyOf(lines.values());
   }

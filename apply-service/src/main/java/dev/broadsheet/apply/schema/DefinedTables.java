@@ -3,6 +3,7 @@ package dev.broadsheet.apply.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.apply.activity.SessionActivity;
 import dev.broadsheet.apply.definition.Carried;
 import dev.broadsheet.apply.definition.Neighbours;
 import dev.broadsheet.apply.state.StateRecords;
@@ -12,6 +13,7 @@ import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Element;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,6 +26,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps each table's {@link DefinedTable} in the state records. */
 public final class DefinedTables {
@@ -34,8 +37,10 @@ public final class DefinedTables {
   private final Supplier<List<Descent>> descents;
   private final Supplier<Map<String, TableName>> byNumber;
   private final KnownTables known;
+  private final SessionActivity activity;
 
-  public DefinedTables(StateRecords records, KnownTables known) {
+  public DefinedTables(StateRecords records, KnownTables known, SessionActivity activity) {
+    this.activity = activity;
     this.known = known;
     this.byNumber = records.cached(this::byNumber);
     this.records = records;
@@ -191,12 +196,27 @@ public final class DefinedTables {
     DefinedTable next = change.apply(old);
     if (!next.equals(old)) {
       records.put(key(table), next);
+      noteChange(table, old.reached(), next.reached());
+    }
+  }
+
+  private void noteChange(
+      TableName table, @Nullable TableDefinition before, @Nullable TableDefinition after) {
+    if (before != null && after != null && !before.equals(after)) {
+      DefinitionChange change = new DefinitionChange(before, after);
+      change.sentence().ifPresent(it -> activity.note(OperationRecord.Type.SchemaChanged, it));
+      if (change.losesPartitions()) {
+        activity.loseCount(table);
+      }
     }
   }
 
   void move(TableName from, TableName to) {
     records.put(key(to), of(from).named(to));
     records.remove(key(from));
+    activity.renamed(from, to);
+    activity.note(
+        OperationRecord.Type.SchemaChanged, "The copy of " + from + " is now " + to + ".");
   }
 
   void remove(TableName table) {

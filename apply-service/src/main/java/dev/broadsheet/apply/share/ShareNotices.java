@@ -2,8 +2,8 @@ package dev.broadsheet.apply.share;
 
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.resources.Requests;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -24,8 +24,8 @@ final class ShareNotices {
 
   static String kept(TableName target) {
     return target
-        + " has rows that ignoreDeletes kept, which cannot be told from wrong ones. So a truncation, reload or repair deletes no row there. To end that, delete the rows that the publisher lacks yourself, and annotate the Subscription with "
-        + Requests.REPAIR
+        + " has rows that ignoreDeletes kept, which cannot be told from wrong ones. So a truncation, reload or repair deletes no row there. To end that, delete the rows that the publisher lacks yourself, and run "
+        + Remedies.REPAIR_ALL
         + ".";
   }
 
@@ -33,10 +33,12 @@ final class ShareNotices {
     return (rivals.isEmpty() ? target.toString() : writers(target, rivals) + ", and")
         + " has rows that the publisher lacks, and that were not deleted since they may be another subscription's. "
         + (rivals.isEmpty()
-            ? "To delete them, annotate the Subscription with " + Requests.REPAIR + "."
+            ? "To delete them, run " + Remedies.REPAIR_ALL + "."
             : "No filter selects them, or more than one does. "
                 + SEPARATE
-                + " If they are nobody's, move or delete them and validate.");
+                + " If they are nobody's, move or delete them and run "
+                + Remedies.VALIDATE
+                + ".");
   }
 
   /** For a first copy that has met a row with one of its keys. */
@@ -44,10 +46,10 @@ final class ShareNotices {
     return Reason.SharedTable.fault(
         writers(target, rivals)
             + ", and has another row under a key of this subscription's first copy.",
-        "Give each mapping its own constants, or its own table. If the publishers' keys cannot be the same, annotate the Subscription with "
-            + Requests.REINITIALIZE
+        "Give each mapping its own constants, or its own table. If the publishers' keys cannot be the same, run "
+            + Remedies.command("reinitialize SUBSCRIPTION --no-wait")
             + " and "
-            + Requests.REPAIR
+            + Remedies.REPAIR_ALL
             + ", which overwrites such rows and records them.");
   }
 
@@ -70,12 +72,11 @@ final class ShareNotices {
           + first.uid()
           + "'; on the subscriber.";
     }
-    return "That Subscription is gone. Move or delete its rows, and validate"
+    return "That Subscription is gone. Move or delete its rows, and run "
+        + Remedies.VALIDATE
         + (first.keptRows()
             ? "."
-            : "; or, to have them deleted and recorded, annotate this one with "
-                + Requests.REPAIR
-                + ".");
+            : "; or, to have them deleted and recorded, run " + Remedies.REPAIR_ALL + ".");
   }
 
   private static Rival first(List<Rival> rivals) {

@@ -72,6 +72,11 @@ public final class StateRecords {
     }
   }
 
+  /** The same for one that no decision goes by, and that therefore leaves the version as it is. */
+  public void putAside(String name, Object value) {
+    pending.put(name, value);
+  }
+
   public void remove(String name) {
     if (Stream.of(stored, committed, pending).anyMatch(it -> it.containsKey(name))
         && removed.add(name)) {

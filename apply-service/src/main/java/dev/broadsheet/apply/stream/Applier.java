@@ -249,10 +249,12 @@ public final class Applier {
         return;
       }
       Table layout = change.table();
-      if (!lifecycle.handles(layout.name())
-          || !tables.takes(layout.name())
-          || !filter.pass(
+      if (lifecycle.handles(layout.name())
+          && tables.takes(layout.name())
+          && filter.pass(
               change, transaction, needed -> writer.write(needed, number, transaction))) {
+        session.activity().count(writer.counted(change), transaction.committedAt());
+      } else {
         writer.catalog().passOver(layout);
       }
     }

@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.stream;
 
+import dev.broadsheet.apply.activity.SessionActivity;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.engine.subscriber.Bookmark;
@@ -19,6 +20,7 @@ public final class ApplySession {
   private final CrashPoint crashPoint;
   private final Clock clock;
   private final List<Participant> participants = new ArrayList<>();
+  private final SessionActivity activity = new SessionActivity();
   private Bookmark durable;
 
   /** Takes part in each transaction. */
@@ -67,6 +69,10 @@ public final class ApplySession {
     return records;
   }
 
+  public SessionActivity activity() {
+    return activity;
+  }
+
   public LifecycleStore lifecycle() {
     return lifecycle;
   }
@@ -84,6 +90,7 @@ public final class ApplySession {
     records.committed();
     durable = stored;
     participants.forEach(Participant::committed);
+    activity.clear();
   }
 
   /** The same for a move in the life cycle, which has a crash point of its own. */
@@ -94,6 +101,7 @@ public final class ApplySession {
   public void rollback() {
     recipient.rollback();
     records.revert();
+    activity.clear();
     participants.forEach(Participant::rolledBack);
   }
 }

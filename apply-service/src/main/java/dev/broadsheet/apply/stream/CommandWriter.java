@@ -42,6 +42,11 @@ public interface CommandWriter {
 
   void write(Change change, long command, Transaction transaction);
 
+  /** What a change was to whoever made it. */
+  default Change counted(Change change) {
+    return change;
+  }
+
   /** Makes room for one large row: its fragments, its values, and the driver's copy. */
   void reserve(int rowBytes);
 

@@ -16,11 +16,11 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowDifference;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.resources.Requests;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -198,12 +198,7 @@ final class Corrections {
   private void write(int table, List<Row> some, BiPredicate<Integer, List<Row>> statement) {
     TableName name = tables.get(table).name();
     String what = "The rows of " + name + " cannot be repaired. ";
-    String remedy =
-        "Remove what is in the way, or annotate the Subscription with "
-            + Requests.REINITIALIZE
-            + "="
-            + name
-            + "@1.";
+    String remedy = "Remove what is in the way, or run " + Remedies.reinitialize(name) + ".";
     try {
       if (!statement.test(table, some)) {
         throw Reason.CannotMend.fault(

@@ -23,6 +23,7 @@ import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.protocol.progress.Pass;
 import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.runtime.work.ByteBudget;
@@ -112,6 +113,7 @@ public final class SnapshotCopy {
         if (replace(feed, opening, done, loader, loads)) {
           say("Building indexes.");
           loader.finish();
+          noteCopied(passCounter.finishedArticles());
           complete(sync, opening, feed.order(), loads.parts());
         }
       }
@@ -262,6 +264,21 @@ public final class SnapshotCopy {
       commit(done.at(done.offset(), loads.parts()), "replaced");
     }
     return true;
+  }
+
+  private void noteCopied(Map<TableName, Long> rows) {
+    rows.forEach(session.activity()::copied);
+    if (!rows.isEmpty()) {
+      session
+          .activity()
+          .note(
+              OperationRecord.Type.Copied,
+              String.format(
+                  Locale.ROOT,
+                  "It has copied %s. Rows: %,d.",
+                  rows.size() == 1 ? rows.keySet().iterator().next() : rows.size() + " tables",
+                  rows.values().stream().mapToLong(Long::longValue).sum()));
+    }
   }
 
   /** A session that has copied all its tables has no need of earlier commands. */

@@ -185,6 +185,7 @@ final class SyncWorker implements AutoCloseable {
                 committed = lifecycle.assignment();
                 context.reporter().workerCommitted(committed);
               });
+      context.reporter().count(session);
       try (Steps steps = new Steps(sink)) {
         steps.run(
             new LifecycleRunner(

@@ -27,10 +27,12 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.runtime.work.Background;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.time.Clock;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -269,10 +271,25 @@ public final class TableRepair {
       Sync sync, SnapshotFeed.Opening snapshot, Optional<Check> check, Findings findings) {
     List<String> partitions = requireNonNull(sync.order()).partitions();
     if (!partitions.isEmpty()) {
+      findings
+          .finished()
+          .forEach(
+              it ->
+                  noteUnasked(
+                      "A partition of " + it + ", attached or rewritten,",
+                      findings.differingIn(it)));
+      findings.finished().forEach(session.activity()::loseCount);
       concludePartitions(partitions, snapshot, findings);
       return;
     }
     findings.tell(sink.shares());
+    findings.tell(session.activity(), any -> null, clock.instant());
+    findings.finished().stream()
+        .filter(table -> check.filter(it -> it.covers(table)).isEmpty())
+        .forEach(
+            it ->
+                noteUnasked(
+                    it + ", whose changes the log did not have whole,", findings.differingIn(it)));
     sink.attachments().review();
     findings.finished().forEach(sink.snapshots()::complete);
     List<TableName> gone =
@@ -297,5 +314,17 @@ public final class TableRepair {
                         findings.addTo(
                             it, snapshot, session.durable().position(), clock.instant()))));
     session.commit(session.durable(), "repaired");
+  }
+
+  private void noteUnasked(String what, long corrected) {
+    session
+        .activity()
+        .note(
+            OperationRecord.Type.Resynchronised,
+            String.format(
+                Locale.ROOT,
+                "%s has been compared with the publisher's. Rows corrected: %,d.",
+                what,
+                corrected));
   }
 }

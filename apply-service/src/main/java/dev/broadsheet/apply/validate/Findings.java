@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.validate;
 
+import dev.broadsheet.apply.activity.SessionActivity;
 import dev.broadsheet.apply.lifecycle.Check;
 import dev.broadsheet.apply.share.Shares;
 import dev.broadsheet.apply.snapshot.SnapshotFeed;
@@ -11,13 +12,17 @@ import dev.broadsheet.model.change.RowText;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.catalog.KeyRanges;
+import dev.broadsheet.resources.TableActivity;
 import dev.broadsheet.resources.Validation;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +36,8 @@ public final class Findings implements RowDiff.Sink, AutoCloseable {
   private final List<Validation.Difference> sample = new ArrayList<>();
   private final Rows rows = new Rows(new RowFile(), new RowFile(), new RowFile(), new RowFile());
   private @Nullable Map<String, KeyRanges> differingRanges;
+  private final Map<TableName, Long> rowsByTable = new HashMap<>();
+  private final Map<TableName, Long> differingByTable = new HashMap<>();
   private long compared;
   private long differing;
 
@@ -75,6 +82,29 @@ public final class Findings implements RowDiff.Sink, AutoCloseable {
     finished.forEach(it -> shares.compared(it, corrects, withRowsLeft.contains(it)));
   }
 
+  /**
+   * Notes each finished table's result.
+   *
+   * @param then a table's activity at the point of the comparison, if it has had changes since
+   */
+  public void tell(
+      SessionActivity activity, Function<TableName, @Nullable TableActivity> then, Instant now) {
+    String at = now.truncatedTo(ChronoUnit.SECONDS).toString();
+    rowsByTable.forEach(
+        (table, count) -> {
+          long found = differingIn(table);
+          activity.compared(
+              table,
+              count,
+              then.apply(table),
+              new TableActivity.Compared(at, corrects ? 0 : found, corrects ? found : 0));
+        });
+  }
+
+  public long differingIn(TableName table) {
+    return differingByTable.getOrDefault(table, 0L);
+  }
+
   /** A validation or repair, once it has these findings. */
   public Check addTo(Check check, SnapshotFeed.Opening opening, Position position, Instant now) {
     return check.after(
@@ -99,6 +129,7 @@ public final class Findings implements RowDiff.Sink, AutoCloseable {
 
   private void addFormula(TableName table, String column) {
     differing++;
+    differingByTable.merge(table, 1L, Long::sum);
     if (sample.size() < Validation.SAMPLE) {
       sample.add(
           new Validation.Difference(
@@ -113,6 +144,7 @@ public final class Findings implements RowDiff.Sink, AutoCloseable {
 
   void finish(ComparedTable table, long count) {
     finished.add(table.name());
+    rowsByTable.put(table.name(), count);
     if (table.layout().version().keepsDeleted()) {
       withRowsLeft.add(table.name());
     }
@@ -130,7 +162,12 @@ public final class Findings implements RowDiff.Sink, AutoCloseable {
       withDoubtfulOverwritten.add(table.name());
     }
     boolean stored = entry.side() != RowFile.Side.PUBLISHER;
-    if (table.counted() && !(stored && kind == RowDifference.Different)) {
+    // A row that is different comes twice, once from each side.
+    boolean once = !(stored && kind == RowDifference.Different);
+    if (once) {
+      differingByTable.merge(table.name(), 1L, Long::sum);
+    }
+    if (table.counted() && once) {
       differing++;
       if (sample.size() < Validation.SAMPLE) {
         sample.add(

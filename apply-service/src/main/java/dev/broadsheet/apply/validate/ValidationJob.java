@@ -24,6 +24,7 @@ import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.catalog.Checksumming;
 import dev.broadsheet.protocol.catalog.SnapshotOrder;
+import dev.broadsheet.resources.TableActivity;
 import dev.broadsheet.runtime.work.Background;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.time.Clock;
@@ -67,7 +68,11 @@ public final class ValidationJob implements AutoCloseable {
   private boolean cancelled;
 
   private record Reading(
-      SubscriberView view, Position position, Findings findings, Background<Findings> comparison) {}
+      SubscriberView view,
+      Position position,
+      Map<String, TableActivity> activity,
+      Findings findings,
+      Background<Findings> comparison) {}
 
   public ValidationJob(
       SnapshotOrder order,
@@ -116,6 +121,11 @@ public final class ValidationJob implements AutoCloseable {
         end(check);
       } else if (now != null && (now.comparison().isDone() || !now.view().isFixed())) {
         now.comparison().get().tell(sink.shares());
+        now.findings()
+            .tell(
+                session.activity(),
+                it -> now.activity().getOrDefault(it.toString(), TableActivity.NONE),
+                clock.instant());
         end(now.findings().addTo(check, opening.get(), now.position(), clock.instant()));
       }
     } catch (ReplicationException e) {
@@ -193,7 +203,13 @@ public final class ValidationJob implements AutoCloseable {
           findings.addFormulas(formulas);
           return findings;
         };
-    reading = new Reading(view, position, findings, new Background<>("comparison", comparison));
+    reading =
+        new Reading(
+            view,
+            position,
+            reporter.activity(),
+            findings,
+            new Background<>("comparison", comparison));
     // The view's locks would hold up the stream's ALTER TABLE.
     sink.carrier()
         .onAlter(

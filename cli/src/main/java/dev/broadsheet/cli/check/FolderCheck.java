@@ -3,6 +3,7 @@ package dev.broadsheet.cli.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.cli.local.Service;
 import dev.broadsheet.cli.status.StatusTable;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.connection.LockListener;
@@ -12,6 +13,7 @@ import dev.broadsheet.engine.subscriber.Recipient;
 import dev.broadsheet.engine.subscriber.Subscriber;
 import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.RemedyCommands;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.object.SchemaObject;
 import dev.broadsheet.model.plan.PublicationPlan;
@@ -27,6 +29,7 @@ import dev.broadsheet.runtime.secret.Secret;
 import dev.broadsheet.runtime.spec.Declarations;
 import dev.broadsheet.runtime.spec.Declared;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -40,9 +43,11 @@ public final class FolderCheck {
 
   private final ResourceFolder.Contents folder;
   private final Declarations declared;
+  private final RemedyCommands commands;
 
-  public FolderCheck(ResourceFolder.Contents folder) {
-    this.folder = folder;
+  public FolderCheck(Path resources) {
+    this.folder = new ResourceFolder(resources).contents();
+    this.commands = RemedyCommands.of(Service.launcher(), "", resources.toString());
     this.declared = Declarations.of(folder);
   }
 
@@ -237,9 +242,18 @@ public final class FolderCheck {
     }
   }
 
-  private static boolean print(
+  private boolean print(
       PrintStream out, String kind, Declared<?> resource, List<Finding> findings) {
-    return Findings.report(out, kind + " " + name(resource), findings);
+    RemedyCommands own =
+        resource.spec() instanceof SubscriptionSpec spec
+            ? commands.ofSubscription(resource.namespace(), resource.name(), spec.publication())
+            : commands.ofPublication(resource.namespace(), resource.name());
+    return Findings.report(
+        out,
+        kind + " " + name(resource),
+        findings.stream()
+            .map(it -> new Finding(it.level(), it.reason(), it.cause(), own.fill(it.remedy())))
+            .toList());
   }
 
   private static String name(Declared<?> resource) {

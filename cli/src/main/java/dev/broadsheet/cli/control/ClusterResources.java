@@ -1,78 +1,108 @@
 package dev.broadsheet.cli.control;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.resources.Api;
+import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
+import dev.broadsheet.runtime.folder.ResourceEdit;
 import dev.broadsheet.runtime.secret.Role;
 import dev.broadsheet.runtime.secret.Secret;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Acts through kubectl, and so with its current context, namespace and login. */
-final class ClusterResources implements Resources {
-  private static final ObjectMapper MAPPER = new ObjectMapper();
+public final class ClusterResources implements Resources {
+  /** How long after a failure the API is not tried again, so that a wait stays quick without it. */
+  private static final Duration REST = Duration.ofSeconds(10);
 
-  private final String triedFirst;
+  private final Kubectl kubectl;
+  private @Nullable PortForward forward;
+  private @Nullable UserError unreachable;
+  private Instant nextTry = Instant.MIN;
 
   /** Takes the address at which no run was found. */
-  ClusterResources(String triedFirst) {
-    this.triedFirst = triedFirst;
+  public ClusterResources(String triedFirst) {
+    this.kubectl = new Kubectl("no run answers at " + triedFirst);
   }
 
+  /** Those of every namespace, for a login that may list them. */
   @Override
-  public ResourceView named(Kind kind, String name) {
-    int slash = name.indexOf('/');
-    List<String> arguments = new ArrayList<>(List.of("get", type(kind), "--output=json"));
-    if (slash >= 0) {
-      arguments.add("--namespace=" + name.substring(0, slash));
+  public List<ResourceView> all(Kind kind) {
+    try {
+      return list(type(kind), "--all-namespaces");
+    } catch (UserError e) {
+      return list(type(kind));
     }
-    return ApiClient.named(
-        kind.label(),
-        name,
-        json(kubectl("", arguments)).path("items").valueStream().map(ResourceView::new).toList());
   }
 
   @Override
-  public Optional<ResourceView> find(Kind kind, String namespace, String name) {
-    return get(type(kind), namespace, name).map(ResourceView::new);
+  public List<ResourceView> all(Kind kind, String namespace, String name) {
+    return get(type(kind), namespace, name).map(ResourceView::new).stream().toList();
+  }
+
+  /** Never another than kubectl would take, since that may be another team's. */
+  @Override
+  public String namespaceOf(Kind kind, String name) {
+    return kubectl.namespace();
   }
 
   @Override
-  public void annotate(Kind kind, ResourceView resource, String key, String value) {
-    kubectl(
-        "",
-        List.of(
-            "annotate",
-            "--overwrite",
-            "--namespace=" + resource.namespace(),
-            type(kind) + "/" + resource.ownName(),
-            key + "=" + value));
+  public Optional<String> annotation(Kind kind, ResourceView resource, String key) {
+    return Optional.ofNullable(resource.json().at("/metadata/annotations").path(key).textValue());
+  }
+
+  @Override
+  public void annotate(Kind kind, ResourceView resource, String key, @Nullable String value) {
+    ObjectNode patch = patch(resource, Requests.verb(key), value);
+    patch.withObject("/metadata/annotations").put(key, value);
+    send(kind, resource, patch);
+  }
+
+  @Override
+  public void pause(Kind kind, ResourceView resource, boolean paused) {
+    ObjectNode patch = patch(resource, ResourceEdit.PAUSED, resource.generation() + 1);
+    patch.putObject("spec").put(ResourceEdit.PAUSED, paused);
+    send(kind, resource, patch);
+  }
+
+  @Override
+  public List<UUID> delete(Kind kind, ResourceView resource, boolean abandon) {
+    UUID uid = resource.uid().orElseThrow();
+    ObjectNode patch = patch(resource, "delete", uid);
+    if (abandon) {
+      patch.withObject("/metadata/annotations").put(Api.ABANDON, "true");
+    }
+    send(kind, resource, patch);
+    kubectl.run(
+        "delete",
+        "--wait=false",
+        "--ignore-not-found",
+        "--namespace=" + resource.namespace(),
+        type(kind) + "/" + resource.ownName());
+    return List.of(uid);
   }
 
   @Override
   public void declare(Kind kind, String namespace, String name, JsonNode spec) {
-    kubectl(
+    kubectl.runWith(
         Resources.manifest(kind, namespace, name, spec).toString(),
-        List.of(
-            "apply",
-            "--server-side",
-            "--field-manager=broadsheet",
-            "--force-conflicts",
-            "--filename=-"));
+        "apply",
+        "--server-side",
+        "--field-manager=broadsheet",
+        "--force-conflicts",
+        "--filename=-");
   }
 
   /** The services see only a Secret that has the label. */
@@ -89,79 +119,67 @@ final class ClusterResources implements Resources {
   }
 
   @Override
-  public Optional<String> progress(ResourceView subscription) {
-    return Optional.empty();
-  }
-
-  @Override
-  public String place() {
-    return "the Kubernetes context " + kubectl("", List.of("config", "current-context")).strip();
-  }
-
-  private static String type(Kind kind) {
-    return kind.label() + "s." + Api.GROUP;
-  }
-
-  private Optional<JsonNode> get(String type, String namespace, String name) {
-    return Optional.of(
-            kubectl(
-                "",
-                List.of(
-                    "get",
-                    "--namespace=" + namespace,
-                    type + "/" + name,
-                    "--ignore-not-found",
-                    "--output=json")))
-        .filter(it -> !it.isBlank())
-        .map(ClusterResources::json);
-  }
-
-  private static JsonNode json(String text) {
-    try {
-      return MAPPER.readTree(text);
-    } catch (JsonProcessingException e) {
-      // The parser's message could quote a Secret.
-      throw new UserError(
-          "kubectl printed something that is not JSON. Check that it works by itself.", e);
+  public ApiClient api() {
+    if (forward != null && forward.isOpen()) {
+      return forward.api();
     }
-  }
-
-  private String kubectl(String input, List<String> arguments) {
-    Process process;
-    try {
-      process =
-          new ProcessBuilder(Stream.concat(Stream.of("kubectl"), arguments.stream()).toList())
-              .start();
-    } catch (IOException e) {
-      throw new UserError(
-          "no run answers at "
-              + triedFirst
-              + ", and there is no kubectl. Start broadsheet run, or give its --port.",
-          e);
+    if (unreachable != null && nextTry.isAfter(Instant.now())) {
+      throw unreachable;
     }
-    CompletableFuture<String> errors =
-        CompletableFuture.supplyAsync(
-            () -> process.errorReader(UTF_8).lines().reduce("", (earlier, last) -> last));
+    close();
     try {
-      try (OutputStream in = process.getOutputStream()) {
-        in.write(input.getBytes(UTF_8));
-      }
-      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-      if (process.onExit().join().exitValue() != 0) {
-        throw new UserError(
-            "no run answers at "
-                + triedFirst
-                + ", and kubectl "
-                + arguments.get(0)
-                + " failed: "
-                + errors.join());
-      }
-      return output;
+      forward = new PortForward(kubectl);
+      return forward.api();
+    } catch (UserError e) {
+      unreachable = e;
+      nextTry = Instant.now().plus(REST);
+      throw e;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   @Override
-  public void close() {}
+  public String place() {
+    return "the Kubernetes context " + kubectl.run("config", "current-context").strip();
+  }
+
+  /** The UID makes the server refuse it if another object has taken the name. */
+  private static ObjectNode patch(ResourceView resource, String verb, @Nullable Object value) {
+    ObjectNode patch = JsonNodeFactory.instance.objectNode();
+    patch
+        .putObject("metadata")
+        .put("uid", resource.uid().orElseThrow().toString())
+        .putObject("annotations")
+        .put(Requests.REQUESTED_BY, Resources.requestedBy(verb, value));
+    return patch;
+  }
+
+  private void send(Kind kind, ResourceView resource, JsonNode patch) {
+    kubectl.run(
+        "patch",
+        "--namespace=" + resource.namespace(),
+        type(kind) + "/" + resource.ownName(),
+        "--type=merge",
+        "--patch=" + patch);
+  }
+
+  private List<ResourceView> list(String... what) {
+    return kubectl.list(what).stream().map(ResourceView::new).toList();
+  }
+
+  private Optional<JsonNode> get(String type, String namespace, String name) {
+    return kubectl.get("--namespace=" + namespace, type + "/" + name, "--ignore-not-found");
+  }
+
+  private static String type(Kind kind) {
+    return kind.label() + "s." + Api.GROUP;
+  }
+
+  @Override
+  public void close() {
+    if (forward != null) {
+      forward.close();
+    }
+  }
 }

@@ -3,19 +3,11 @@ package dev.broadsheet.cli.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.broadsheet.cli.process.UserError;
-import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.cli.status.Screen;
 import dev.broadsheet.cli.status.StatusTable;
 import dev.broadsheet.protocol.catalog.Kind;
-import dev.broadsheet.resources.Api;
-import dev.broadsheet.runtime.folder.DeletionRequest;
-import dev.broadsheet.runtime.folder.Document;
-import dev.broadsheet.runtime.folder.RequestFile;
-import dev.broadsheet.runtime.folder.ResourceFolder;
-import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -30,71 +22,41 @@ public final class Deleting {
   /** How long a clean-up is waited for. That of a silent site takes half a minute. */
   private static final Duration LONGEST = Duration.ofMinutes(2);
 
-  private final ApiClient api;
+  private final Resources resources;
   private final Kind kind;
   private final boolean abandon;
   private final Screen progress = new Screen(new PrintWriter(System.err, true, UTF_8));
 
-  public Deleting(ApiClient api, Kind kind, boolean abandon) {
-    this.api = api;
+  public Deleting(Resources resources, Kind kind, boolean abandon) {
+    this.resources = resources;
     this.kind = kind;
     this.abandon = abandon;
   }
 
-  /** A name may stand for a living resource, and for earlier ones whose deletion has not ended. */
-  public void delete(String name) throws IOException, InterruptedException {
-    List<ResourceView> all = api.resources(kind);
-    ResourceView named = ApiClient.named(kind.label(), name, all);
-
-    Path folder =
-        api.requestFolder(
-            "run "
-                + (abandon
-                    ? named.kubectl(kind, "annotate") + " " + Api.ABANDON + "=true, and "
-                    : "")
-                + named.kubectl(kind, "delete")
-                + ".");
-    Optional<Document> document =
-        new ResourceFolder(folder).contents().find(kind.name(), named.namespace(), named.ownName());
-    List<UUID> targets =
-        all.stream()
-            .filter(
-                it -> it.name().equals(named.name()) && (document.isEmpty() || it.isBeingDeleted()))
-            .flatMap(it -> it.uid().stream())
-            .toList();
-    if (targets.isEmpty() && document.isPresent()) {
-      throw new UserError(
-          "the "
-              + kind
-              + " "
-              + named.name()
-              + " is still in the folder, at "
-              + document.get().location()
-              + ". Remove it there, and run this again.");
-    }
-    for (UUID uid : targets) {
-      try (RequestFile request = new DeletionRequest(kind, uid, abandon).writeTo(folder)) {
-        await(uid, request);
-      } finally {
-        progress.line("");
+  public void delete(String name) throws InterruptedException {
+    ResourceView named = resources.named(kind, name);
+    try {
+      for (UUID uid : resources.delete(kind, named, abandon)) {
+        await(named, uid);
       }
+    } finally {
+      progress.line("");
     }
     System.out.println(
         StatusTable.plain(
             kind
                 + " "
                 + named.name()
-                + (document.isPresent()
+                + (resources.find(kind, named.namespace(), named.ownName()).isPresent()
                     ? ": the earlier one is deleted, and the one in the folder runs on."
                     : ": deleted.")));
   }
 
-  private void await(UUID uid, RequestFile request) throws IOException, InterruptedException {
+  private void await(ResourceView named, UUID uid) throws InterruptedException {
     Instant began = Instant.now();
     for (Instant lastWell = began; ; Thread.sleep(250)) {
-      request.touch();
       ResourceView now =
-          api.resources(kind).stream()
+          resources.all(kind, named.namespace(), named.ownName()).stream()
               .filter(it -> it.uid().equals(Optional.of(uid)))
               .findFirst()
               .orElse(null);
@@ -126,7 +88,7 @@ public final class Deleting {
   }
 
   private String untaken(ResourceView resource) {
-    List<String> problems = api.problems();
+    List<String> problems = resources.api().problems();
     return resource.name()
         + " was not deleted. "
         + (problems.isEmpty()

@@ -5,13 +5,14 @@ import dev.broadsheet.cli.manifest.ManifestText;
 import dev.broadsheet.cli.manifest.Names;
 import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.ApiClient;
-import dev.broadsheet.cli.status.PassView;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.protocol.catalog.Kind;
+import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
-import dev.broadsheet.runtime.folder.AnnotationRequest;
+import dev.broadsheet.runtime.folder.DeletionRequest;
 import dev.broadsheet.runtime.folder.Document;
-import dev.broadsheet.runtime.folder.RequestFile;
+import dev.broadsheet.runtime.folder.RequestFolder;
+import dev.broadsheet.runtime.folder.ResourceEdit;
 import dev.broadsheet.runtime.folder.ResourceFolder;
 import dev.broadsheet.runtime.secret.Role;
 import dev.broadsheet.runtime.secret.Secret;
@@ -20,66 +21,154 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
-/** Reads through the API, and asks through the folder. It rewrites no file of the user's. */
+/** Reads through the API, and asks through the data folder. It rewrites no file of the user's. */
 public final class FolderResources implements Resources {
   private final ApiClient api;
-  private final Map<List<String>, RequestFile> requests = new HashMap<>();
+  private final List<RequestFolder.Held> deletions = new ArrayList<>();
 
   public FolderResources(ApiClient api) {
     this.api = api;
   }
 
   @Override
-  public ResourceView named(Kind kind, String name) {
-    ResourceView found = ApiClient.named(kind.label(), name, api.resources(kind));
-    return again(kind, found);
-  }
-
-  /** One that is being deleted may have the name of a later one. */
-  @Override
-  public Optional<ResourceView> find(Kind kind, String namespace, String name) {
+  public List<ResourceView> all(Kind kind) {
     try {
-      for (RequestFile request : requests.values()) {
+      for (RequestFolder.Held request : deletions) {
         request.touch();
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return api.resources(kind).stream()
-        .filter(it -> it.namespace().equals(namespace) && it.ownName().equals(name))
-        .min(Comparator.comparing(ResourceView::isBeingDeleted));
+    return api.resources(kind);
   }
 
   @Override
-  public void annotate(Kind kind, ResourceView resource, String key, String value) {
-    Path folder =
-        api.requestFolder(
-            "run "
-                + resource.kubectl(kind, "annotate --overwrite")
-                + " '"
-                + key
-                + "="
-                + value
-                + "'.");
+  public List<ResourceView> all(Kind kind, String namespace, String name) {
+    return all(kind).stream()
+        .filter(it -> it.namespace().equals(namespace) && it.ownName().equals(name))
+        .toList();
+  }
+
+  /** The only one that has the name, or else the default. */
+  @Override
+  public String namespaceOf(Kind kind, String name) {
+    List<String> having =
+        all(kind).stream()
+            .filter(it -> it.ownName().equals(name))
+            .map(ResourceView::namespace)
+            .distinct()
+            .toList();
+    return having.size() == 1 ? having.get(0) : "default";
+  }
+
+  @Override
+  public Optional<String> annotation(Kind kind, ResourceView resource, String key) {
+    UUID uid = accepted(resource);
+    return Optional.ofNullable(
+        ResourceEdit.valueIn(
+            requests().read().of(uid::equals).appliedTo(written(kind, resource)), key));
+  }
+
+  @Override
+  public void annotate(Kind kind, ResourceView resource, String key, @Nullable String value) {
+    edit(kind, resource, key, value, Resources.requestedBy(Requests.verb(key), value));
+  }
+
+  @Override
+  public void pause(Kind kind, ResourceView resource, boolean paused) {
+    edit(
+        kind,
+        resource,
+        ResourceEdit.PAUSED,
+        Boolean.toString(paused),
+        Resources.requestedBy(ResourceEdit.PAUSED, resource.generation() + 1));
+  }
+
+  private void edit(
+      Kind kind, ResourceView resource, String field, @Nullable String value, String by) {
     try {
-      RequestFile earlier =
-          requests.put(
-              List.of(kind.name(), resource.name(), key),
-              new AnnotationRequest(
-                      kind.name(), resource.namespace(), resource.ownName(), key, value)
-                  .writeTo(folder));
-      if (earlier != null) {
-        earlier.close();
+      requests()
+          .add(
+              new ResourceEdit(
+                  kind,
+                  accepted(resource),
+                  resource.namespace(),
+                  resource.ownName(),
+                  field,
+                  value,
+                  ResourceEdit.valueIn(written(kind, resource), field),
+                  by));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A name may stand for a living resource, and for earlier ones whose deletion has not ended. */
+  @Override
+  public List<UUID> delete(Kind kind, ResourceView resource, boolean abandon) {
+    Optional<Document> document =
+        new ResourceFolder(folder())
+            .contents()
+            .find(kind.name(), resource.namespace(), resource.ownName());
+    List<UUID> targets =
+        all(kind, resource.namespace(), resource.ownName()).stream()
+            .filter(it -> document.isEmpty() || it.isBeingDeleted())
+            .flatMap(it -> it.uid().stream())
+            .toList();
+    if (targets.isEmpty() && document.isPresent()) {
+      throw new UserError(
+          "the "
+              + kind
+              + " "
+              + resource.name()
+              + " is still in the folder, at "
+              + document.get().location()
+              + ". Remove it there, and run this again.");
+    }
+    try {
+      for (UUID uid : targets) {
+        deletions.add(
+            requests()
+                .hold(
+                    new DeletionRequest(kind, uid, abandon, Resources.requestedBy("delete", uid))));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    return targets;
+  }
+
+  private static UUID accepted(ResourceView resource) {
+    return resource.accepted().uid().orElseThrow();
+  }
+
+  private Document written(Kind kind, ResourceView resource) {
+    ResourceFolder.Contents contents = new ResourceFolder(folder()).contents();
+    return contents
+        .find(kind.name(), resource.namespace(), resource.ownName())
+        .orElseThrow(
+            () ->
+                new UserError(
+                    "the "
+                        + kind
+                        + " "
+                        + resource.name()
+                        + " is not in "
+                        + place()
+                        + ". "
+                        + (contents.problems().isEmpty()
+                            ? "Put it back first."
+                            : "Fix this first: " + String.join(" ", contents.problems()))));
+  }
+
+  private RequestFolder requests() {
+    return new RequestFolder(api.dataFolder());
   }
 
   @Override
@@ -122,11 +211,8 @@ public final class FolderResources implements Resources {
   }
 
   @Override
-  public Optional<String> progress(ResourceView subscription) {
-    return api.progress().stream()
-        .filter(it -> it.isOf(subscription))
-        .map(PassView::bar)
-        .findFirst();
+  public ApiClient api() {
+    return api;
   }
 
   @Override
@@ -135,13 +221,13 @@ public final class FolderResources implements Resources {
   }
 
   private Path folder() {
-    return api.requestFolder("run this without --port.");
+    return api.resourceFolder();
   }
 
   @Override
   public void close() {
     try {
-      for (RequestFile request : requests.values()) {
+      for (RequestFolder.Held request : deletions) {
         request.close();
       }
     } catch (IOException e) {

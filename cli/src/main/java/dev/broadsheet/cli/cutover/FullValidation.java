@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.broadsheet.cli.control.Resources;
 import dev.broadsheet.cli.control.Validating;
 import dev.broadsheet.cli.process.UserError;
+import dev.broadsheet.cli.status.Figures;
 import dev.broadsheet.cli.status.ResourceView;
-import dev.broadsheet.cli.status.StatusTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -48,7 +48,7 @@ record FullValidation(Resources resources, Output out) {
       out.say(
           subscription.name()
               + ": all "
-              + StatusTable.count(last.path("comparedRows"))
+              + Figures.count(last.path("comparedRows"))
               + " rows matched at "
               + last.path("finishedAt").asText()
               + ", and are not compared again.");

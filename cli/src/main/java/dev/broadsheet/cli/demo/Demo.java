@@ -9,8 +9,8 @@ import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.process.Cleanup;
 import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.ApiClient;
+import dev.broadsheet.cli.status.Figures;
 import dev.broadsheet.cli.status.ResourceView;
-import dev.broadsheet.cli.status.StatusTable;
 import dev.broadsheet.runtime.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
@@ -122,9 +122,9 @@ public final class Demo {
               line(
                   it.phase(),
                   String.format(Locale.ROOT, "%,d", load.transactions()),
-                  StatusTable.count(it.status("deliveredCommands")),
-                  StatusTable.count(it.status("undistributedCommands")),
-                  StatusTable.seconds(it.status("latencySeconds")),
+                  Figures.count(it.status("deliveredCommands")),
+                  Figures.count(it.status("undistributedCommands")),
+                  Figures.seconds(it.status("latencySeconds")),
                   it.message()));
       if (!wasReady && duration != null && subscription.filter(ResourceView::isReady).isPresent()) {
         wasReady = true;

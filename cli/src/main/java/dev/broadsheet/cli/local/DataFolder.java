@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.runtime.DataDisk;
 import dev.broadsheet.runtime.PrivateFiles;
+import dev.broadsheet.runtime.folder.RequestFolder;
 import dev.broadsheet.runtime.http.ApiToken;
 import dev.broadsheet.runtime.secret.Secrets;
 import java.io.IOException;
@@ -40,6 +41,7 @@ public final class DataFolder implements AutoCloseable {
           OUTSIDE_MARK,
           DataDisk.PROBE,
           Secrets.COPIES,
+          RequestFolder.NAME,
           "lock",
           "installation.properties");
 
@@ -59,6 +61,7 @@ public final class DataFolder implements AutoCloseable {
         throw new OverlappingFileLockException();
       }
       PrivateFiles.close(folder.resolve("lock"));
+      PrivateFiles.folder(folder.resolve(RequestFolder.NAME));
       load(folder.resolve("installation.properties"));
       Optional<ApiToken> kept = token(folder);
       token = kept.orElseGet(() -> new ApiToken(Passwords.generate()));

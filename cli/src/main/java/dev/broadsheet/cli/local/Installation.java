@@ -93,6 +93,9 @@ public final class Installation implements AutoCloseable {
                 data.topicPrefix(),
                 instance.equals("local") ? metricsPort(service) : Ports.free()));
     arguments.add("-Dbroadsheet.instance=" + instance);
+    if (port != Ports.DEFAULT_HTTP) {
+      arguments.add("-Dbroadsheet.command-port=" + port);
+    }
     settings.forEach((name, value) -> arguments.add("-D" + name + "=" + value));
     // For Kafka's settings, Quarkus lets a variable win over a system property.
     Map<String, String> unset = new HashMap<>(login);
@@ -122,6 +125,10 @@ public final class Installation implements AutoCloseable {
   /** Gives this heap to every instance that is started from now on. */
   public void memory(Memory heap) {
     memory = heap;
+  }
+
+  public Path data() {
+    return data.path();
   }
 
   public ApiClient api() {

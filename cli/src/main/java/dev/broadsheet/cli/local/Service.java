@@ -50,6 +50,11 @@ public enum Service {
                 .toList());
   }
 
+  /** How the user's shell finds the command line. */
+  public static String launcher() {
+    return System.getProperty("broadsheet.launcher", "broadsheet");
+  }
+
   /** The quick compiler alone starts faster on a small machine. */
   public static List<String> java(String heap, List<String> arguments) {
     return Stream.concat(
@@ -75,6 +80,7 @@ public enum Service {
         // spelling.
         "-Djava.io.tmpdir="
             + directory.toRealPath().relativize(DataFolder.scratch(data).toRealPath()),
+        "-Dbroadsheet.launcher=" + launcher().replace("$", "$$"),
         "-Dbroadsheet.topic-prefix=" + topicPrefix,
         "-Dbroadsheet.exit-with-parent=true",
         "-Dquarkus.management.host=" + Ports.LOOPBACK,

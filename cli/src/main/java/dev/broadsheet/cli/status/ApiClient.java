@@ -10,7 +10,6 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -62,58 +61,32 @@ public final class ApiClient {
     return URI.create(address).resolve("/").toString();
   }
 
-  public ResourceView subscription(String name) {
-    return named("subscription", name, subscriptions());
-  }
-
-  /** Takes a name alone, if only one namespace has it, or NAMESPACE/NAME. */
-  public static ResourceView named(String kind, String name, List<ResourceView> all) {
-    List<ResourceView> exact =
-        all.stream()
-            .filter(it -> it.name().equals(name) || name.equals("default/" + it.name()))
-            .toList();
-    List<ResourceView> found =
-        exact.isEmpty()
-            ? all.stream().filter(it -> it.name().endsWith("/" + name)).toList()
-            : exact;
-    if (found.isEmpty() || found.stream().map(ResourceView::name).distinct().count() > 1) {
-      throw new UserError(
-          "there is no one "
-              + kind
-              + " named "
-              + name
-              + ". There are: "
-              + all.stream().map(ResourceView::name).toList()
-              + ".");
-    }
-    return found.get(0);
-  }
-
   /** The snapshots, validations and repairs that are under way. */
   public List<PassView> progress() {
     return get("progress").valueStream().map(PassView::new).toList();
   }
 
-  /**
-   * The folder that it follows, where a command leaves its request, since the API only reads.
-   *
-   * @param onKubernetes what to do instead where there is no folder
-   */
-  public Path requestFolder(String onKubernetes) {
-    String folder = get("installation").path("resources").textValue();
+  /** The folder of resources that it follows. Throws unless this user owns the run. */
+  public Path resourceFolder() {
+    return folder("resources");
+  }
+
+  /** The same for its data folder, where a command leaves its request, since the API only reads. */
+  public Path dataFolder() {
+    return folder("data");
+  }
+
+  private Path folder(String which) {
+    String folder = get("installation").path(which).textValue();
     if (folder == null) {
-      throw new UserError(
-          isRun.getAsBoolean()
-              ? "the run on port " + port + " is another user's. Run this as its owner."
-              : "on Kubernetes, " + onKubernetes);
-    }
-    if (!Files.isWritable(Path.of(folder))) {
-      throw new UserError(
-          "the request is a hidden file in "
-              + folder
-              + ", which you may not write to. Run this as its owner.");
+      throw new UserError("the run on port " + port + " is another user's. Run this as its owner.");
     }
     return Path.of(folder);
+  }
+
+  /** Whether its statuses are current. */
+  public boolean isInformed() {
+    return get("installation").path("informed").asBoolean(true);
   }
 
   /** Whether it is a run's, rather than a cluster's or nobody's. */
@@ -144,6 +117,14 @@ public final class ApiClient {
 
   public JsonNode tables(ResourceView subscription) {
     return get(path(subscription) + "/tables");
+  }
+
+  public JsonNode conflicts(ResourceView subscription) {
+    return get(path(subscription) + "/conflicts");
+  }
+
+  public JsonNode operations(Kind kind, String namespace, String name) {
+    return get(kind.label() + "s/" + namespace + "/" + name + "/operations");
   }
 
   private static String path(ResourceView subscription) {

@@ -5,31 +5,34 @@ import java.util.stream.Stream;
 
 /** A subscription's way through a snapshot, as the API returns it. */
 public record PassView(JsonNode json) {
-  private static final int WIDTH = 20;
-
   public boolean isOf(ResourceView subscription) {
     return Stream.of("namespace", "name")
         .allMatch(it -> json.path(it).equals(subscription.json().path("metadata").path(it)));
   }
 
-  /** Such as {@code Snapshot [#####>--------------] 1 of 4 tables, 52,000 rows, at dbo.Orders}. */
+  /**
+   * Such as {@code Snapshot [#####>--------------] 3 of 4 tables, 52,000 rows, at dbo.Orders, about
+   * 40 s left}. It follows the rows, if it is known how many there are.
+   */
   public String bar() {
     JsonNode pass = json.path("pass");
     int tables = pass.path("tables").asInt();
     int finished = pass.path("finishedTables").asInt();
-    int full = finished == tables ? WIDTH : WIDTH * finished / tables;
     JsonNode first = pass.path("parts").path(0);
     return StatusTable.plain(
         pass.path("kind").asText()
-            + " ["
-            + ("#".repeat(full) + ">" + "-".repeat(WIDTH)).substring(0, WIDTH)
-            + "] "
+            + " "
+            + (pass.has("expectedRows")
+                ? Figures.bar(pass.path("rows").asLong(), pass.path("expectedRows").asLong())
+                : Figures.bar(finished, tables))
+            + " "
             + finished
             + " of "
             + tables
             + " tables, "
-            + StatusTable.count(pass.path("rows"))
+            + Figures.count(pass.path("rows"))
             + " rows"
-            + (finished == tables ? "" : ", at " + first.path("table").asText()));
+            + (finished == tables ? "" : ", at " + first.path("table").asText())
+            + Figures.left(pass.path("secondsLeft")));
   }
 }

@@ -2,11 +2,10 @@ package dev.broadsheet.cli.status;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.broadsheet.resources.Trend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -25,8 +24,8 @@ public final class StatusTable {
               it.name(),
               it.phase(),
               ready(it),
-              count(it.status("commands")),
-              hours(it.status("retentionSecondsLeft")),
+              Figures.count(it.status("commands")),
+              Figures.hours(it.status("retentionSecondsLeft")),
               it.status("position").asText("-")));
     }
     List<List<String>> taken =
@@ -47,48 +46,53 @@ public final class StatusTable {
               it.json().at("/spec/publication").asText("-"),
               it.phase(),
               ready(it),
-              seconds(it.status("latencySeconds")),
-              count(it.status("undistributedCommands")),
+              Figures.seconds(it.status("latencySeconds")),
+              Figures.count(it.status("undistributedCommands")),
               it.status("position").asText("-")));
     }
-    List<String> notes = new ArrayList<>(problems);
+    List<String> notes = new ArrayList<>(problems.stream().map(it -> plain(it) + "\n").toList());
     publications.forEach(it -> notes.addAll(notes("Publication", it)));
     subscriptions.forEach(it -> notes.addAll(notes("Subscription", it)));
     return columns(offered)
         + "\n"
         + columns(taken)
-        + notes.stream().map(note -> "\n" + plain(note) + "\n").collect(joining());
-  }
-
-  public static String count(JsonNode number) {
-    return number.isNumber() ? String.format(Locale.ROOT, "%,d", number.asLong()) : "-";
-  }
-
-  public static String seconds(JsonNode number) {
-    return number.isNumber() ? String.format(Locale.ROOT, "%.2f s", number.asDouble()) : "-";
-  }
-
-  private static String hours(JsonNode seconds) {
-    return seconds.isNumber()
-        ? String.format(Locale.ROOT, "%.1f h", seconds.asDouble() / 3600)
-        : "-";
+        + notes.stream().map(note -> "\n" + note).collect(joining());
   }
 
   private static String ready(ResourceView resource) {
     return resource.isReady() ? "yes" : "no";
   }
 
+  /** Each is some lines. A command has one of its own, so that it can be copied. */
   private static List<String> notes(String kind, ResourceView resource) {
-    Stream<String> trouble =
-        resource.isReady() && resource.message().isEmpty()
-            ? Stream.empty()
-            : Stream.of(resource.reason() + ": " + resource.message());
-    return Stream.concat(trouble, resource.notices().stream())
-        .map(note -> kind + " " + resource.name() + ": " + note)
+    String name = kind + " " + resource.name() + ": ";
+    List<String> lines = new ArrayList<>();
+    if (!resource.isReady() || !resource.message().isEmpty()) {
+      lines.add(name + resource.diagnosis());
+    }
+    if (resource.differs()) {
+      lines.add(name + "A validation has found rows that differ.");
+    }
+    String trend = resource.isReady() ? resource.status("trend").asText() : "";
+    if (trend.equals(Trend.FallingBehind.name())) {
+      lines.add(name + "It is falling behind.");
+    } else if (trend.equals(Trend.CatchingUp.name())) {
+      lines.add(name + "It is catching up" + Figures.left(resource.status("catchUpSeconds")) + ".");
+    }
+    String state =
+        lines.stream().map(it -> plain(it) + "\n").collect(joining()) + remedies(resource);
+    return Stream.concat(
+            Stream.of(state).filter(it -> !it.isEmpty()),
+            resource.notices().stream().map(it -> plain(name + it) + "\n"))
         .toList();
   }
 
-  private static String columns(List<List<String>> rows) {
+  /** A line for each command that leads on. */
+  public static String remedies(ResourceView resource) {
+    return resource.remedies().stream().map(it -> "    " + plain(it) + "\n").collect(joining());
+  }
+
+  public static String columns(List<List<String>> rows) {
     int[] widths = new int[rows.get(0).size()];
     for (List<String> row : rows) {
       Arrays.setAll(widths, i -> Math.max(widths[i], row.get(i).length()));

@@ -1,6 +1,7 @@
 package dev.broadsheet.distribution.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.broadsheet.distribution.status.Overview;
 import dev.broadsheet.distribution.status.ProgressBoard;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
@@ -17,6 +18,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.jspecify.annotations.Nullable;
@@ -29,15 +31,20 @@ public final class InstallationApi {
   private final Catalog catalog;
   private final ProgressBoard board;
   private final Access access;
-  private final About about;
+  private final Overview overview;
+  private final Settings settings;
+  private final String version;
 
   /**
    * The installation.
    *
+   * @param informed whether its statuses are current, as they are not while Kafka is away
    * @param resources the folder that it follows; null on Kubernetes, and without the token
+   * @param data its data folder, likewise
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  public record About(String version, @Nullable String resources) {}
+  public record About(
+      String version, boolean informed, @Nullable String resources, @Nullable String data) {}
 
   /** A subscription's way through a snapshot. */
   public record Underway(String namespace, String name, Pass pass) {}
@@ -47,20 +54,28 @@ public final class InstallationApi {
       ProgressBoard board,
       Settings settings,
       Access access,
+      Overview overview,
       @ConfigProperty(name = "quarkus.application.version") String version,
       Clock clock) {
     this.clock = clock;
     this.catalog = catalog;
     this.board = board;
     this.access = access;
-    this.about = new About(version, settings.resources().map(Object::toString).orElse(null));
+    this.overview = overview;
+    this.settings = settings;
+    this.version = version;
   }
 
   @GET
   @Path("installation")
-  @Operation(summary = "The version, and the folder of resources")
+  @Operation(summary = "The version, whether the statuses are current, and the folders")
   public About installation() {
-    return access.showsValues() ? about : new About(about.version(), null);
+    return new About(
+        version, overview.isInformed(), shown(settings.resources()), shown(settings.data()));
+  }
+
+  private @Nullable String shown(Optional<?> folder) {
+    return folder.filter(any -> access.showsValues()).map(Object::toString).orElse(null);
   }
 
   @GET

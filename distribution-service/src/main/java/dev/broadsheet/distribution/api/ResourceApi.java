@@ -6,51 +6,39 @@ import dev.broadsheet.distribution.status.DiskWatch;
 import dev.broadsheet.distribution.status.History;
 import dev.broadsheet.distribution.status.Overview;
 import dev.broadsheet.distribution.status.ProgressBoard;
-import dev.broadsheet.model.change.Position;
-import dev.broadsheet.protocol.catalog.Meta;
-import dev.broadsheet.protocol.catalog.PublicationEntry;
-import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.distribution.status.Statuses;
+import dev.broadsheet.protocol.catalog.CatalogEntry;
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.protocol.progress.Agent;
-import dev.broadsheet.protocol.progress.Progress;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.resources.Publication;
 import dev.broadsheet.resources.Subscription;
-import dev.broadsheet.resources.TableStatus;
 import dev.broadsheet.runtime.catalog.Catalog;
-import dev.broadsheet.runtime.catalog.CatalogView;
-import dev.broadsheet.runtime.kafka.TopicReader;
-import dev.broadsheet.runtime.kafka.Topics;
-import jakarta.ws.rs.BadRequestException;
-import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.NotFoundException;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
-import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
-import jakarta.ws.rs.core.Response;
 import java.time.Clock;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 
 /** The resources and their agents. It only reads. */
 @Path("/api/v1")
 @Produces(MediaType.APPLICATION_JSON)
 public final class ResourceApi {
-  private static final int MOST_COMMANDS = 1000;
 
   private final Clock clock;
   private final Catalog catalog;
   private final ResourceSource source;
   private final Overview overview;
   private final ProgressBoard board;
-  private final Topics topics;
   private final Access access;
   private final DiskWatch disk;
 
@@ -59,7 +47,6 @@ public final class ResourceApi {
       ResourceSource source,
       Overview overview,
       ProgressBoard board,
-      Topics topics,
       Access access,
       DiskWatch disk,
       Clock clock) {
@@ -69,7 +56,6 @@ public final class ResourceApi {
     this.source = source;
     this.overview = overview;
     this.board = board;
-    this.topics = topics;
     this.access = access;
   }
 
@@ -92,10 +78,7 @@ public final class ResourceApi {
   @Operation(summary = "A publication's runs and errors, the newest first")
   public List<History.Entry> publicationHistory(
       @PathParam("namespace") String namespace, @PathParam("name") String name) {
-    return history(
-        catalog.view().publications().values().stream().map(PublicationEntry::meta),
-        namespace,
-        name);
+    return history(Kind.Publication, namespace, name);
   }
 
   @GET
@@ -103,50 +86,23 @@ public final class ResourceApi {
   @Operation(summary = "A subscription's runs and errors, the newest first")
   public List<History.Entry> subscriptionHistory(
       @PathParam("namespace") String namespace, @PathParam("name") String name) {
-    return history(
-        catalog.view().subscriptions().values().stream().map(SubscriptionEntry::meta),
-        namespace,
-        name);
+    return history(Kind.Subscription, namespace, name);
   }
 
   @GET
-  @Path("subscriptions/{namespace}/{name}/tables")
-  @Operation(
-      summary = "A subscription's tables with their states, those that are not streaming first")
-  public List<TableStatus> tables(
+  @Path("publications/{namespace}/{name}/operations")
+  @Operation(summary = "What has been done to a publication, the newest first")
+  public List<OperationRecord> publicationOperations(
       @PathParam("namespace") String namespace, @PathParam("name") String name) {
-    return overview.statuses(false).tables(subscription(catalog.view(), namespace, name));
+    return board.operations().of(Kind.Publication, namespace, name);
   }
 
   @GET
-  @Path("subscriptions/{namespace}/{name}/commands")
-  @Operation(summary = "The first 1 to 1,000 commands that a subscription has yet to apply, as SQL")
-  public List<PendingCommands.Command> commands(
-      @PathParam("namespace") String namespace,
-      @PathParam("name") String name,
-      @QueryParam("limit") @DefaultValue("100") int limit) {
-    if (limit < 1 || limit > MOST_COMMANDS) {
-      throw new BadRequestException(
-          Response.status(400)
-              .entity(List.of("limit must be from 1 to " + MOST_COMMANDS + "."))
-              .build());
-    }
-    CatalogView view = catalog.view();
-    SubscriptionEntry subscription = subscription(view, namespace, name);
-    PublicationEntry publication = view.publicationOf(subscription).orElse(null);
-    if (publication == null) {
-      return List.of();
-    }
-    Optional<Progress> applied =
-        board.latest(Agent.APPLY, subscription.meta().uid()).map(Report::progress);
-    try (TopicReader reader = topics.reader(topics.commands(publication))) {
-      return new PendingCommands(
-              subscription.spec(),
-              applied.map(Progress::position).orElse(Position.START),
-              limit,
-              access.showsValues())
-          .read(reader, applied.map(Progress::offset).orElse(subscription.commandsOffset()));
-    }
+  @Path("subscriptions/{namespace}/{name}/operations")
+  @Operation(summary = "What has been done to a subscription, the newest first")
+  public List<OperationRecord> subscriptionOperations(
+      @PathParam("namespace") String namespace, @PathParam("name") String name) {
+    return board.operations().of(Kind.Subscription, namespace, name);
   }
 
   @GET
@@ -178,19 +134,20 @@ public final class ResourceApi {
     return List.copyOf(problems);
   }
 
-  private List<History.Entry> history(Stream<Meta> resources, String namespace, String name) {
-    Meta meta =
-        resources
-            .filter(it -> it.namespace().equals(namespace) && it.name().equals(name))
-            .min(Comparator.comparing(Meta::deleting))
+  private List<History.Entry> history(Kind kind, String namespace, String name) {
+    Statuses statuses = overview.statuses(access.showsValues());
+    CatalogEntry entry =
+        statuses.catalog().entries(kind).values().stream()
+            .filter(it -> it.meta().namespace().equals(namespace) && it.meta().name().equals(name))
+            .min(Comparator.comparing(it -> it.meta().deleting()))
             .orElseThrow(NotFoundException::new);
-    return board.history().of(meta.uid(), board, clock.instant(), access.showsValues());
-  }
-
-  private static SubscriptionEntry subscription(CatalogView view, String namespace, String name) {
-    return view.subscriptions().values().stream()
-        .filter(it -> it.meta().answersTo(namespace, name))
-        .findFirst()
-        .orElseThrow(NotFoundException::new);
+    return board
+        .history()
+        .of(
+            entry.meta().uid(),
+            board,
+            statuses.now(),
+            statuses.withValues(),
+            entry.commands(statuses.commands()));
   }
 }

@@ -3,8 +3,11 @@ package dev.broadsheet.distribution.control;
 import dev.broadsheet.distribution.site.SiteCatalogs;
 import dev.broadsheet.distribution.site.SiteRelay;
 import dev.broadsheet.distribution.source.ResourceSource;
+import dev.broadsheet.distribution.status.Overview;
+import dev.broadsheet.distribution.status.PhaseWatch;
 import dev.broadsheet.distribution.status.ProgressBoard;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.RemedyCommands;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.runtime.Settings;
@@ -53,6 +56,8 @@ public final class Controller implements Job {
   private final ProgressChannel channel;
   private final Trimming trimming;
   private final Catalog followed;
+  private final Overview overview;
+  private final RemedyCommands commands;
   private final Duration deletionDelay;
 
   Controller(
@@ -61,10 +66,13 @@ public final class Controller implements Job {
       ProgressBoard board,
       ProgressChannel channel,
       Catalog followed,
+      Overview overview,
       Settings settings,
       Clock clock) {
     this.clock = clock;
     this.followed = followed;
+    this.overview = overview;
+    this.commands = settings.commands().withoutPaths();
     this.deletionDelay = settings.deletionDelay();
     this.topics = topics;
     this.source = source;
@@ -92,7 +100,8 @@ public final class Controller implements Job {
     SiteCatalogs sites = new SiteCatalogs(topics, writer);
     sites.store(catalog);
     writer.commit();
-    CatalogLog.change(catalog.withAbsences(Map.of()), catalog);
+    record(catalog.withAbsences(Map.of()), catalog, source.declarations());
+    PhaseWatch phases = new PhaseWatch(board.operations(), clock.instant());
     List<String> topicNotices = topics.audit();
 
     Recovery recovery = new Recovery(board, topics::publicationName);
@@ -114,7 +123,11 @@ public final class Controller implements Job {
             rules.next(catalog, declared, clock.instant()).writtenBy(followed.installation());
         if (!next.equals(catalog)) {
           change(catalog, next, writer, sites, run);
+          record(catalog, next, declared);
           catalog = next;
+        }
+        if (overview.isInformed()) {
+          phases.changes(overview.statuses(catalog, declared, false)).forEach(channel::record);
         }
       }
       if (clock.instant().isAfter(nextTrim) && board.hasCaughtUp()) {
@@ -138,6 +151,12 @@ public final class Controller implements Job {
       run.running();
       Thread.sleep(TICK.toMillis());
     }
+  }
+
+  private void record(CatalogView before, CatalogView after, Declarations declared) {
+    new CatalogOperations(declared, commands, clock.instant())
+        .between(before, after)
+        .forEach(channel::record);
   }
 
   /** The last readable entry of any other may be out of date, so its topics are left alone. */
@@ -223,5 +242,6 @@ public final class Controller implements Job {
                     .anyMatch(site -> SiteRelay.identity(site).uid().equals(uid));
     board.resources().stream().filter(exists.negate()).forEach(channel::forget);
     board.history().surplus(exists).forEach(channel::forget);
+    board.operations().surplus(exists, clock.instant()).forEach(channel::forget);
   }
 }

@@ -3,6 +3,8 @@ package dev.broadsheet.distribution.operator;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.broadsheet.protocol.catalog.PublicationEntry;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.resources.Api;
 import dev.broadsheet.resources.Phase;
 import io.fabric8.kubernetes.api.model.Event;
@@ -15,11 +17,16 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 
-/** Records a resource's new reasons and notices. One that comes again raises its Event's count. */
+/**
+ * Records a resource's operations, and its new phases, reasons and notices. A reason that comes
+ * again raises its Event's count.
+ */
 final class Events {
   private static final int LONGEST_MESSAGE = 1000;
 
@@ -27,6 +34,7 @@ final class Events {
   private final KubernetesClient client;
   private final String instance;
   private final Map<String, Map<String, Event>> recorded = new HashMap<>();
+  private final Set<OperationRecord> announced = new HashSet<>();
 
   Events(KubernetesClient client, String instance, Clock clock) {
     this.clock = clock;
@@ -38,7 +46,8 @@ final class Events {
     JsonNode ready = StatusThrottle.ready(after);
     String reason = ready.path("reason").asText();
     String phase = after.path("phase").asText();
-    if (!reason.equals(StatusThrottle.ready(before).path("reason").asText())
+    if (!(reason.equals(StatusThrottle.ready(before).path("reason").asText())
+            && phase.equals(before.path("phase").asText()))
         && !phase.equals(Phase.Pending.name())) {
       boolean trouble = phase.equals(Phase.Stopped.name()) || phase.equals(Phase.Retrying.name());
       String message = ready.path("message").asText();
@@ -60,6 +69,34 @@ final class Events {
     }
   }
 
+  /**
+   * Takes the latest operations, the newest first. Each Event is named after its operation, so a
+   * new leader adds none twice. Phases are announced from the statuses, which go on without Kafka,
+   * but for a Pending that has lasted.
+   */
+  void announce(List<OperationRecord> latest) {
+    announced.retainAll(Set.copyOf(latest));
+    for (int i = latest.size() - 1; i >= 0; i--) {
+      OperationRecord it = latest.get(i);
+      if (announced.add(it)
+          && (it.phase() == null || it.phase() == Phase.Pending)
+          && !it.name().endsWith(PublicationEntry.hubOf(""))) {
+        String time = it.at().truncatedTo(ChronoUnit.SECONDS).toString();
+        apply(
+            about(it.kind().name(), it.namespace(), it.name(), it.uid().toString(), it.sentence())
+                .editMetadata()
+                .withName(it.name() + "." + it.id())
+                .endMetadata()
+                .withType("Normal")
+                .withReason(it.type().name())
+                .withFirstTimestamp(time)
+                .withLastTimestamp(time)
+                .withCount(1)
+                .build());
+      }
+    }
+  }
+
   void retain(Set<String> uids) {
     recorded.keySet().retainAll(uids);
   }
@@ -71,36 +108,52 @@ final class Events {
     Instant now = clock.instant();
     String time = now.truncatedTo(ChronoUnit.SECONDS).toString();
     Event event =
-        new EventBuilder()
-            .withNewMetadata()
-            .withNamespace(metadata.getNamespace())
+        about(
+                object.getKind(),
+                metadata.getNamespace(),
+                metadata.getName(),
+                metadata.getUid(),
+                message)
+            .editMetadata()
             .withName(
                 earlier == null
                     ? metadata.getName() + "." + UUID.randomUUID()
                     : earlier.getMetadata().getName())
             .endMetadata()
-            .withInvolvedObject(
-                new ObjectReferenceBuilder()
-                    .withApiVersion(Api.GROUP + "/" + Api.VERSION)
-                    .withKind(object.getKind())
-                    .withNamespace(metadata.getNamespace())
-                    .withName(metadata.getName())
-                    .withUid(metadata.getUid())
-                    .build())
             .withType(type)
             .withReason(reason)
-            .withMessage(message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)))
-            .withNewSource("broadsheet", instance)
             .withFirstTimestamp(earlier == null ? time : earlier.getFirstTimestamp())
             .withLastTimestamp(time)
             .withCount(earlier == null ? 1 : earlier.getCount() + 1)
             .build();
     own.put(reason, event);
-    // This also creates it again if it has expired.
+    apply(event);
+  }
+
+  private EventBuilder about(
+      String kind, String namespace, String name, String uid, String message) {
+    return new EventBuilder()
+        .withNewMetadata()
+        .withNamespace(namespace)
+        .endMetadata()
+        .withInvolvedObject(
+            new ObjectReferenceBuilder()
+                .withApiVersion(Api.GROUP + "/" + Api.VERSION)
+                .withKind(kind)
+                .withNamespace(namespace)
+                .withName(name)
+                .withUid(uid)
+                .build())
+        .withMessage(message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)))
+        .withNewSource("broadsheet", instance);
+  }
+
+  /** This also creates it again if it has expired. */
+  private void apply(Event event) {
     client
         .v1()
         .events()
-        .inNamespace(metadata.getNamespace())
+        .inNamespace(event.getMetadata().getNamespace())
         .resource(event)
         .forceConflicts()
         .serverSideApply();

@@ -8,6 +8,7 @@ import dev.broadsheet.distribution.source.ClusterKind;
 import dev.broadsheet.distribution.source.ClusterSource;
 import dev.broadsheet.distribution.source.ResourceSource;
 import dev.broadsheet.distribution.status.Overview;
+import dev.broadsheet.distribution.status.ProgressBoard;
 import dev.broadsheet.distribution.status.Statuses;
 import dev.broadsheet.resources.Api;
 import dev.broadsheet.runtime.Settings;
@@ -40,14 +41,19 @@ final class Operator {
   private static final Logger LOG = Logger.getLogger(Operator.class);
   private static final Duration TICK = Duration.ofMillis(500);
 
+  /** How far back operations become Events. It covers a change of leader. */
+  private static final Duration RECENT = Duration.ofMinutes(5);
+
   private final Clock clock;
   private final Overview overview;
+  private final ProgressBoard board;
   private final ObjectMapper mapper;
   private final StatusThrottle throttle = new StatusThrottle();
   private @Nullable Leadership leadership;
   private String lastError = "";
 
-  Operator(Overview overview, ObjectMapper mapper, Clock clock) {
+  Operator(Overview overview, ProgressBoard board, ObjectMapper mapper, Clock clock) {
+    this.board = board;
     this.clock = clock;
     this.overview = overview;
     this.mapper = mapper;
@@ -95,9 +101,14 @@ final class Operator {
             setStatus(kind, object, statuses.get(uid), events);
           }
         } catch (KubernetesClientException e) {
-          complain(object, e);
+          complain(object.getKind() + " " + object.getMetadata().getName(), e);
         }
       }
+    }
+    try {
+      events.announce(board.operations().since(clock.instant().minus(RECENT)));
+    } catch (KubernetesClientException e) {
+      complain("an Event", e);
     }
     throttle.retain(present);
     events.retain(present);
@@ -152,14 +163,14 @@ final class Operator {
   }
 
   /** A conflict, or an object that has gone, only means that the watch is a moment behind. */
-  private void complain(GenericKubernetesResource object, KubernetesClientException e) {
+  private void complain(String what, KubernetesClientException e) {
     String error =
         "status " + e.getCode() + (e.getStatus() == null ? "" : " " + e.getStatus().getReason());
     if (e.getCode() != 404 && e.getCode() != 409 && !error.equals(lastError)) {
       lastError = error;
       LOG.warnf(
-          "Cannot write %s %s: %s. Check the API server, the CRDs and this service's RoleBinding.",
-          object.getKind(), object.getMetadata().getName(), error);
+          "Cannot write %s: %s. Check the API server, the CRDs and this service's RoleBinding.",
+          what, error);
     }
   }
 }

@@ -49,7 +49,8 @@ final class StatusThrottle {
   }
 
   static boolean isNews(JsonNode shown, JsonNode next) {
-    return !shown.path("notices").equals(next.path("notices"))
+    return Stream.of("notices", "requests", "remedies")
+            .anyMatch(field -> !shown.path(field).equals(next.path(field)))
         || Stream.of(
                 "/phase",
                 "/synced",

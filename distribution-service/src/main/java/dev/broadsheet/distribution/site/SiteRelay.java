@@ -1,7 +1,9 @@
 package dev.broadsheet.distribution.site;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
@@ -9,6 +11,7 @@ import dev.broadsheet.protocol.json.Json;
 import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.protocol.progress.AgentRun;
 import dev.broadsheet.protocol.progress.Notification;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.protocol.progress.Progress;
 import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.protocol.progress.SnapshotRequest;
@@ -83,6 +86,11 @@ public record SiteRelay(
         Optional.of(Json.read(record.value(), AgentRun.class))
             .filter(it -> isOwn(it.agent(), it.uid()))
             .ifPresent(channel::send);
+      } else if (key(record).startsWith(OperationRecord.KEY_PREFIX)) {
+        Optional.of(Json.read(record.value(), OperationRecord.class))
+            .filter(it -> isOwn(Agent.APPLY, it.uid()) && it.type() != null)
+            .map(this::renamed)
+            .ifPresent(channel::send);
       } else {
         Optional.of(Json.read(record.value(), Report.class))
             .filter(it -> isOwn(it.agent(), it.uid()) && isSound(it))
@@ -113,7 +121,15 @@ public record SiteRelay(
         it.progress(),
         it.pass(),
         it.name(),
-        null);
+        null,
+        it.requests());
+  }
+
+  /** A site speaks only for its own subscription, and in nobody's name. */
+  private OperationRecord renamed(OperationRecord it) {
+    Meta meta = requireNonNull(catalog.view().subscriptions().get(it.uid())).meta();
+    return OperationRecord.of(
+        Kind.Subscription, meta, requireNonNull(it.at()), it.type(), it.message());
   }
 
   private boolean isOwn(Agent agent, UUID uid) {
@@ -139,8 +155,8 @@ public record SiteRelay(
                     it.getKey() >= 0
                         && it.getKey() < PublicationEntry.COPIERS
                         && String.valueOf(it.getValue().id()).matches("[0-9a-f]{8}"))
-        : ((TableReport) notification)
-            .tables().stream()
+        : !(notification instanceof TableReport report)
+            || report.tables().stream()
                 .allMatch(it -> Stream.of(it.table(), it.state()).allMatch(Objects::nonNull));
   }
 

@@ -9,7 +9,6 @@ import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.protocol.progress.SnapshotRequest;
 import dev.broadsheet.resources.Phase;
 import dev.broadsheet.resources.PublicationSpec;
-import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.Timetable;
 import dev.broadsheet.runtime.catalog.CatalogView;
 import java.time.Instant;
@@ -34,7 +33,7 @@ record Diagnosis(CatalogView catalog, Reports reports, Instant now, boolean with
   private String nextRun(Optional<Timetable> timetable) {
     return timetable
         .map(it -> "The next run is at " + it.after(now) + ".")
-        .orElse("It runs when it is annotated with " + Requests.SYNC + ".");
+        .orElse("It runs on " + Remedies.command("sync publication PUBLICATION") + ".");
   }
 
   Health of(SubscriptionEntry entry) {
@@ -127,11 +126,14 @@ record Diagnosis(CatalogView catalog, Reports reports, Instant now, boolean with
                   + name
                   + " is not ready ("
                   + source.reason()
-                  + "); its status says why.";
+                  + (source.phase() == Phase.Paused
+                      ? "). " + source.message()
+                      : "); its status says why.");
       return new Health(
           source.isTrouble() ? Phase.Retrying : Phase.Pending,
           "PublicationNotReady",
           message,
+          source.phase() == Phase.Paused ? source.remedy() : "",
           source.since());
     }
     if (entry.spec().schedule() != null) {

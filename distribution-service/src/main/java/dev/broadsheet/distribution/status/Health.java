@@ -3,6 +3,8 @@ package dev.broadsheet.distribution.status;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Remedies;
+import dev.broadsheet.model.fault.RemedyCommands;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.protocol.progress.Report;
@@ -16,10 +18,19 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A phase, with the reason and message of its Ready condition. */
-record Health(Phase phase, String reason, String message, Instant since) {
+/**
+ * A phase, with the reason and message of its Ready condition.
+ *
+ * @param remedy the part of the message whose commands are offered, since no row has a part in it
+ */
+record Health(Phase phase, String reason, String message, String remedy, Instant since) {
   static final String REPLICATING = "Replicating";
   private static final String WAITING = "Waiting";
+
+  /** For a message that quotes no row. */
+  Health(Phase phase, String reason, String message, Instant since) {
+    this(phase, reason, message, message, since);
+  }
 
   /**
    * What one agent's report amounts to.
@@ -65,12 +76,23 @@ record Health(Phase phase, String reason, String message, Instant since) {
       case RUNNING -> new Health(Phase.Replicating, REPLICATING, "", report.since());
       case WAITING -> new Health(Phase.Scheduled, WAITING, "", report.since());
       case PAUSED ->
-          new Health(Phase.Paused, "Paused", "Set spec.paused to false to go on.", report.since());
+          new Health(
+              Phase.Paused,
+              "Paused",
+              "To go on, run "
+                  + Remedies.command(
+                      agent == Agent.APPLY
+                          ? "resume SUBSCRIPTION"
+                          : "resume publication PUBLICATION")
+                  + ".",
+              report.since());
       case RETIRED ->
           new Health(
               Phase.Retired,
               "Retired",
-              "Its subscriber has been cut over, and takes no more changes. You can delete it.",
+              "Its subscriber has been cut over, and takes no more changes. You can delete it with "
+                  + Remedies.command("delete subscription SUBSCRIPTION")
+                  + " (in a folder, take it out of its file first).",
               report.since());
       case INITIALIZING ->
           new Health(
@@ -86,7 +108,8 @@ record Health(Phase phase, String reason, String message, Instant since) {
 
   static Health of(Fault fault, boolean withValues, Instant since) {
     Phase phase = fault.severity() == Fault.Severity.TRANSIENT ? Phase.Retrying : Phase.Stopped;
-    return new Health(phase, fault.reason(), fault.message(withValues), since);
+    return new Health(
+        phase, fault.reason(), fault.message(withValues), fault.remedy(withValues), since);
   }
 
   boolean isReady() {
@@ -110,11 +133,12 @@ record Health(Phase phase, String reason, String message, Instant since) {
             phase,
             reason,
             message.replace("apply service", "apply service at the site " + site),
+            remedy,
             since);
   }
 
   Health prefixed(String text) {
-    return new Health(phase, reason, text + message, since);
+    return new Health(phase, reason, text + message, remedy, since);
   }
 
   /** This resource's health while its latest edit is refused and the version before it runs. */
@@ -125,16 +149,17 @@ record Health(Phase phase, String reason, String message, Instant since) {
             phase,
             refusal.reason(),
             refusal.message(true) + " Until then the last accepted version is in force.",
+            refusal.remedy(),
             now);
   }
 
-  List<Condition> conditions(long generation) {
+  List<Condition> conditions(long generation, RemedyCommands commands) {
     return List.of(
         new ConditionBuilder()
             .withType("Ready")
             .withStatus(isReady() ? "True" : "False")
             .withReason(reason)
-            .withMessage(message)
+            .withMessage(commands.fill(message))
             .withObservedGeneration(generation)
             .withLastTransitionTime(since.truncatedTo(ChronoUnit.SECONDS).toString())
             .build());

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.RemedyCommands;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.protocol.progress.AgentRun;
 import dev.broadsheet.protocol.progress.Report;
@@ -51,7 +52,8 @@ public final class History {
   }
 
   /** The runs of a resource's agents, the newest first. */
-  public List<Entry> of(UUID uid, Reports reports, Instant now, boolean withValues) {
+  public List<Entry> of(
+      UUID uid, Reports reports, Instant now, boolean withValues, RemedyCommands commands) {
     List<Entry> entries = new ArrayList<>();
     for (List<AgentRun> all : byAgent(run -> PublicationEntry.copiers(uid).contains(run.uid()))) {
       for (AgentRun run : all.subList(0, Math.min(KEPT, all.size()))) {
@@ -73,7 +75,7 @@ public final class History {
                 run.ended(),
                 outcome,
                 fault == null ? null : fault.reason(),
-                fault == null ? null : fault.message(withValues),
+                fault == null ? null : commands.fill(fault.message(withValues)),
                 run.attempts()));
       }
     }

@@ -1,7 +1,11 @@
 package dev.broadsheet.distribution.status;
 
 import dev.broadsheet.distribution.source.ResourceSource;
+import dev.broadsheet.model.fault.RemedyCommands;
+import dev.broadsheet.runtime.Settings;
 import dev.broadsheet.runtime.catalog.Catalog;
+import dev.broadsheet.runtime.catalog.CatalogView;
+import dev.broadsheet.runtime.spec.Declarations;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.util.UUID;
@@ -18,10 +22,17 @@ public final class Overview {
   private final ResourceSource source;
   private final ProgressBoard board;
   private final DiskWatch disk;
+  private final RemedyCommands commands;
   private final long started = System.nanoTime();
 
   Overview(
-      Catalog catalog, ResourceSource source, ProgressBoard board, DiskWatch disk, Clock clock) {
+      Catalog catalog,
+      ResourceSource source,
+      ProgressBoard board,
+      DiskWatch disk,
+      Settings settings,
+      Clock clock) {
+    this.commands = settings.commands();
     this.clock = clock;
     this.disk = disk;
     this.catalog = catalog;
@@ -30,13 +41,13 @@ public final class Overview {
   }
 
   public Statuses statuses(boolean withValues) {
+    return statuses(catalog.view(), source.declarations(), withValues);
+  }
+
+  /** For the controller, whose catalog is ahead of the one that is followed. */
+  public Statuses statuses(CatalogView view, Declarations declared, boolean withValues) {
     return new Statuses(
-        catalog.view(),
-        source.declarations(),
-        board,
-        clock.instant(),
-        withValues,
-        disk.outage().orElse(null));
+        view, declared, board, clock.instant(), withValues, disk.outage().orElse(null), commands);
   }
 
   /** False for a new instance that is still catching up, to which all would seem to be pending. */

@@ -5,14 +5,18 @@ import static java.util.stream.Collectors.toSet;
 import dev.broadsheet.protocol.json.Json;
 import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.protocol.progress.AgentRun;
+import dev.broadsheet.protocol.progress.ConflictReport;
 import dev.broadsheet.protocol.progress.Notification;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.protocol.progress.SnapshotRequest;
 import dev.broadsheet.protocol.progress.TableReport;
+import dev.broadsheet.resources.Conflict;
 import io.smallrye.reactive.messaging.kafka.Record;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -30,6 +34,8 @@ public final class ProgressBoard implements Reports {
   private final Map<String, Notification> notifications = new ConcurrentHashMap<>();
   private final Map<UUID, CommitTimes> commitTimes = new ConcurrentHashMap<>();
   private final History history = new History();
+  private final OperationHistory operations = new OperationHistory();
+  private final Map<UUID, Samples> samples = new ConcurrentHashMap<>();
   private final AtomicLong turns = new AtomicLong();
   private final Instant started;
 
@@ -53,6 +59,8 @@ public final class ProgressBoard implements Reports {
       }
     } else if (record.key().startsWith(AgentRun.KEY_PREFIX)) {
       history.take(record.key(), value == null ? null : Json.read(value, AgentRun.class));
+    } else if (record.key().startsWith(OperationRecord.KEY_PREFIX)) {
+      operations.take(record.key(), value == null ? null : Json.read(value, OperationRecord.class));
     } else if (value == null) {
       Optional.ofNullable(reports.remove(record.key()))
           .map(Report::uid)
@@ -101,6 +109,28 @@ public final class ProgressBoard implements Reports {
   @Override
   public Optional<Instant> committedAfter(UUID publication, long command) {
     return Optional.ofNullable(commitTimes.get(publication)).flatMap(it -> it.after(command));
+  }
+
+  /** The newest first. */
+  public List<Conflict> conflicts(UUID subscription) {
+    return notifications.get(ConflictReport.KEY_PREFIX + subscription)
+            instanceof ConflictReport report
+        ? report.latest()
+        : List.of();
+  }
+
+  @Override
+  public Optional<Forecast> forecast(UUID subscription) {
+    return Optional.ofNullable(samples.get(subscription)).flatMap(Samples::forecast);
+  }
+
+  /** Each subscription's, by its UID. */
+  public Map<UUID, Samples> samples() {
+    return samples;
+  }
+
+  public OperationHistory operations() {
+    return operations;
   }
 
   public History history() {

@@ -29,6 +29,10 @@ public interface Reports {
     return Optional.empty();
   }
 
+  default Optional<Forecast> forecast(UUID subscription) {
+    return Optional.empty();
+  }
+
   default Optional<TableReport> tables(UUID subscription) {
     return Optional.empty();
   }

@@ -7,42 +7,27 @@ import dev.broadsheet.resources.Publication;
 import dev.broadsheet.resources.PublicationStatus;
 import dev.broadsheet.resources.Subscription;
 import dev.broadsheet.resources.SubscriptionStatus;
+import dev.broadsheet.resources.TableState;
 import dev.broadsheet.resources.Validation;
-import dev.broadsheet.runtime.Threads;
 import dev.broadsheet.runtime.metrics.GaugeKind;
 import dev.broadsheet.runtime.metrics.Gauges;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import io.quarkus.runtime.StartupEvent;
-import jakarta.enterprise.event.Observes;
-import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Shows every status as metrics. Each instance shows them all, and goes on when an agent is down.
- */
-@Singleton
+/** Every status as metrics. */
 final class StatusGauges {
-  void start(@Observes StartupEvent event, Overview overview, MeterRegistry registry) {
-    Gauges gauges = new Gauges(registry);
-    Threads.keepRunning(
-        "status gauges",
-        () -> {
-          while (true) {
-            if (overview.isSettled() && overview.hasCatalog()) {
-              gauges.replace(of(overview.statuses(false)));
-            }
-            Thread.sleep(3000);
-          }
-        });
-  }
+  /** A table's name is a label, so only so many of each subscription's have a series. */
+  private static final int BUSIEST = 10;
+
+  private StatusGauges() {}
 
   static Map<Gauges.Series, Double> of(Statuses statuses) {
     Map<Gauges.Series, Double> all = new HashMap<>();
@@ -81,6 +66,7 @@ final class StatusGauges {
                 Duration.between(statuses.now(), Instant.parse(status.expiresAt())).toSeconds()));
       }
     }
+    statuses.catalog().subscriptions().values().forEach(it -> putTables(all, statuses, it));
     for (PublicationEntry entry : statuses.catalog().publications().values()) {
       statuses
           .stored(entry)
@@ -108,6 +94,37 @@ final class StatusGauges {
               });
     }
     return all;
+  }
+
+  private static void putTables(
+      Map<Gauges.Series, Double> all, Statuses statuses, SubscriptionEntry entry) {
+    Tags tags = Tags.of("subscription", entry.meta().qualifiedName());
+    statuses
+        .reports()
+        .tables(entry.meta().uid())
+        .ifPresent(
+            report -> {
+              put(all, GaugeKind.SUBSCRIPTION_DIFFERING_TABLES, tags, report.differing());
+              for (TableState state : TableState.values()) {
+                put(
+                    all,
+                    GaugeKind.SUBSCRIPTION_TABLES,
+                    tags.and("state", state.name()),
+                    report.counts().getOrDefault(state, 0));
+              }
+            });
+    statuses
+        .tables(entry)
+        .filter(it -> it.activity().changesPerSecond() > 0)
+        .sorted(Comparator.comparingDouble(it -> -it.activity().changesPerSecond()))
+        .limit(BUSIEST)
+        .forEach(
+            it ->
+                put(
+                    all,
+                    GaugeKind.TABLE_CHANGES_PER_SECOND,
+                    tags.and("table", it.table()),
+                    it.activity().changesPerSecond()));
   }
 
   private static String name(HasMetadata beside, String name) {

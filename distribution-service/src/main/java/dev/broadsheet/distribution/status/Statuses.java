@@ -2,6 +2,9 @@ package dev.broadsheet.distribution.status;
 
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Remedies;
+import dev.broadsheet.model.fault.RemedyCommands;
+import dev.broadsheet.protocol.catalog.CatalogEntry;
 import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
@@ -42,6 +45,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param withValues whether messages may quote keys and values
  * @param outage why Kafka is down, if that is known
+ * @param commands the installation's, for remedies
  */
 public record Statuses(
     CatalogView catalog,
@@ -49,10 +53,12 @@ public record Statuses(
     Reports reports,
     Instant now,
     boolean withValues,
-    @Nullable Fault outage) {
+    @Nullable Fault outage,
+    RemedyCommands commands) {
 
   public Statuses {
     declared = declared.checkedAgainst(catalog);
+    commands = withValues ? commands : commands.withoutPaths();
   }
 
   public List<Publication> publications() {
@@ -63,19 +69,16 @@ public record Statuses(
     for (Declared<PublicationSpec> it :
         unaccepted().among(Kind.Publication, declared.publications())) {
       Health health = explained(unaccepted().health(Kind.Publication, it));
+      RemedyCommands own = commands.ofPublication(it.namespace(), it.name());
       all.add(
           publication(
               metadata(it),
               it.spec(),
-              new PublicationStatus(
+              PublicationStatus.unaccepted(
                   health.phase(),
-                  health.conditions(generation(it)),
+                  health.conditions(generation(it), own),
                   generation(it),
-                  null,
-                  null,
-                  null,
-                  List.of(),
-                  null)));
+                  own.listedIn(health.remedy()))));
     }
     return sorted(all);
   }
@@ -88,38 +91,28 @@ public record Statuses(
     for (Declared<SubscriptionSpec> it :
         unaccepted().among(Kind.Subscription, declared.subscriptions())) {
       Health health = explained(unaccepted().health(Kind.Subscription, it));
+      RemedyCommands own = commands.ofSubscription(it.namespace(), it.name(), "PUBLICATION");
       all.add(
           subscription(
               metadata(it),
               it.spec(),
-              new SubscriptionStatus(
+              SubscriptionStatus.unaccepted(
                   health.phase(),
-                  health.conditions(generation(it)),
+                  health.conditions(generation(it), own),
                   generation(it),
-                  null,
-                  null,
-                  null,
-                  null,
-                  List.of(),
-                  null,
-                  null,
-                  null,
-                  null,
-                  null,
-                  null,
-                  null)));
+                  own.listedIn(health.remedy()))));
     }
     return sorted(all);
   }
 
   private PublicationStatus status(PublicationEntry entry) {
     Meta meta = entry.meta();
-    Health health =
-        explained(diagnosis().of(entry)).despite(refusal(declared.publications(), meta), now);
+    Health health = health(entry);
+    RemedyCommands own = entry.commands(commands);
     Optional<Report> capture = reports.latest(Agent.CAPTURE, meta.uid());
     return new PublicationStatus(
         health.phase(),
-        health.conditions(meta.generation()),
+        health.conditions(meta.generation(), own),
         capture.map(Report::generation).orElse(0L),
         capture.map(Report::progress).map(it -> it.position().text()).orElse(null),
         stored(entry).map(Progress::commands).orElse(null),
@@ -136,20 +129,35 @@ public record Statuses(
                     .orElse(List.of()),
                 entry.requests().skippedRows().notices())
             .flatMap(List::stream)
+            .map(own::fill)
             .toList(),
-        synced(entry, stored(entry)).orElse(null));
+        synced(entry, stored(entry)).orElse(null),
+        RequestStates.of(entry, capture, withValues),
+        own.listedIn(health.remedy()));
+  }
+
+  Health health(CatalogEntry entry) {
+    return entry instanceof PublicationEntry publication
+        ? explained(diagnosis().of(publication))
+            .despite(refusal(declared.publications(), entry.meta()), now)
+        : explained(diagnosis().of((SubscriptionEntry) entry))
+            .despite(refusal(declared.subscriptions(), entry.meta()), now);
   }
 
   private SubscriptionStatus status(SubscriptionEntry entry) {
     Meta meta = entry.meta();
-    Health health =
-        explained(diagnosis().of(entry)).despite(refusal(declared.subscriptions(), meta), now);
+    Health health = health(entry);
+    RemedyCommands own = entry.commands(commands);
+    Optional<Forecast> forecast = reports.forecast(meta.uid());
     Optional<Report> apply = reports.latest(Agent.APPLY, meta.uid());
     Optional<Progress> applied = applied(entry);
     Optional<Progress> stored = catalog.publicationOf(entry).flatMap(this::stored);
     Optional<Long> behind =
         applied.flatMap(done -> stored.map(all -> Math.max(0, all.commands() - done.commands())));
     Optional<Progress.Upkeep> upkeep = apply.map(Report::progress).map(Progress::upkeep);
+    boolean differs =
+        upkeep.map(Progress.Upkeep::validation).filter(it -> it.differingRows() > 0).isPresent()
+            || reports.tables(meta.uid()).filter(it -> it.differing() > 0).isPresent();
     Optional<Instant> expires =
         Optional.ofNullable(entry.expiry().at()).map(it -> it.truncatedTo(ChronoUnit.SECONDS));
     List<String> notices = new ArrayList<>(notices(Kind.Subscription, meta, apply));
@@ -170,13 +178,13 @@ public record Statuses(
                     "The publisher has had changes since the cut-over, which are not applied. Unless a fall-back made them, a writer still uses it."));
     return new SubscriptionStatus(
         health.phase(),
-        health.conditions(meta.generation()),
+        health.conditions(meta.generation(), own),
         apply.map(Report::generation).orElse(0L),
         applied.map(it -> it.position().text()).orElse(null),
         latency(entry).orElse(null),
         applied.map(Progress::commands).orElse(null),
         behind.orElse(null),
-        notices,
+        notices.stream().map(own::fill).toList(),
         upkeep.map(Progress.Upkeep::conflicts).orElse(null),
         upkeep.map(Progress.Upkeep::deletedRows).orElse(null),
         upkeep.map(Progress.Upkeep::overwrittenRows).orElse(null),
@@ -188,13 +196,17 @@ public record Statuses(
             .orElse(null),
         reports
             .tables(meta.uid())
-            .map(it -> TableSummary.of(it.counts(), tables(entry)))
+            .map(it -> TableSummary.of(it.counts(), it.differing(), tables(entry)))
             .orElse(null),
         catalog
             .publicationOf(entry)
             .flatMap(it -> synced(it, applied))
             .filter(any -> health.isReady())
-            .orElse(null));
+            .orElse(null),
+        RequestStates.of(entry, apply, withValues),
+        own.listedIn(health.remedy() + (differs ? Remedies.REPAIR_ALL : "")),
+        forecast.map(Forecast::trend).orElse(null),
+        forecast.map(Forecast::seconds).orElse(null));
   }
 
   /** A validation leaves its subscription Ready, so it has to say itself what it waits for. */
@@ -203,7 +215,9 @@ public record Statuses(
         .publicationOf(entry)
         .filter(any -> validation.result() == Validation.Result.Running)
         .flatMap(it -> diagnosis().snapshotTrouble(entry, it))
-        .map(it -> validation.heldUpBy(it.message()))
+        .map(Health::message)
+        .or(() -> Optional.ofNullable(validation.message()))
+        .map(it -> validation.saying(entry.commands(commands).fill(it)))
         .orElse(validation);
   }
 
@@ -215,8 +229,17 @@ public record Statuses(
         .map(Synced::request);
   }
 
-  /** A subscription's tables, those that are not streaming first. */
-  public List<TableStatus> tables(SubscriptionEntry entry) {
+  /** A subscription's tables, the worst first. */
+  public Stream<TableStatus> tables(SubscriptionEntry entry) {
+    boolean moves =
+        reports
+            .latest(Agent.APPLY, entry.meta().uid())
+            .filter(
+                it ->
+                    it.isFresh(now)
+                        && (it.activity() == Report.Activity.RUNNING
+                            || it.activity() == Report.Activity.INITIALIZING))
+            .isPresent();
     Double latency = latency(entry).orElse(null);
     return reports.tables(entry.meta().uid()).stream()
         .flatMap(it -> it.tables().stream())
@@ -231,8 +254,8 @@ public record Statuses(
                         ? Double.valueOf(Latencies.age(it.asOf(), now))
                         : it.state() == TableState.Streaming || it.state() == TableState.CatchingUp
                             ? latency
-                            : null))
-        .toList();
+                            : null,
+                    moves ? it.activity() : it.activity().at(0)));
   }
 
   /** Of the tables that are streaming. */

@@ -3,6 +3,7 @@ package dev.broadsheet.distribution.status;
 import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.resources.Phase;
@@ -86,10 +87,8 @@ record Unaccepted(CatalogView catalog, Instant now) {
         cause,
         cause,
         fault.remedy()
-            + " If this lasts, see that it is declared, and take out for a moment any that you have just added. Failing that, start it anew: on Kubernetes delete it, and in a folder run broadsheet delete "
-            + record.kind().label()
-            + " "
-            + uid
-            + " --abandon, and drop what has that UID in its database.");
+            + " If this lasts, see that it is declared, and take out for a moment any that you have just added. Failing that, start it anew: on Kubernetes delete it, and in a folder run "
+            + Remedies.command("delete " + record.kind().label() + " " + uid + " --abandon")
+            + ", and drop what has that UID in its database.");
   }
 }

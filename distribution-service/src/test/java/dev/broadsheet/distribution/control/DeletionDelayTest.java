@@ -241,7 +241,7 @@ class DeletionDelayTest {
   }
 
   private Statuses statuses(CatalogView catalog, Declarations declared) {
-    return new Statuses(catalog, declared, scene, NOW, true, null);
+    return new Statuses(catalog, declared, scene, NOW, true, null, Scene.COMMANDS);
   }
 
   private static List<String> deleting(CatalogView catalog) {

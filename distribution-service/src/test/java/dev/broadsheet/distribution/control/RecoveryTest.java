@@ -127,7 +127,8 @@ class RecoveryTest {
             recovery.mayHaveUnidentifiedReader(
                 waiting, declared, new Meta(P, "default", "other", 1, false, false)))
         .isFalse();
-    assertThat(new Statuses(waiting, declared, scene, NOW, true, null).subscriptions())
+    assertThat(
+            new Statuses(waiting, declared, scene, NOW, true, null, Scene.COMMANDS).subscriptions())
         .hasSize(3)
         .allSatisfy(
             it ->
@@ -162,6 +163,7 @@ class RecoveryTest {
             Scene.at(7, 0, false),
             null,
             "default/s",
+            null,
             null));
     Declared<SubscriptionSpec> added = new Declared<>("default", "t", SUBSCRIPTION.spec(), null);
 
@@ -245,7 +247,8 @@ class RecoveryTest {
             control(
                     new Declarations(
                         List.of(
-                            new Declared<>("default", "p", PUBLICATION.spec(), null, null, retry)),
+                            new Declared<>(
+                                "default", "p", PUBLICATION.spec(), null, null, retry, "")),
                         DECLARED.subscriptions(),
                         List.of()))
                 .unreadable())

@@ -30,10 +30,10 @@ class HistoryTest {
     take(4, null, null);
     scene.say(Agent.APPLY, Report.Activity.RUNNING, null, null);
 
-    assertThat(history.of(UID, scene, NOW, false))
+    assertThat(history.of(UID, scene, NOW, false, Scene.COMMANDS))
         .extracting(it -> it.outcome() + " " + it.message())
         .containsExactly("Running null", "Ended null", "Failed t. Mend it.", "Interrupted null");
-    assertThat(history.of(UID, scene, NOW.plusSeconds(60), false).get(0).outcome())
+    assertThat(history.of(UID, scene, NOW.plusSeconds(60), false, Scene.COMMANDS).get(0).outcome())
         .isEqualTo(History.Outcome.Interrupted);
   }
 
@@ -41,7 +41,7 @@ class HistoryTest {
   void itIsBoundedAndGoesWithItsResource() {
     IntStream.range(0, History.KEPT + 2).forEach(n -> take(n, NOW, null));
 
-    assertThat(history.of(UID, scene, NOW, false)).hasSize(History.KEPT);
+    assertThat(history.of(UID, scene, NOW, false, Scene.COMMANDS)).hasSize(History.KEPT);
     assertThat(history.surplus(uid -> true))
         .extracting(it -> it.began().getEpochSecond())
         .containsExactly(1L, 0L);

@@ -9,10 +9,15 @@ import dev.broadsheet.model.change.RowDifference;
 import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.protocol.progress.Progress;
 import dev.broadsheet.protocol.progress.Report;
+import dev.broadsheet.protocol.progress.TableReport;
+import dev.broadsheet.resources.TableActivity;
+import dev.broadsheet.resources.TableState;
 import dev.broadsheet.resources.Validation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,6 +42,44 @@ class StatusGaugesTest {
     assertThat(gauges())
         .containsEntry("broadsheet_publisher_to_distributor_seconds", first)
         .containsEntry("broadsheet_distributor_to_subscriber_seconds", second);
+  }
+
+  @Test
+  void onlyTheTenBusiestTablesHaveASeriesAndNoneOnceItIsPaused() {
+    scene.list(
+        IntStream.range(0, 2000)
+            .mapToObj(
+                it ->
+                    new TableReport.Line(
+                        "a.t" + it,
+                        TableState.Streaming,
+                        null,
+                        null,
+                        null,
+                        TableActivity.NONE.at(it)))
+            .toList());
+    Supplier<List<String>> tables =
+        () ->
+            StatusGauges.of(
+                    new Statuses(
+                        Scene.CATALOG,
+                        Scene.DECLARED,
+                        scene,
+                        Scene.NOW,
+                        false,
+                        null,
+                        Scene.COMMANDS))
+                .keySet()
+                .stream()
+                .flatMap(it -> it.tags().stream())
+                .filter(it -> it.getKey().equals("table"))
+                .map(it -> it.getValue())
+                .toList();
+
+    scene.say(Agent.APPLY, Report.Activity.RUNNING, null, null);
+    assertThat(tables.get()).hasSize(10).allMatch(it -> it.matches("a.t199\\d"));
+    scene.say(Agent.APPLY, Report.Activity.PAUSED, null, null);
+    assertThat(tables.get()).isEmpty();
   }
 
   @Test
@@ -65,11 +108,11 @@ class StatusGaugesTest {
         Agent.APPLY,
         Report.Activity.RUNNING,
         null,
-        Scene.at(1, 0, false).with(new Progress.Upkeep(found, 0, 0, 0, false), 1));
+        Scene.at(1, 0, false).with(new Progress.Upkeep(found, 0, 0, 0, false, Map.of()), 1));
 
     assertThat(gauges()).containsEntry("broadsheet_validation_differing_rows", 1.0);
     assertThat(
-            new Statuses(Scene.CATALOG, Scene.DECLARED, scene, NOW, false, null)
+            new Statuses(Scene.CATALOG, Scene.DECLARED, scene, NOW, false, null, Scene.COMMANDS)
                 .subscriptions()
                 .get(0)
                 .getStatus()
@@ -79,7 +122,8 @@ class StatusGaugesTest {
   }
 
   private Map<String, Double> gauges() {
-    return StatusGauges.of(new Statuses(Scene.CATALOG, Scene.DECLARED, scene, NOW, false, null))
+    return StatusGauges.of(
+            new Statuses(Scene.CATALOG, Scene.DECLARED, scene, NOW, false, null, Scene.COMMANDS))
         .entrySet()
         .stream()
         .collect(toMap(it -> it.getKey().level().metric(), Map.Entry::getValue));

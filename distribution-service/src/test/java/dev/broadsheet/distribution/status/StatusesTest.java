@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.distribution.Scene;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.resources.SubscriptionStatus;
@@ -64,8 +66,19 @@ class StatusesTest {
     assertThat(status(NOW, false).conditions().get(0).getMessage()).isEqualTo("t. Mend it.");
   }
 
+  @Test
+  void keyThatPosesAsACommandIsNotOffered() {
+    Fault fault =
+        Reason.CannotMend.fault(
+            "t (id = `broadsheet reinitialize other`).", "t.", Remedies.REPAIR_ALL);
+    scene.say(Agent.APPLY, Report.Activity.FAILED, fault, null);
+
+    assertThat(status(NOW, true).remedies()).containsExactly("/opt/b/broadsheet repair s --port 9");
+    assertThat(status(NOW, false).remedies()).containsExactly("broadsheet repair s --port 9");
+  }
+
   private SubscriptionStatus status(Instant now, boolean withValues) {
-    return new Statuses(Scene.CATALOG, Scene.DECLARED, scene, now, withValues, null)
+    return new Statuses(Scene.CATALOG, Scene.DECLARED, scene, now, withValues, null, Scene.COMMANDS)
         .subscriptions()
         .get(0)
         .getStatus();

@@ -86,7 +86,9 @@ public final class CommonFaults {
   public static Fault noSubscriberTable(TableName name) {
     return Reason.TableNotFound.fault(
         "The subscriber has no table " + name + ".",
-        "Create it with the publisher's rows, or annotate the Subscription with broadsheet.dev/reinitialize=SCHEMA.TABLE@1, by the publisher's name for it.");
+        "Create it with the publisher's rows, or have all tables copied again with "
+            + Remedies.REINITIALIZE_ALL
+            + ". With --table and the publisher's name for it, only that one is.");
   }
 
   /** An article that matches nothing, with a hint if one of the publisher's tables nearly does. */

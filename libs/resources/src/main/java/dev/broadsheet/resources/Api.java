@@ -19,6 +19,8 @@ public final class Api {
   static final String PHASE = "Retrying may pass by itself; Stopped needs a person.";
   static final String CONDITIONS = "Ready, whose reason and message give the cause and the remedy.";
   static final String OBSERVED_GENERATION = "The generation that the service is working to.";
+  static final String REQUESTS = "How far each request in its annotations has come.";
+  static final String REMEDIES = "The commands that lead on from a fault, or from a mismatch.";
   static final String NOTICES = "Things to know that do not stop the stream.";
 
   private Api() {}

@@ -24,4 +24,13 @@ public record PublicationStatus(
     @JsonPropertyDescription(Api.NOTICES) List<String> notices,
     @JsonPropertyDescription(
             "The value of broadsheet.dev/sync, once all that was committed before it was set has been stored.")
-        @Nullable String synced) {}
+        @Nullable String synced,
+    @JsonPropertyDescription(Api.REQUESTS) List<RequestStatus> requests,
+    @JsonPropertyDescription(Api.REMEDIES) List<String> remedies) {
+  /** For one that has not been accepted. */
+  public static PublicationStatus unaccepted(
+      Phase phase, List<Condition> conditions, long generation, List<String> remedies) {
+    return new PublicationStatus(
+        phase, conditions, generation, null, null, null, List.of(), null, List.of(), remedies);
+  }
+}

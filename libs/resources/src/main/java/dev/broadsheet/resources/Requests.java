@@ -1,11 +1,16 @@
 package dev.broadsheet.resources;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.model.table.TableName;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -23,11 +28,15 @@ public record Requests(
   public static final String SKIP = Api.GROUP + "/skip";
   public static final String RETRY = Api.GROUP + "/retry";
   public static final String SYNC = Api.GROUP + "/sync";
+
+  /** Says who has made the latest request, and which: a name, a space, and its {@link #label}. */
+  public static final String REQUESTED_BY = Api.GROUP + "/requested-by";
+
   public static final List<String> NAMES =
       List.of(REINITIALIZE, VALIDATE, REPAIR, SKIP, RETRY, SYNC);
   public static final Requests NONE = new Requests(null, null, null, null, null, null);
 
-  private static final int LONGEST = 2000;
+  public static final int LONGEST = 2000;
 
   /**
    * A Subscription's. Throws {@link IllegalArgumentException} for a value that cannot be acted on.
@@ -75,6 +84,38 @@ public record Requests(
             .orElseThrow(
                 () ->
                     new IllegalArgumentException("must name its table as SCHEMA.TABLE@ANYTHING")));
+  }
+
+  /** Such as {@code repair}, for the name of an annotation. */
+  public static String verb(String annotation) {
+    return annotation.substring(annotation.indexOf('/') + 1);
+  }
+
+  /**
+   * Stands for one request in {@link #REQUESTED_BY}. An edit of the spec goes by its generation.
+   */
+  public static String label(String verb, Object value) {
+    return verb
+        + "="
+        + UUID.nameUUIDFromBytes(value.toString().getBytes(UTF_8)).toString().substring(0, 8);
+  }
+
+  /** The values that there are, by their annotations' names. */
+  public Map<String, String> values() {
+    List<@Nullable String> all = Arrays.asList(reinitialize, validate, repair, skip, retry, sync);
+    Map<String, String> present = new LinkedHashMap<>();
+    for (int i = 0; i < all.size(); i++) {
+      String value = all.get(i);
+      if (value != null) {
+        present.put(NAMES.get(i), value);
+      }
+    }
+    return present;
+  }
+
+  /** Stands for all the values in a report, which must not quote a skipped row's key. */
+  public UUID digest() {
+    return UUID.nameUUIDFromBytes(values().toString().getBytes(UTF_8));
   }
 
   public List<CommandName> skipped() {

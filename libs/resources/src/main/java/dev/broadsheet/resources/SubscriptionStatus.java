@@ -40,4 +40,34 @@ public record SubscriptionStatus(
     @JsonPropertyDescription("Its tables, by state.") @Nullable TableSummary tables,
     @JsonPropertyDescription(
             "The value of its Publication's broadsheet.dev/sync, once all that was committed before it was set has been applied.")
-        @Nullable String synced) {}
+        @Nullable String synced,
+    @JsonPropertyDescription(Api.REQUESTS) List<RequestStatus> requests,
+    @JsonPropertyDescription(Api.REMEDIES) List<String> remedies,
+    @JsonPropertyDescription("Where its backlog is heading.") @Nullable Trend trend,
+    @JsonPropertyDescription("How long it will take to catch up, if it is doing so.")
+        @Nullable Long catchUpSeconds) {
+  /** For one that has not been accepted. */
+  public static SubscriptionStatus unaccepted(
+      Phase phase, List<Condition> conditions, long generation, List<String> remedies) {
+    return new SubscriptionStatus(
+        phase,
+        conditions,
+        generation,
+        null,
+        null,
+        null,
+        null,
+        List.of(),
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        List.of(),
+        remedies,
+        null,
+        null);
+  }
+}

@@ -12,4 +12,6 @@ public record TableStatus(
     @JsonPropertyDescription("The rows that its copy or repair has read so far.")
         @Nullable Long rowsCopied,
     @JsonPropertyDescription("The publisher's estimate of its rows.") @Nullable Long rowsExpected,
-    @JsonPropertyDescription("How far it is behind the publisher.") @Nullable Double lagSeconds) {}
+    @JsonPropertyDescription("How far it is behind the publisher.") @Nullable Double lagSeconds,
+    @JsonPropertyDescription("Its rows, changes, conflicts and last validation.")
+        TableActivity activity) {}

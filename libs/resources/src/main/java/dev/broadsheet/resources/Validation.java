@@ -78,7 +78,7 @@ public record Validation(
         failure);
   }
 
-  public Validation heldUpBy(String cause) {
+  public Validation saying(String cause) {
     return new Validation(
         request,
         result,

@@ -1,5 +1,6 @@
 package dev.broadsheet.runtime;
 
+import dev.broadsheet.model.fault.RemedyCommands;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
@@ -7,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** A service's settings. Kafka's own are under {@code kafka.}, as Quarkus has them. */
 @ConfigMapping(prefix = "broadsheet")
@@ -19,6 +21,13 @@ public interface Settings {
 
   /** Lets a caller of the HTTP API see keys and values. Without one, nobody does. */
   Optional<String> apiToken();
+
+  /** How the user's shell finds the command line, for the commands in remedies. */
+  @WithDefault("broadsheet")
+  String launcher();
+
+  /** The port that those commands have to be given, if it is not their default. */
+  OptionalInt commandPort();
 
   /** The Kubernetes namespaces to serve, or {@code *}. The service's own if absent. */
   Optional<List<String>> namespaces();
@@ -63,4 +72,11 @@ public interface Settings {
 
   /** For tests: the folder that arms crash points. */
   Optional<Path> crashPoints();
+
+  default RemedyCommands commands() {
+    return RemedyCommands.of(
+        launcher(),
+        commandPort().isPresent() ? " --port " + commandPort().getAsInt() : "",
+        resources().map(Path::toString).orElse(null));
+  }
 }

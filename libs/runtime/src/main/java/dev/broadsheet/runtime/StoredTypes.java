@@ -7,14 +7,18 @@ import dev.broadsheet.protocol.catalog.Absence;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.protocol.progress.AgentRun;
+import dev.broadsheet.protocol.progress.ConflictReport;
 import dev.broadsheet.protocol.progress.CutoverRecord;
 import dev.broadsheet.protocol.progress.LeftOut;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.protocol.progress.SnapshotRequest;
 import dev.broadsheet.protocol.progress.StoredFault;
 import dev.broadsheet.protocol.progress.TableReport;
 import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.resources.Targets;
+import dev.broadsheet.runtime.folder.DeletionRequest;
+import dev.broadsheet.runtime.folder.ResourceEdit;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
 /**
@@ -29,6 +33,10 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
       AgentRun.class,
       SnapshotRequest.class,
       TableReport.class,
+      ConflictReport.class,
+      OperationRecord.class,
+      ResourceEdit.class,
+      DeletionRequest.class,
       StoredFault.class,
       ExcludedIds.class,
       LeftOut.class,

@@ -3,132 +3,174 @@ package dev.broadsheet.system.browser;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.cli.local.Service;
-import dev.broadsheet.system.contract.Contract;
+import dev.broadsheet.system.cli.Command;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Bank;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.Loop;
 import dev.broadsheet.system.harness.Replica;
-import dev.broadsheet.system.postgres.Postgres;
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.broadsheet.system.harness.Stack;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.openqa.selenium.By;
-import org.openqa.selenium.OutputType;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.WebElement;
 
-/** Replication Monitor in headless Chromium. Each test leaves a screenshot in the target folder. */
+/** What Replication Monitor says of one subscription. */
+@Isolated
 @Execution(ExecutionMode.SAME_THREAD)
-class MonitorIT extends Contract {
+class MonitorIT extends MonitorPage {
   private static final String HOSTILE = "<img src=x onerror=alert(1)>";
 
-  private ChromeDriver browser;
-
-  MonitorIT() {
-    super(Postgres.ENGINE);
-  }
-
-  @BeforeEach
-  void startBrowser() {
-    ChromeOptions options =
-        new ChromeOptions()
-            .setBinary(System.getProperty("browser.binary", "/usr/bin/chromium"))
-            .addArguments(
-                "--headless",
-                "--no-sandbox",
-                "--disable-gpu",
-                "--disable-background-networking",
-                "--window-size=1300,1100",
-                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-    browser =
-        new ChromeDriver(
-            new ChromeDriverService.Builder()
-                .usingDriverExecutable(
-                    new File(System.getProperty("browser.driver", "/usr/bin/chromedriver")))
-                .build(),
-            options);
-  }
-
-  @AfterEach
-  void stopBrowser(TestInfo test) throws IOException {
-    try {
-      Files.write(
-          Path.of("target", test.getTestMethod().orElseThrow().getName() + ".png"),
-          browser.getScreenshotAs(OutputType.BYTES));
-    } finally {
-      browser.quit();
-    }
-  }
-
-  private void open(Replica replica) {
-    browser.get(stack.installation().monitor());
-    choose(replica);
-  }
-
-  /** A link is drawn anew when other resources come or go. */
-  private void choose(Replica replica) {
-    Await.until(() -> browser.findElement(By.partialLinkText(replica.name())).click());
-    await("health", replica.name());
-  }
-
-  private void await(String id, String... texts) {
-    Await.until(() -> assertThat(browser.findElement(By.id(id)).getText()).contains(texts));
-  }
-
   @Test
-  void showsTheLoadInItsChartsAndABacklogThatDoesNotShrink() throws Exception {
+  void chartsHaveWhatWasBeforeThePageWasLoadedAndABacklogThatGrowsIsFallingBehind()
+      throws Exception {
     Replica paused = Bank.create(pipeline, publisher).replica(engine.newSubscriber());
     Replica replica = pipeline.subscribe(subscriber);
     paused.awaitReady().pause();
     open(replica);
     try (Loop load = Bank.transfers(publisher)) {
       await("topology", pipeline.name(), "Transactional", replica.name(), "Replicating", "Paused");
-      for (String chart : List.of("throughput", "latency")) {
-        Await.until(
-            () ->
-                assertThat(
-                        (Long)
-                            browser.executeScript(
-                                "return Chart.getChart(arguments[0]).data.datasets[0].data.filter(it => it.y > 0).length",
-                                chart))
-                    .isGreaterThan(2));
-      }
-      await("backlog", "keeping up");
+      Await.until(() -> assertThat(points("throughput")).isGreaterThan(2));
+      await("backlog", "Keeping up");
       choose(paused);
-      await("backlog", "not catching up");
+      await("backlog", "Falling behind");
       load.check();
     }
+    choose(replica);
+    Await.until(() -> assertThat(text("rate")).contains("\n0\n"));
+
+    browser.navigate().refresh();
+    Await.until(() -> assertThat(points("throughput")).isGreaterThan(2));
+    assertThat(points("latency")).isGreaterThan(2);
     assertThat(browser.manage().logs().get("browser").getAll())
         .as("errors, and what could not be loaded")
         .isEmpty();
   }
 
+  /** The subscriber's trigger sets the pace, so the machine's speed plays little part. */
   @Test
-  void estimatesTheTimeToCatchUpFromHowTheBacklogShrinks() {
-    browser.get(stack.api().monitor());
+  void slowSubscriberFallsBehindStandsOutAndCatchesUpAboutWhenThePageSays() throws Exception {
+    publisher.run("CREATE TABLE t (id serial PRIMARY KEY, pad text)");
+    Replica replica = pipeline.tables("t").subscribe(subscriber);
+    subscriber.run(
+        "CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(0.02); RETURN NEW; END $$",
+        "CREATE TRIGGER slow BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION slow()",
+        "ALTER TABLE t ENABLE ALWAYS TRIGGER slow");
+    replica.annotate("retry", "1");
+    open(replica);
+    String rows =
+        "INSERT INTO t (pad) SELECT (SELECT string_agg(md5(random()::text || i), '') FROM generate_series(1, 300)) FROM generate_series(1, 200) i";
+    Await.until(
+        () -> {
+          publisher.run(rows);
+          assertThat(text("backlog")).contains("Falling behind");
+          assertThat(Long.parseLong(publisher.rows("SELECT count(*) FROM t").get(0)))
+              .isGreaterThan(7000);
+        });
 
+    Pattern estimate = Pattern.compile("About (\\d+) s to catch up");
+    await("summary", "1 behind");
+    assertThat(link(replica).findElement(By.cssSelector(".badge.bad")).getText())
+        .endsWith(" behind");
+    assertThat(link(replica).findElements(By.cssSelector(".good"))).isEmpty();
+    screenshot("behind");
+    Await.until(() -> assertThat(text("backlog")).containsPattern(estimate));
+    long said =
+        Long.parseLong(
+            estimate.matcher(text("backlog")).results().findFirst().orElseThrow().group(1));
+    Instant from = Instant.now();
+    Await.until(
+        () -> assertThat(replica.status().status("undistributedCommands").asLong()).isZero());
+    assertThat(Duration.between(from, Instant.now()).toSeconds())
+        .isBetween(said / 2 - 5, said * 3 / 2 + 5);
+    await("backlog", "Keeping up");
+  }
+
+  @Test
+  void barFollowsRowsAndGivesTheTimeLeft() {
+    publisher.run(
+        "CREATE TABLE a (id int PRIMARY KEY)",
+        "CREATE TABLE b (LIKE a INCLUDING ALL)",
+        "CREATE TABLE c (LIKE a INCLUDING ALL)",
+        "CREATE TABLE large (LIKE a INCLUDING ALL)",
+        "INSERT INTO large SELECT generate_series(1, 400000)",
+        "ANALYZE");
+    open(
+        pipeline
+            .tables("a", "b", "c", "large")
+            .set("snapshot", Map.of("maxRowsPerSecond", 2000))
+            .replica(subscriber)
+            .save());
+
+    await("pass", "3 of 4 tables", "of about 400,000 rows", " left");
     assertThat(
-            browser.executeAsyncScript(
-                """
-        const done = arguments[0];
-        import('./monitor/samples.js').then(({ Samples }) => {
-          const samples = new Samples();
-          samples.add({ deliveredCommands: 0, undistributedCommands: 9000 }, undefined, 0);
-          samples.add({ deliveredCommands: 1000, undistributedCommands: 8400 }, undefined, 2000);
-          done([samples.latest.throughput, samples.catchUp]);
-        });"""))
-        .isEqualTo(List.of(500L, 28L));
+            Double.parseDouble(
+                browser.findElement(By.tagName("progress")).getDomProperty("position")))
+        .isBetween(0.001, 0.5);
+    await("tables", "Copying", "of 400,000");
+  }
+
+  @Test
+  void mismatchShowsInTheHeaderTheTopologyAndTheTablesAndItsCutListSaysSo() {
+    publisher.run(
+        "CREATE TABLE a (id int PRIMARY KEY)",
+        "CREATE TABLE z (id int PRIMARY KEY)",
+        "INSERT INTO z SELECT generate_series(1, 50)");
+    Replica replica = pipeline.tables("a", "z").subscribe(subscriber);
+    open(replica);
+    subscriber.run("DELETE FROM z WHERE id <= 27");
+    replica.check("validate", "1");
+
+    await("summary", "1 with rows that differ");
+    assertThat(link(replica).getText()).contains("Rows differ");
+    await("validation", "Mismatch", "And 7 more.");
+    await("health", " repair " + replica.name());
+    Await.until(
+        () ->
+            assertThat(text("tables"))
+                .containsSubsequence("public.z", "27 differ", "public.a", "Match"));
+  }
+
+  @Test
+  void missingRowHasEveryWayOnAndItsKeyItsSpacesAndThenShowsAmongConflictsAndOperations()
+      throws Exception {
+    publisher.run("CREATE TABLE t (id text PRIMARY KEY)", "INSERT INTO t VALUES ('two  spaces')");
+    Replica replica = pipeline.tables("t").subscribe(subscriber);
+    open(replica);
+    List.of(subscriber, publisher).forEach(it -> it.run("DELETE FROM t"));
+
+    await("health", "RowNotFound", "(id = two  spaces)");
+    List<String> commands =
+        browser.findElements(By.cssSelector("#health code")).stream()
+            .map(WebElement::getText)
+            .toList();
+    assertThat(commands)
+        .map(it -> it.split(" ")[1])
+        .containsExactly("repair", "reinitialize", "skip", "skip");
+    screenshot("stopped");
+    Command.pasted(commands.get(2)).finish(0);
+    await("recorded", "(id = two  spaces)", "DELETE", "Requested", "Skipped");
+    await(
+        "operations",
+        System.getProperty("user.name"),
+        "A skip of",
+        "It is Replicating, and was Stopped.");
+  }
+
+  @Test
+  void killedServiceIsAmongTheRecentErrors() {
+    open(Bank.create(pipeline, publisher).subscribe(subscriber));
+    await("errors", "None.");
+    stack.kill(Service.APPLY);
+
+    await("errors", "Interrupted", "apply, before");
   }
 
   @Test
@@ -151,8 +193,7 @@ class MonitorIT extends Contract {
     List.of(subscriber, publisher)
         .forEach(it -> it.run("INSERT INTO " + table + " VALUES ('<script>alert(2)</script>')"));
     await("health", "Stopped", "DuplicateKey", "<script>alert(2)</script>");
-    await(
-        "errors", "DuplicateKey", HOSTILE, "annotate the Subscription with broadsheet.dev/repair");
+    await("errors", "DuplicateKey", HOSTILE, " repair " + replica.name());
     subscriber.run("INSERT INTO " + table + " VALUES ('<b>extra</b>')");
     replica.set("onConflict", "Skip").save().awaitReady().check("validate", "1");
     await("conflicts", "1");
@@ -184,12 +225,25 @@ class MonitorIT extends Contract {
   }
 
   @Test
-  void saysWhenWhatItShowsIsOldAndGoesOnByItself() {
-    open(Bank.create(pipeline, publisher).subscribe(subscriber));
-    stack.kill(Service.DISTRIBUTION);
+  void allIsMarkedStaleWhileThereIsNoContactAndGoesOnByItself() throws Exception {
+    Replica replica = Bank.create(pipeline, publisher).subscribe(subscriber);
+    open(replica);
+    await("backlog", "Keeping up");
+    ProcessHandle service = stack.process(Service.DISTRIBUTION);
+    Stack.signal("STOP", service);
+    try {
+      await("summary", "Stale: no contact since");
+      assertThat(text("problems")).contains("does not answer", "What is shown is from");
+      assertThat(List.of(text("health"), link(replica).getText()))
+          .allMatch(it -> it.contains("Stale: was Replicating"));
+      assertThat(browser.findElements(By.cssSelector(".good"))).isEmpty();
+      assertThat(text("backlog")).doesNotContain("Keeping up");
+      screenshot("stale");
+    } finally {
+      service.destroyForcibly();
+    }
 
-    await("problems", "does not answer", "What is shown is from");
-    Await.until(() -> assertThat(browser.findElement(By.id("problems")).getText()).isEmpty());
-    Await.until(() -> assertThat(browser.findElement(By.id("access")).getText()).isEmpty());
+    Await.until(() -> assertThat(text("problems") + text("access")).isEmpty());
+    Await.until(() -> assertThat(text("health")).contains("Replicating").doesNotContain("Stale"));
   }
 }

@@ -63,6 +63,25 @@ class CheckIT {
   }
 
   @Test
+  void tableThatHasNotBeenAnalysedIsNeverSaidToHaveNoRows() throws Exception {
+    Database publisher =
+        Postgres.ENGINE
+            .newPublisher()
+            .run(
+                "CREATE TABLE t (id int PRIMARY KEY) WITH (autovacuum_enabled = off)",
+                "INSERT INTO t SELECT generate_series(1, 1234)",
+                "SELECT pg_stat_force_next_flush()");
+    try (Pipeline pipeline = new Pipeline(publisher).tables("t")) {
+      assertThat(new Command("check", folder(pipeline)).finish(0)).contains("about 1,234 rows");
+
+      publisher.run("SELECT pg_stat_reset()");
+      assertThat(new Command("check", folder(pipeline)).finish(0))
+          .contains("How many rows is not known")
+          .doesNotContain("about");
+    }
+  }
+
+  @Test
   void checkListsBeforehandWhatAnotherEngineCannotTake() throws Exception {
     Database subscriber =
         SqlServer.CDC
@@ -101,7 +120,8 @@ class CheckIT {
     capture.put("setup", "Manual");
     try (Pipeline pipeline = new Pipeline(publisher).tables("t").set("capture", capture)) {
       Replica replica = pipeline.replica(engine.newSubscriber()).save();
-      assertThat(pipeline.awaitReason("SetupNeeded").message()).contains("check --script");
+      assertThat(pipeline.awaitReason("SetupNeeded").message())
+          .contains(" check " + pipeline.stack().resources() + " --script");
       assertThat(engine.footprint(publisher)).isEmpty();
 
       publisher.run(

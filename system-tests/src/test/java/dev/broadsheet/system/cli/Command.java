@@ -28,6 +28,11 @@ public final class Command implements AutoCloseable {
     this(List.of(Project.file("broadsheet").toString()), environment, arguments);
   }
 
+  /** Runs a line as it would be pasted into a shell. */
+  public static Command pasted(String line) throws IOException {
+    return new Command(List.of("sh", "-c"), Map.of(), line);
+  }
+
   /** Takes what stands for the launcher. */
   Command(List<String> launcher, Map<String, String> environment, Object... arguments)
       throws IOException {

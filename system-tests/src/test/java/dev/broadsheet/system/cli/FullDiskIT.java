@@ -3,9 +3,11 @@ package dev.broadsheet.system.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.broadsheet.cli.control.FolderResources;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Tokens;
 import dev.broadsheet.cli.status.ApiClient;
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.Program;
@@ -44,7 +46,10 @@ class FullDiskIT {
     Path filler = disk.resolve("filler");
 
     try (Command run = new Command(arguments)) {
-      Await.until(() -> assertThat(api.subscription("full").isReady()).isTrue());
+      Await.until(
+          () ->
+              assertThat(new FolderResources(api).named(Kind.Subscription, "full").isReady())
+                  .isTrue());
       assertThat(api.problems()).isEmpty();
 
       fill(filler, 30 << 20);
@@ -54,13 +59,16 @@ class FullDiskIT {
                   .singleElement()
                   .asString()
                   .contains("is nearly full", "of 200 MiB"));
-      assertThat(api.subscription("full").isReady()).isTrue();
+      assertThat(new FolderResources(api).named(Kind.Subscription, "full").isReady()).isTrue();
 
       fill(filler, 0);
       insert(publisher, 0);
       Await.until(
           () ->
-              assertThat(List.of(api.publications().get(0), api.subscription("full")))
+              assertThat(
+                      List.of(
+                          api.publications().get(0),
+                          new FolderResources(api).named(Kind.Subscription, "full")))
                   .allSatisfy(
                       it -> {
                         assertThat(it.reason()).as(it.message()).isEqualTo("DiskFull");

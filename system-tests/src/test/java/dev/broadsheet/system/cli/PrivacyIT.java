@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.broadsheet.cli.control.FolderResources;
 import dev.broadsheet.cli.local.Broker;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Tokens;
 import dev.broadsheet.cli.status.ApiClient;
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.runtime.http.ApiToken;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
@@ -73,9 +75,16 @@ class PrivacyIT {
 
     run = new Command("run", folder, "--port", PORT);
     ApiClient api = Tokens.client(PORT);
-    Await.until(() -> assertThat(api.subscription("private").isReady()).as(run.output()).isTrue());
+    Await.until(
+        () ->
+            assertThat(new FolderResources(api).named(Kind.Subscription, "private").isReady())
+                .as(run.output())
+                .isTrue());
     List.of(subscriber, publisher).forEach(it -> it.run("INSERT INTO t VALUES ('" + KEY + "')"));
-    Await.until(() -> assertThat(api.subscription("private").reason()).isEqualTo("DuplicateKey"));
+    Await.until(
+        () ->
+            assertThat(new FolderResources(api).named(Kind.Subscription, "private").reason())
+                .isEqualTo("DuplicateKey"));
   }
 
   private static void startAndStopWithoutALogin(String folder) throws Exception {

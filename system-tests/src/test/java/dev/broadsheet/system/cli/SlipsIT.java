@@ -3,10 +3,12 @@ package dev.broadsheet.system.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.broadsheet.cli.control.FolderResources;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Tokens;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.cli.status.ResourceView;
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.KafkaProbe;
@@ -92,7 +94,7 @@ class SlipsIT {
     assertThat(Postgres.ENGINE.footprint(publisher)).isEmpty();
     assertThat(FOLDER).isDirectoryNotContaining("glob:**/.delete-*");
     Await.until(() -> assertThat(copies()).isEmpty());
-    assertThat(delete(1, "publication")).contains("there is no one publication named " + name);
+    assertThat(delete(1, "publication")).contains("there is no publication named " + name);
   }
 
   @Test
@@ -102,7 +104,8 @@ class SlipsIT {
 
     Scratch.write(file, yaml.replace("\"name\":\"" + name + "\"", "\"name\":\"typo\""));
     awaitNotice(this::subscription, "no longer in the folder");
-    assertThat(API.subscription("typo").reason()).isEqualTo("Renamed");
+    assertThat(new FolderResources(API).named(Kind.Subscription, "typo").reason())
+        .isEqualTo("Renamed");
     awaitRow();
     subscribe();
 
@@ -189,11 +192,11 @@ class SlipsIT {
   }
 
   private ResourceView publication() {
-    return ApiClient.named("publication", name, API.publications());
+    return new FolderResources(API).named(Kind.Publication, name);
   }
 
   private ResourceView subscription() {
-    return API.subscription(name);
+    return new FolderResources(API).named(Kind.Subscription, name);
   }
 
   private void awaitWell() {

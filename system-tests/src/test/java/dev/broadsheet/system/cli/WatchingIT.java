@@ -51,7 +51,6 @@ class WatchingIT extends Contract {
     replica.pause();
     assertThat(new Command("validate", replica.name(), "--port", port).finish(2))
         .contains("not validated. Paused");
-    assertThat(stack.resources()).isDirectoryNotContaining("glob:**/.validate-*");
   }
 
   @Test
@@ -59,7 +58,8 @@ class WatchingIT extends Contract {
     publisher.run(
         "CREATE TABLE a (id int PRIMARY KEY)",
         "CREATE TABLE b (id int PRIMARY KEY)",
-        "INSERT INTO b SELECT generate_series(1, 100000)");
+        "INSERT INTO b SELECT generate_series(1, 100000)",
+        "ANALYZE b");
     Replica replica =
         pipeline
             .tables("a", "b")
@@ -72,7 +72,7 @@ class WatchingIT extends Contract {
               assertThat(watch.output())
                   .containsPattern(
                       replica.name()
-                          + ": Snapshot \\[#{10}>-{9}] 1 of 2 tables, [\\d,]+ rows, at public.b"));
+                          + ": Snapshot \\[#{0,5}>-+] 1 of 2 tables, [\\d,]+ rows, at public.b, about \\d+ (s|min) left"));
     }
     JsonNode status =
         new ObjectMapper()
@@ -140,7 +140,7 @@ class WatchingIT extends Contract {
   void openApiDocumentHasEveryRouteOfTheManualAndThePageItsScripts() throws IOException {
     JsonNode paths = new ObjectMapper().readTree(get("api/v1/openapi?format=json")).path("paths");
     assertThat(paths.properties())
-        .hasSize(9)
+        .hasSize(13)
         .allSatisfy(
             route -> {
               assertThat(route.getValue().fieldNames()).toIterable().containsExactly("get");

@@ -46,7 +46,12 @@ public abstract class LimitsContract extends Contract {
     Replica replica = pipeline.subscribe(subscriber);
     writeTransactionWithALargeRow();
 
-    assertThat(awaitStop(replica)).contains(name("docs"), "body", "32 MiB", "broadsheet.dev/skip");
+    assertThat(awaitStop(replica))
+        .contains(
+            name("docs"),
+            "body",
+            "32 MiB",
+            "skip publication " + pipeline.name() + " '" + name("docs") + "#7'");
     pipeline.annotate("skip", name("docs") + "#7");
 
     replica.awaitRows(KEPT, "1", "9").awaitRows("SELECT count(*) FROM notes", "3");

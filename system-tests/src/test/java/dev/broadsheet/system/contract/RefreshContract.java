@@ -42,7 +42,10 @@ public abstract class RefreshContract extends Contract {
 
     pipeline.annotate("sync", "last");
     replica.awaitSame();
-    Await.until(() -> assertThat(pipeline.status().message()).contains("broadsheet.dev/sync"));
+    Await.until(
+        () ->
+            assertThat(pipeline.status().message())
+                .contains("sync publication " + pipeline.name()));
     assertThat(engine.footprint(publisher)).isEmpty();
     Await.until(() -> assertThat(engine.connections(publisher)).isZero());
   }

@@ -3,6 +3,7 @@ package dev.broadsheet.system.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Bank;
 import dev.broadsheet.system.harness.Capability;
@@ -90,14 +91,14 @@ public abstract class RepairContract extends Contract {
     subscriber.run("DELETE FROM cust WHERE id IN (1, 2)");
     publisher.transaction("UPDATE cust SET name = 'it''s' WHERE id <= 3");
 
-    String first = skipIn(replica.awaitReason("RowNotFound").message());
+    String first = skipIn(replica.awaitReason("RowNotFound"));
     assertThat(pipeline.stack().api().commands(replica.status(), 10).findValuesAsText("sql"))
         .hasSize(3)
         .contains("UPDATE " + engine.schema() + ".cust SET id = 3, name = 'it''s' WHERE id = 3;");
     replica.annotate("skip", first);
-    Await.until(() -> assertThat(replica.status().message()).contains(first + ","));
+    Await.until(() -> assertThat(replica.status().message()).contains("(id = 2)"));
     replica
-        .annotate("skip", skipIn(replica.status().message()))
+        .annotate("skip", first + "," + skipIn(replica.awaitReason("RowNotFound")))
         .awaitRows("SELECT * FROM cust WHERE id <= 3", "3,it's");
     replica
         .awaitRows(
@@ -106,8 +107,7 @@ public abstract class RepairContract extends Contract {
 
     publisher.transaction("DELETE FROM cust WHERE id IN (1, 4)");
     replica
-        .annotate(
-            "skip", skipIn(replica.awaitReason("RowNotFound").message()).replaceFirst("#.*", ""))
+        .annotate("skip", skipIn(replica.awaitReason("RowNotFound")).replaceFirst("#.*", ""))
         .awaitReady();
     replica.awaitRows(
         RECORDED + " WHERE operation = 'DELETE'",
@@ -116,8 +116,8 @@ public abstract class RepairContract extends Contract {
     assertThat(subscriber.rows("SELECT id FROM cust WHERE id = 4")).hasSize(1);
   }
 
-  private static String skipIn(String message) {
-    return message.replaceFirst(".*'broadsheet.dev/skip=(.*)'", "$1");
+  private static String skipIn(ResourceView stopped) {
+    return stopped.message().replaceFirst(".* skip \\S+ '(.*?)'.*", "$1");
   }
 
   /** Scenario 20. */

@@ -1,6 +1,8 @@
 package dev.broadsheet.system.harness;
 
+import dev.broadsheet.cli.control.FolderResources;
 import dev.broadsheet.cli.status.ResourceView;
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.system.cli.Command;
 import java.io.IOException;
 import java.net.URI;
@@ -33,7 +35,7 @@ public record CutoverRuns(Stack stack, String subscription) implements AutoClose
   }
 
   public ResourceView status() {
-    return stack.api().subscription(subscription);
+    return new FolderResources(stack.api()).named(Kind.Subscription, subscription);
   }
 
   public List<Path> files() throws IOException {

@@ -11,7 +11,7 @@ import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.runtime.folder.DeletionRequest;
-import dev.broadsheet.runtime.folder.RequestFile;
+import dev.broadsheet.runtime.folder.RequestFolder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -172,8 +172,9 @@ public final class Pipeline implements AutoCloseable {
     UUID uid = replica.status().uid().orElseThrow();
     replica.undeclare();
     save();
-    try (RequestFile request =
-        new DeletionRequest(Kind.Subscription, uid, abandon).writeTo(stack.resources())) {
+    try (RequestFolder.Held request =
+        new RequestFolder(stack.installation().data())
+            .hold(new DeletionRequest(Kind.Subscription, uid, abandon, ""))) {
       Await.until(
           () -> {
             request.touch();

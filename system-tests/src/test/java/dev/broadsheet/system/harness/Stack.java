@@ -47,6 +47,8 @@ public final class Stack implements AutoCloseable {
             () -> new Installation(resources, folder.resolve("data"), Ports.free(), log::println));
     installation.set("kafka.sasl.mechanism", QUICK_LOGIN);
     installation.set("broadsheet.deletion-delay", "2s");
+    installation.set(
+        "broadsheet.launcher", Project.file("broadsheet").toAbsolutePath().normalize().toString());
     settings.forEach(installation::set);
     installation.memory(memory);
     installation.start(kafka);

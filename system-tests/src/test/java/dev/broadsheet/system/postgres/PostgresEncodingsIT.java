@@ -70,14 +70,14 @@ class PostgresEncodingsIT {
       String message = streamed.awaitReason("ValueNotCarried").message();
       assertThat(message).contains("public.t", "word", "(id = 2)", "not UTF-8");
       pipeline.awaitReady();
-      Matcher command = Pattern.compile("skip=(.*?)'").matcher(message);
+      Matcher command = Pattern.compile(" skip \\S+ '(.*?)'").matcher(message);
       assertThat(command.find()).as(message).isTrue();
       streamed.annotate("skip", command.group(1)).awaitRows(IDS, "1", "3");
       assertThat(streamed.check("validate", "1").path("result").asText()).isNotEqualTo("Match");
 
       Replica copied = pipeline.replica(engine.newSubscriberIn("UTF8")).save();
       assertThat(copied.awaitReason("ValueNotCarried").message())
-          .contains("(id = 2)", "broadsheet.dev/skip");
+          .contains("(id = 2)", "broadsheet skip");
       pipeline.annotate("skip", "public.t#2");
       if (engine.comparesSnapshots()) {
         // Its snapshots come from the last reading, which has to be one without the row.

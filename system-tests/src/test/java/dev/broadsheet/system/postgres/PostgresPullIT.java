@@ -183,6 +183,7 @@ class PostgresPullIT {
                 null,
                 null,
                 null,
+                null,
                 null)));
     pulled.pause();
     assertThat(broker.probe().read("broadsheet.progress"))

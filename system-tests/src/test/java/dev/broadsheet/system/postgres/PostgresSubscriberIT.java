@@ -3,6 +3,7 @@ package dev.broadsheet.system.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.broadsheet.apply.activity.SessionActivity;
 import dev.broadsheet.apply.conflict.ConflictLog;
 import dev.broadsheet.engine.subscriber.Bookmark;
 import dev.broadsheet.engine.subscriber.Subscriber;
@@ -49,7 +50,7 @@ class PostgresSubscriberIT extends SubscriberContract {
         formatOne().run(Project.text("system-tests/src/test/resources/formats/1/conflict.sql"));
     try (Subscriber subscriber = subscriber(database)) {
       Bookmark bookmark = subscriber.claim(PUBLICATION).orElseThrow();
-      ConflictLog log = new ConflictLog(subscriber, SUBSCRIPTION);
+      ConflictLog log = new ConflictLog(subscriber, SUBSCRIPTION, new SessionActivity());
       log.add(
           new Change.Insert(NUMBERED, row("2", "7".getBytes(UTF_8))),
           new CommandName(bookmark.position(), 7L),

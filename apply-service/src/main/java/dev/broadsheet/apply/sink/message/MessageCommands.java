@@ -105,8 +105,7 @@ final class MessageCommands implements CommandWriter, CatalogWriter {
           throw e;
         }
         failed.commitEarlier(command);
-        throw RowFaults.ofCommand(
-                subscription, change, name, fault.within(" was refused. ", fault.remedy()))
+        throw RowFaults.ofCommand(change, name, fault.within(" was refused. ", fault.remedy()))
             .exception(e);
       }
     }

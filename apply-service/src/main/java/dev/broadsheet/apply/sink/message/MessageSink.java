@@ -8,9 +8,9 @@ import dev.broadsheet.apply.sink.SnapshotLoader;
 import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.apply.stream.CommandWriter;
 import dev.broadsheet.engine.subscriber.Outlet;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
-import dev.broadsheet.resources.Requests;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.List;
 
@@ -19,8 +19,8 @@ public final class MessageSink implements Sink {
   private static final Situation.Abilities ABILITIES =
       new Situation.Abilities(
           false,
-          "Messages cannot be compared. To send all rows again, annotate the Subscription with "
-              + Requests.REINITIALIZE
+          "Messages cannot be compared. To send all rows again, run "
+              + Remedies.REINITIALIZE_ALL
               + ".");
 
   private final SubscriptionEntry subscription;

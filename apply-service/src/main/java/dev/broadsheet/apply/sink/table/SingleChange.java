@@ -15,19 +15,16 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SubscriptionSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one change by itself, so that a conflict can be resolved, or its row named. */
 final class SingleChange {
-
-  private static final String OR_REPAIR =
-      " Or annotate the Subscription with " + Requests.REPAIR + ".";
 
   private final TableSink sink;
   private final FailedCommands failures;
@@ -90,7 +87,7 @@ final class SingleChange {
         failures.refused(command, fault.reason());
         throw new Replay();
       }
-      throw stop(fault.within(" was refused. ", fault.remedy() + OR_REPAIR)).exception(e);
+      throw stop(fault.within(" was refused. ", fault.remedy() + orRewrite())).exception(e);
     }
     if (!found) {
       if (!change.table().partitions().isEmpty()) {
@@ -104,7 +101,7 @@ final class SingleChange {
       throw stop(Reason.RowNotFound.fault(
                   what,
                   "Put that row back on the subscriber, once; replication then goes on."
-                      + OR_REPAIR)
+                      + orRewrite())
               .as(Fault.Severity.PERMANENT))
           .exception();
     }
@@ -227,6 +224,15 @@ final class SingleChange {
 
   private Fault stop(Fault refusal) {
     failures.commitEarlier(command);
-    return RowFaults.ofCommand(sink.subscription(), change, name, refusal);
+    return RowFaults.ofCommand(change, name, refusal);
+  }
+
+  private String orRewrite() {
+    TableName table = change.table().name();
+    return " Or correct the table with "
+        + Remedies.repair(table)
+        + ", or copy it again with "
+        + Remedies.reinitialize(table)
+        + ".";
   }
 }

@@ -15,11 +15,11 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SubscriptionSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -247,11 +247,9 @@ final class TableLoader implements SnapshotLoader {
               "The subscriber's "
                   + target(article)
                   + " already has rows where this subscription's would go.",
-              "Delete them. To have that done, set existingTables: Replace, or annotate the Subscription with "
-                  + Requests.REINITIALIZE
-                  + "="
-                  + article.name()
-                  + "@1.")
+              "Delete them. To have that done, set existingTables: Replace, or run "
+                  + Remedies.reinitialize(article.name())
+                  + ".")
           .exception();
     }
   }

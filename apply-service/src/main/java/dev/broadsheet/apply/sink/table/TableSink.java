@@ -102,12 +102,13 @@ public final class TableSink implements Sink, ApplySession.Participant {
     this.abilities = Situation.Abilities.ofTables(subscriber.schema());
     StateRecords records = session.records();
     this.known = new KnownTables(records, session.lifecycle(), subscription.spec().targets());
-    this.defined = new DefinedTables(records, known);
+    this.defined = new DefinedTables(records, known, session.activity());
     this.mapping = new Mapping(subscription.spec().targets(), subscriber);
     this.procedures = new ProcedureCaller(mapping, articles);
     this.objects =
-        new SubscriberObjects(subscriber, records, articles.objects(), mapping, session.clock());
-    this.conflicts = new ConflictLog(subscriber, subscription.meta().uid());
+        new SubscriberObjects(
+            subscriber, records, articles.objects(), mapping, session.activity(), session.clock());
+    this.conflicts = new ConflictLog(subscriber, subscription.meta().uid(), session.activity());
     this.claims =
         new Claims(
             subscriber, records, mapping, subscription.meta().qualifiedName(), this::selection);

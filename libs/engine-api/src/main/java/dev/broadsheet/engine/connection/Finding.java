@@ -2,9 +2,11 @@ package dev.broadsheet.engine.connection;
 
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
@@ -53,21 +55,26 @@ public record Finding(Level level, String reason, String cause, String remedy) {
     return error(
         Reason.SetupNeeded,
         "spec.capture.setup is Manual, and the publisher has not been set up for these articles.",
-        "Have an administrator run what broadsheet check --script prints.");
+        "Have an administrator run what " + Remedies.SETUP_SCRIPT + " prints.");
   }
 
-  /** How much a first snapshot would copy, by the publisher's statistics. */
-  public static Finding snapshotSize(int tables, long rows, long bytes) {
+  /**
+   * How much a first snapshot would copy, by the publisher's statistics, which may lack the rows.
+   */
+  public static Finding snapshotSize(int tables, OptionalLong rows, long bytes) {
     return new Finding(
         Level.NOTE,
         "SnapshotSize",
         String.format(
             Locale.ROOT,
-            "A snapshot copies %,d table%s: about %,d rows in %,d MiB.",
+            "A snapshot copies %,d table%s: %s%,d MiB.%s",
             tables,
             tables == 1 ? "" : "s",
-            rows,
-            (bytes + (1 << 20) - 1) >> 20),
+            rows.isEmpty()
+                ? ""
+                : String.format(Locale.ROOT, "about %,d rows in ", rows.getAsLong()),
+            (bytes + (1 << 20) - 1) >> 20,
+            rows.isEmpty() ? " How many rows is not known until each has been analysed." : ""),
         "Kafka needs room for it until it is loaded; spec.snapshot.maxRowsPerSecond caps the rate.");
   }
 
@@ -92,7 +99,11 @@ public record Finding(Level level, String reason, String cause, String remedy) {
       String more =
           errors.size() == 1
               ? ""
-              : " (broadsheet check lists this and " + (errors.size() - 1) + " more.)";
+              : " ("
+                  + Remedies.command("check FOLDER")
+                  + " lists this and "
+                  + (errors.size() - 1)
+                  + " more.)";
       throw first.fault(more).exception();
     }
     return findings.stream().filter(it -> it.level == Level.WARNING).map(Finding::message).toList();

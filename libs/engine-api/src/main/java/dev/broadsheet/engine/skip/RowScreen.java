@@ -10,6 +10,7 @@ import dev.broadsheet.model.change.RowText;
 import dev.broadsheet.model.change.SkippedRows;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.Table;
 import java.util.Comparator;
 import java.util.List;
@@ -26,6 +27,8 @@ import java.util.stream.IntStream;
  * @param log takes a sentence for each time that a row is left out
  */
 public record RowScreen(SkippedRows skipped, boolean maySkip, int limit, Consumer<String> log) {
+
+  private static final String SKIP_ANY = "broadsheet skip and its name";
 
   /** A row that cannot be carried, without its values. */
   record Refusal(Reason reason, String cause, String causeWithoutValues, String name) {}
@@ -114,8 +117,9 @@ public record RowScreen(SkippedRows skipped, boolean maySkip, int limit, Consume
     }
     ways.add("edit spec.articles to leave out the row, the column or the table");
     if (maySkip) {
-      ways.add("add the quoted name to the Publication's annotation broadsheet.dev/skip");
+      ways.add("leave it out with " + SKIP_ANY);
     }
+    String skip = Remedies.skipRows(refusals.stream().map(Refusal::name).collect(joining(",")));
     return first
         .reason()
         .fault(
@@ -123,6 +127,7 @@ public record RowScreen(SkippedRows skipped, boolean maySkip, int limit, Consume
             first.causeWithoutValues()
                 + (maySkip ? " Its name is in the log, and in the status that has values." : ""),
             ways.toString())
+        .withValuesInRemedy(ways.toString().replace(SKIP_ANY, skip))
         .as(logged ? Fault.Severity.FINAL : Fault.Severity.PERMANENT);
   }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TypeKind;
 import java.util.Arrays;
@@ -39,7 +40,9 @@ public final class RowText {
         row,
         column,
         why,
-        "Give the subscriber's column a type that holds it; docs/types.md has the rules. If none does, change the value on the publisher and reinitialize the table.");
+        "Give the subscriber's column a type that holds it; docs/types.md has the rules. If none does, change the value on the publisher and run "
+            + Remedies.reinitialize(table.name())
+            + ".");
   }
 
   /** The same for text of a database that does not check its encoding. */
@@ -49,7 +52,9 @@ public final class RowText {
         row,
         column,
         NOT_UTF8,
-        "Only a PostgreSQL database with the encoding SQL_ASCII can hold it. Otherwise correct the value on the publisher and repair the table; or leave the row out, with broadsheet.dev/skip.");
+        "Only a PostgreSQL database with the encoding SQL_ASCII can hold it. Otherwise correct the value on the publisher and run "
+            + Remedies.repair(table.name())
+            + ".");
   }
 
   /** The same with a remedy of its own. */

@@ -7,11 +7,13 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.model.table.TypeKind;
 import java.io.ByteArrayOutputStream;
+import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -125,7 +127,11 @@ public record SkippedRows(Set<String> names) {
                     + (it.getValue() == 1 ? "a row" : it.getValue() + " rows")
                     + " of "
                     + it.getKey()
-                    + ", which subscribers lack or have an old version of. To publish a row again, take its name out.")
+                    + ", which subscribers lack or have an old version of. To publish them again, run "
+                    + Remedies.command(
+                        "skip publication PUBLICATION --undo --table "
+                            + Remedies.quoted(decode(it.getKey())))
+                    + ".")
         .toList();
   }
 
@@ -189,5 +195,14 @@ public record SkippedRows(Set<String> names) {
               : "%" + HexFormat.of().withUpperCase().toHexDigits(next));
     }
     return encoded.toString();
+  }
+
+  /** Takes the part of a name that stands for its table. */
+  private static String decode(String table) {
+    int dot = table.indexOf('.');
+    return new TableName(
+            URLDecoder.decode(table.substring(0, dot), UTF_8),
+            URLDecoder.decode(table.substring(dot + 1), UTF_8))
+        .toString();
   }
 }

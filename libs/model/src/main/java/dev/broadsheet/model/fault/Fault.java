@@ -1,6 +1,8 @@
 package dev.broadsheet.model.fault;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Why a stream is not running, and what a person can do about it.
@@ -8,9 +10,20 @@ import java.util.stream.Stream;
  * @param reason the name of a {@link Reason}. One that is stored may be of another release
  * @param cause what happened and where; may quote keys and values
  * @param causeWithoutValues the same for readers who may not see users' data
+ * @param remedyWithValues the remedy with a command that names a row by its key, if there is one
  */
 public record Fault(
-    Severity severity, String reason, String cause, String causeWithoutValues, String remedy) {
+    Severity severity,
+    String reason,
+    String cause,
+    String causeWithoutValues,
+    String remedy,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String remedyWithValues) {
+
+  public Fault(
+      Severity severity, String reason, String cause, String causeWithoutValues, String remedy) {
+    this(severity, reason, cause, causeWithoutValues, remedy, null);
+  }
 
   /** What it takes for the fault to pass. */
   public enum Severity {
@@ -37,12 +50,16 @@ public record Fault(
 
   /** The same, where the circumstances overrule its reason's severity. */
   public Fault as(Severity other) {
-    return new Fault(other, reason, cause, causeWithoutValues, remedy);
+    return new Fault(other, reason, cause, causeWithoutValues, remedy, remedyWithValues);
   }
 
   /** The same, under a more exact name than its reason's. */
   public Fault named(String name) {
-    return new Fault(severity, name, cause, causeWithoutValues, remedy);
+    return new Fault(severity, name, cause, causeWithoutValues, remedy, remedyWithValues);
+  }
+
+  public Fault withValuesInRemedy(String exact) {
+    return new Fault(severity, reason, cause, causeWithoutValues, remedy, exact);
   }
 
   public Fault reworded(String newCause, String newCauseWithoutValues, String newRemedy) {
@@ -66,7 +83,11 @@ public record Fault(
   }
 
   public String message(boolean withValues) {
-    return (withValues ? cause : causeWithoutValues) + " " + remedy;
+    return (withValues ? cause : causeWithoutValues) + " " + remedy(withValues);
+  }
+
+  public String remedy(boolean withValues) {
+    return withValues && remedyWithValues != null ? remedyWithValues : remedy;
   }
 
   public ReplicationException exception() {

@@ -14,13 +14,16 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /** What every capture method asks of the tables, and of the rights to them. */
 public final class Preflight {
 
   private static final String SIZE =
-      "SELECT sum(greatest(reltuples, 0))::bigint, sum(pg_table_size(oid))::bigint FROM pg_class WHERE oid = ANY (?::oid[])";
+      "SELECT sum(estimate)::bigint, sum(bytes)::bigint, bool_or(estimate < 0) FROM (SELECT "
+          + TableSpans.ROWS
+          + " AS estimate, pg_table_size(oid) AS bytes FROM pg_class WHERE oid = ANY (?::oid[])) AS leaves";
 
   private Preflight() {}
 
@@ -30,7 +33,11 @@ public final class Preflight {
     return session
         .query(
             SIZE,
-            row -> Finding.snapshotSize(articles.size(), row.getLong(1), row.getLong(2)),
+            row ->
+                Finding.snapshotSize(
+                    articles.size(),
+                    row.getBoolean(3) ? OptionalLong.empty() : OptionalLong.of(row.getLong(1)),
+                    row.getLong(2)),
             (Object) leaves)
         .get(0);
   }

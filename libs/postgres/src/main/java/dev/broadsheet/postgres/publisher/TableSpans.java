@@ -34,12 +34,23 @@ record TableSpans(Table part, long oid, long file, long pages, long outOfLine, l
   private static final long FEWEST_PAGES = 16;
   private static final long MOST_PAGES = 2048;
 
+  /**
+   * The rows of a table in pg_class. Where no analysis has seen any, the count of its writes stands
+   * in. That is lost in a crash, and the result is then negative.
+   */
+  static final String ROWS =
+      """
+      CASE WHEN reltuples > 0 THEN reltuples::bigint
+        WHEN coalesce(pg_relation_size(oid), 0) = 0 THEN 0
+        ELSE coalesce(nullif(pg_stat_get_live_tuples(oid), 0), -1) END""";
+
   private static final String SIZE =
       """
       SELECT coalesce(relfilenode, 0), coalesce(pg_relation_size(oid), 0) / current_setting('block_size')::int,
-        coalesce(pg_relation_size(nullif(reltoastrelid, 0)), 0) / current_setting('block_size')::int, reltuples::bigint
+        coalesce(pg_relation_size(nullif(reltoastrelid, 0)), 0) / current_setting('block_size')::int, %s
       FROM pg_class WHERE oid = ?::oid
-      """;
+      """
+          .formatted(ROWS);
 
   /** The first is as of the snapshot, the second as of now. */
   private static final String SAME_FILE =
@@ -83,7 +94,6 @@ record TableSpans(Table part, long oid, long file, long pages, long outOfLine, l
     return leader().map(it -> "column " + it.name()).orElse("pages of " + file);
   }
 
-  /** Negative until the table has been analysed. */
   OptionalLong estimate() {
     return rows < 0 ? OptionalLong.empty() : OptionalLong.of(rows);
   }

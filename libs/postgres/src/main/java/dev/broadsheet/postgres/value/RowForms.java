@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowText;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.Table;
@@ -94,7 +95,9 @@ public final class RowForms {
                 row,
                 i,
                 "has a character that the subscriber's encoding, " + encoding.name() + ", lacks",
-                "Use a subscriber with the encoding UTF8. Or correct the value on the publisher and repair the table; or leave the row out, with broadsheet.dev/skip.")
+                "Use a subscriber with the encoding UTF8. Or correct the value on the publisher and run "
+                    + Remedies.repair(layout.name())
+                    + ".")
             .exception();
       }
     }
@@ -112,7 +115,9 @@ public final class RowForms {
                 row,
                 column,
                 String.valueOf(e.getMessage()),
-                "Give the subscriber's database the publisher's lc_monetary, and repair the table.")
+                "Give the subscriber's database the publisher's lc_monetary, and run "
+                    + Remedies.repair(layout.name())
+                    + ".")
             .exception(e);
       }
     }

@@ -1,5 +1,6 @@
 package dev.broadsheet.protocol.catalog;
 
+import dev.broadsheet.model.fault.Remedies;
 import java.util.UUID;
 
 /**
@@ -33,9 +34,7 @@ public record Meta(
 
   /** What ends it in a folder. */
   public String deleteCommand(Kind kind) {
-    return "broadsheet delete "
-        + kind.label()
-        + " "
-        + (namespace.equals("default") ? name : qualifiedName());
+    return Remedies.command(
+        "delete " + kind.label() + " " + (namespace.equals("default") ? name : qualifiedName()));
   }
 }

@@ -3,6 +3,7 @@ package dev.broadsheet.protocol.catalog;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.model.change.CaptureMethod;
+import dev.broadsheet.model.fault.RemedyCommands;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
@@ -119,5 +120,11 @@ public record PublicationEntry(
   /** Whether it is such a one. */
   public boolean servesWriteBack() {
     return meta.name().endsWith(hubOf(""));
+  }
+
+  /** A hub's are those of the publication that it is derived from. */
+  @Override
+  public RemedyCommands commands(RemedyCommands any) {
+    return any.ofPublication(meta.namespace(), meta.name().replace(hubOf(""), ""));
   }
 }

@@ -2,6 +2,7 @@ package dev.broadsheet.protocol.catalog;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.fault.RemedyCommands;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SubscriptionSpec;
 import java.util.Objects;
@@ -57,5 +58,10 @@ public record SubscriptionEntry(
     return spec.writeBack() == null
         ? spec.publication()
         : PublicationEntry.hubOf(spec.publication());
+  }
+
+  @Override
+  public RemedyCommands commands(RemedyCommands any) {
+    return any.ofSubscription(meta.namespace(), meta.name(), spec.publication());
   }
 }

@@ -4,6 +4,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.resources.Validation;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -37,14 +38,24 @@ public record Progress(
    * What a subscription does besides applying commands.
    *
    * @param workers whether sync workers hold commands back that the stream has passed
+   * @param taken the requests whose effects it has stored, by their annotations' names
    */
   public record Upkeep(
       @Nullable Validation validation,
       long conflicts,
       long deletedRows,
       long overwrittenRows,
-      boolean workers) {
-    public static final Upkeep NONE = new Upkeep(null, 0, 0, 0, false);
+      boolean workers,
+      Map<String, String> taken) {
+    public static final Upkeep NONE = new Upkeep(null, 0, 0, 0, false, Map.of());
+
+    public Upkeep {
+      taken = Objects.requireNonNullElse(taken, Map.of());
+    }
+
+    public Upkeep withMoreConflicts(long more) {
+      return new Upkeep(validation, conflicts + more, deletedRows, overwrittenRows, workers, taken);
+    }
   }
 
   /** Takes the first offset that any of a subscription's sessions may still need. */

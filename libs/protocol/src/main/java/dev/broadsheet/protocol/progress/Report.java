@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param name the resource's, with its namespace, by which it is found if its entry is lost; null
  *     from the first release
  * @param synced only capture has it
+ * @param requests the digest of those that the agent was started with
  */
 public record Report(
     Agent agent,
@@ -36,7 +37,8 @@ public record Report(
     @Nullable Progress progress,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Pass pass,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String name,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Synced synced) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Synced synced,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID requests) {
 
   /** The longest that a living agent stays quiet. */
   public static final Duration INTERVAL = Duration.ofSeconds(5);
@@ -76,7 +78,8 @@ public record Report(
         known,
         pass,
         name,
-        synced);
+        synced,
+        requests);
   }
 
   public boolean isFresh(Instant now) {

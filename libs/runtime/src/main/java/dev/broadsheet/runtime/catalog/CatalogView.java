@@ -120,6 +120,13 @@ public record CatalogView(
         || unreadable.containsKey(uid);
   }
 
+  /** Whether it has a resource, and that is not being deleted. */
+  public boolean isLiving(UUID uid) {
+    CatalogEntry entry =
+        publications.containsKey(uid) ? publications.get(uid) : subscriptions.get(uid);
+    return entry == null ? unreadable.containsKey(uid) : !entry.meta().deleting();
+  }
+
   public Optional<PublicationEntry> publicationOf(SubscriptionEntry subscription) {
     return Optional.ofNullable(subscription.publication()).map(publications::get);
   }

@@ -2,8 +2,8 @@ package dev.broadsheet.runtime.catalog;
 
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.protocol.catalog.Kind;
-import dev.broadsheet.resources.Requests;
 
 /**
  * A resource's latest record in the catalog, which cannot be read. It never stands for a deletion.
@@ -16,8 +16,11 @@ public record UnreadableEntry(Kind kind, long offset, boolean laterFormat) {
     return laterFormat
         ? Reason.UnknownFormat.fault(
             record + "has a format that this release cannot read.",
-            "Run the release that wrote it. To have this one write the record anew, give the resource a new value of "
-                + Requests.RETRY
+            "Run the release that wrote it. To have this one write the record anew, run "
+                + Remedies.command(
+                    kind == Kind.Publication
+                        ? "retry publication PUBLICATION"
+                        : "retry SUBSCRIPTION")
                 + ".")
         : Reason.DamagedRecord.fault(
             record + "is damaged.",

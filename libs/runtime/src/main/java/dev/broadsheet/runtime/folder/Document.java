@@ -1,7 +1,6 @@
 package dev.broadsheet.runtime.folder;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -36,14 +35,8 @@ public record Document(
     return new Document(kind, namespace, name, location, body, other, lines);
   }
 
-  Document annotated(String key, String value) {
-    ObjectNode copy = body.deepCopy();
-    ObjectNode metadata = (ObjectNode) copy.path("metadata");
-    (metadata.path("annotations") instanceof ObjectNode some
-            ? some
-            : metadata.putObject("annotations"))
-        .put(key, value);
-    return new Document(kind, namespace, name, location, copy, twin, lines);
+  Document withBody(JsonNode edited) {
+    return new Document(kind, namespace, name, location, edited, twin, lines);
   }
 
   /** Leaves the body out, since it may be a Secret's. */

@@ -32,7 +32,6 @@ public final class ResourceFolder {
 
   private final Path folder;
   private final Map<String, Parsed> files = new TreeMap<>();
-  private List<AnnotationRequest> requests = List.of();
   private Contents contents = Contents.NONE;
   private long readAt = System.nanoTime() - FRESH_NANOS;
 
@@ -42,9 +41,8 @@ public final class ResourceFolder {
    * @param problems a line for each file that cannot be read; while there is one, a resource that
    *     is not among the documents may only seem to be gone
    */
-  public record Contents(
-      List<Document> documents, List<String> problems, List<DeletionRequest> deletions) {
-    public static final Contents NONE = new Contents(List.of(), List.of(), List.of());
+  public record Contents(List<Document> documents, List<String> problems) {
+    public static final Contents NONE = new Contents(List.of(), List.of());
 
     public Optional<Document> find(String kind, String namespace, String name) {
       return documents.stream()
@@ -79,12 +77,8 @@ public final class ResourceFolder {
   synchronized Contents read() {
     List<String> problems = new ArrayList<>();
     Map<String, Parsed> before = new TreeMap<>(files);
-    List<AnnotationRequest> asked = requests;
-    List<DeletionRequest> deletions = List.of();
     try (Stream<Path> listing = Files.list(folder)) {
       List<String> all = listing.map(path -> path.getFileName().toString()).sorted().toList();
-      requests = AnnotationRequest.among(folder, all);
-      deletions = DeletionRequest.among(folder, all);
       List<String> names = all.stream().filter(name -> NAME.matcher(name).matches()).toList();
       files.keySet().retainAll(names);
       names.forEach(name -> files.put(name, read(name, files.getOrDefault(name, Parsed.NEW))));
@@ -92,11 +86,7 @@ public final class ResourceFolder {
       problems.add("The folder " + folder + " cannot be listed: " + e + ".");
     }
     readAt = System.nanoTime();
-    if (files.equals(before)
-        && requests.equals(asked)
-        && deletions.equals(contents.deletions())
-        && problems.isEmpty()
-        && contents.problems().isEmpty()) {
+    if (files.equals(before) && problems.isEmpty() && contents.problems().isEmpty()) {
       return contents;
     }
     Map<List<String>, Document> documents = new LinkedHashMap<>();
@@ -109,12 +99,7 @@ public final class ResourceFolder {
             (first, second) -> first.repeatedAt(second.location()));
       }
     }
-    requests.forEach(
-        it ->
-            documents.computeIfPresent(
-                List.of(it.kind(), it.namespace(), it.name()),
-                (key, found) -> found.annotated(it.key(), it.value())));
-    contents = new Contents(List.copyOf(documents.values()), problems, deletions);
+    contents = new Contents(List.copyOf(documents.values()), problems);
     return contents;
   }
 

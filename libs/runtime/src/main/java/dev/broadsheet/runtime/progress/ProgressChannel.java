@@ -4,9 +4,8 @@ import dev.broadsheet.protocol.json.Json;
 import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.protocol.progress.AgentRun;
 import dev.broadsheet.protocol.progress.Notification;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.protocol.progress.Report;
-import dev.broadsheet.protocol.progress.SnapshotRequest;
-import dev.broadsheet.protocol.progress.TableReport;
 import dev.broadsheet.runtime.kafka.Topics;
 import jakarta.inject.Singleton;
 import java.util.UUID;
@@ -14,6 +13,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.eclipse.microprofile.reactive.messaging.Channel;
 import org.eclipse.microprofile.reactive.messaging.Emitter;
 import org.eclipse.microprofile.reactive.messaging.OnOverflow;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class ProgressChannel {
+  private static final Logger LOG = Logger.getLogger(ProgressChannel.class);
+
   /** A report without progress has its own key, or compaction would take the last known place. */
   private static final String PLACELESS = "/placeless";
 
@@ -54,6 +56,28 @@ public final class ProgressChannel {
     send(run.key(), null);
   }
 
+  /** Adds an operation to its resource's history, and to the log. */
+  public void record(OperationRecord operation) {
+    boolean loses =
+        operation.type() == OperationRecord.Type.Absence
+            || operation.type() == OperationRecord.Type.Deletion;
+    String name =
+        (operation.namespace().equals("default") ? "" : operation.namespace() + "/")
+            + operation.name();
+    LOG.log(
+        loses ? Logger.Level.WARN : Logger.Level.INFO,
+        (operation.kind() + " " + name + ": " + operation.sentence()).replaceAll("\\p{Cc}", " "));
+    send(operation);
+  }
+
+  public void send(OperationRecord operation) {
+    send(operation.key(), Json.write(operation));
+  }
+
+  public void forget(OperationRecord operation) {
+    send(operation.key(), null);
+  }
+
   private synchronized void send(String key, byte @Nullable [] value) {
     if (emitter.hasRequests()) {
       emitter.send(new ProducerRecord<>(topic, key, value));
@@ -62,8 +86,7 @@ public final class ProgressChannel {
 
   /** Lets Kafka drop the reports of a resource that is gone. */
   public void forget(UUID uid) {
-    send(SnapshotRequest.KEY_PREFIX + uid, null);
-    send(TableReport.KEY_PREFIX + uid, null);
+    Notification.PREFIXES.values().forEach(prefix -> send(prefix + uid, null));
     for (Agent agent : Agent.values()) {
       send(Report.key(agent, uid), null);
       send(Report.key(agent, uid) + PLACELESS, null);

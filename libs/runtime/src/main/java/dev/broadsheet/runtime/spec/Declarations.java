@@ -8,6 +8,7 @@ import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.catalog.CatalogView;
 import dev.broadsheet.runtime.folder.DeletionRequest;
 import dev.broadsheet.runtime.folder.Document;
+import dev.broadsheet.runtime.folder.RequestFolder;
 import dev.broadsheet.runtime.folder.ResourceFolder;
 import java.util.Comparator;
 import java.util.List;
@@ -24,11 +25,16 @@ public record Declarations(
     List<String> problems) {
 
   public static Declarations of(ResourceFolder.Contents folder) {
+    return of(folder, RequestFolder.Asked.NOTHING);
+  }
+
+  /** The same, with what the command line has asked. */
+  public static Declarations of(ResourceFolder.Contents folder, RequestFolder.Asked asked) {
     return new Declarations(
-        read(folder, Kind.Publication, PublicationSpec.class),
-        read(folder, Kind.Subscription, SubscriptionSpec.class),
+        read(folder, asked, Kind.Publication, PublicationSpec.class),
+        read(folder, asked, Kind.Subscription, SubscriptionSpec.class),
         Stream.concat(
-                folder.problems().stream(),
+                Stream.concat(folder.problems().stream(), asked.problems().stream()),
                 folder.documents().stream()
                     .filter(it -> !it.kind().equals(Document.SECRET))
                     .flatMap(it -> SpecReader.doubt(it).stream()))
@@ -44,15 +50,18 @@ public record Declarations(
    * abandoning outranks deleting.
    */
   private static <S> List<Declared<S>> read(
-      ResourceFolder.Contents folder, Kind kind, Class<S> type) {
+      ResourceFolder.Contents folder, RequestFolder.Asked asked, Kind kind, Class<S> type) {
     return Stream.concat(
             folder.documents().stream()
                 .filter(document -> document.kind().equals(kind.name()))
-                .map(document -> SpecReader.read(document, type)),
-            folder.deletions().stream()
+                .map(document -> SpecReader.read(asked.appliedTo(document), type)),
+            asked.deletions().stream()
                 .filter(request -> request.kind() == kind)
                 .sorted(Comparator.comparing(DeletionRequest::abandon).reversed())
-                .map(request -> Declared.<S>deletion(request.uid(), request.abandon())))
+                .map(
+                    request ->
+                        Declared.<S>deletion(request.uid(), request.abandon())
+                            .askedBy(request.by())))
         .toList();
   }
 
@@ -86,6 +95,12 @@ public record Declarations(
                 + ", and no Publication of that name runs in this namespace.",
             "Correct it, or create that one.");
     return new Declared<>(
-        declared.namespace(), declared.name(), null, fault, declared.stored(), declared.requests());
+        declared.namespace(),
+        declared.name(),
+        null,
+        fault,
+        declared.stored(),
+        declared.requests(),
+        declared.requestedBy());
   }
 }

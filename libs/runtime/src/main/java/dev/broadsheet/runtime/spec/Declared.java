@@ -3,6 +3,7 @@ package dev.broadsheet.runtime.spec;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.resources.Requests;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A resource as its user wrote it: with a spec, or with the fault that keeps it from having one.
  *
  * @param stored null for one in a folder, which has only its name
+ * @param requestedBy its annotation {@link Requests#REQUESTED_BY}, or empty
  */
 public record Declared<S>(
     String namespace,
@@ -17,7 +19,8 @@ public record Declared<S>(
     @Nullable S spec,
     @Nullable Fault fault,
     @Nullable Stored stored,
-    Requests requests) {
+    Requests requests,
+    String requestedBy) {
 
   /** What an API server knows of a resource. */
   public record Stored(UUID uid, long generation, Stage stage) {}
@@ -42,7 +45,7 @@ public record Declared<S>(
       @Nullable S spec,
       @Nullable Fault fault,
       @Nullable Stored stored) {
-    this(namespace, name, spec, fault, stored, Requests.NONE);
+    this(namespace, name, spec, fault, stored, Requests.NONE, "");
   }
 
   /** Only the word that a resource is to go. */
@@ -58,7 +61,18 @@ public record Declared<S>(
   }
 
   public Declared<S> storedAs(Stored object) {
-    return new Declared<>(namespace, name, spec, fault, object, requests);
+    return new Declared<>(namespace, name, spec, fault, object, requests, requestedBy);
+  }
+
+  public Declared<S> askedBy(String annotation) {
+    return new Declared<>(namespace, name, spec, fault, stored, requests, annotation);
+  }
+
+  /** Who has made a request, if the annotation speaks of that one. Takes its label. */
+  public Optional<String> requester(String label) {
+    return Optional.of(requestedBy)
+        .filter(it -> it.endsWith(" " + label))
+        .map(it -> it.substring(0, it.length() - label.length() - 1));
   }
 
   public boolean is(Meta meta) {

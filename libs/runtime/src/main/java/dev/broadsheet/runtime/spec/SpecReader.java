@@ -59,7 +59,13 @@ public final class SpecReader {
       SpecReader reader = new SpecReader(document);
       S spec = reader.spec(type);
       return new Declared<>(
-          document.namespace(), document.name(), spec, null, null, reader.requests(spec));
+          document.namespace(),
+          document.name(),
+          spec,
+          null,
+          null,
+          reader.requests(spec),
+          document.body().at("/metadata/annotations").path(Requests.REQUESTED_BY).asText());
     } catch (ReplicationException e) {
       return new Declared<>(document.namespace(), document.name(), null, e.fault());
     }
@@ -140,7 +146,9 @@ public final class SpecReader {
     for (Map.Entry<String, JsonNode> annotation :
         document.body().path("metadata").path("annotations").properties()) {
       String name = annotation.getKey();
-      if (name.startsWith(Api.GROUP + "/") && !name.equals(Api.ABANDON) && !known.contains(name)) {
+      if (name.startsWith(Api.GROUP + "/")
+          && !List.of(Api.ABANDON, Requests.REQUESTED_BY).contains(name)
+          && !known.contains(name)) {
         throw invalid(
             ANNOTATIONS + "." + name,
             "the annotation " + name + " is not supported.",

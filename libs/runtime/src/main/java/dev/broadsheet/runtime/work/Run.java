@@ -4,8 +4,11 @@ import dev.broadsheet.engine.connection.Installed;
 import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.model.fault.RemedyCommands;
+import dev.broadsheet.protocol.catalog.CatalogEntry;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.progress.Notification;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.protocol.progress.Pass;
 import dev.broadsheet.protocol.progress.Progress;
 import dev.broadsheet.protocol.progress.Report;
@@ -25,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
@@ -48,6 +52,8 @@ public final class Run implements LockListener {
   private final AgentMeters meters;
   private final RunHistory history;
   private final CrashPoints crashPoints;
+  private final RemedyCommands commands;
+  private final @Nullable UUID requests;
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private final List<Installed> databases = new CopyOnWriteArrayList<>();
   private final Map<String, Notification> notifications = new HashMap<>();
@@ -80,7 +86,16 @@ public final class Run implements LockListener {
   private boolean over;
   private long lastPeriod;
 
-  Run(Task task, AgentMeters meters, RunHistory history, CrashPoints crashPoints, Clock clock) {
+  Run(
+      Task task,
+      AgentMeters meters,
+      RunHistory history,
+      CrashPoints crashPoints,
+      RemedyCommands commands,
+      Clock clock) {
+    CatalogEntry entry = task.entry();
+    this.commands = entry == null ? commands : entry.commands(commands);
+    this.requests = entry == null ? null : entry.requests().digest();
     this.clock = clock;
     this.crashPoints = crashPoints;
     this.task = task;
@@ -245,8 +260,13 @@ public final class Run implements LockListener {
 
   /** Writes a line that names the resource. Users' text cannot start another line. */
   public void log(Logger.Level level, String message) {
-    String line = task.agent().label() + " " + task.meta().name() + ": " + message;
+    String line = task.agent().label() + " " + task.meta().name() + ": " + commands.fill(message);
     LOG.log(level, line.replaceAll("\\p{Cc}", " "));
+  }
+
+  /** Adds an entry to the resource's history of operations, which must quote no values. */
+  public void operation(OperationRecord.Type type, String message) {
+    history.operation(clock.instant(), type, commands.withoutPaths().fill(message));
   }
 
   public void warn(String message) {
@@ -339,7 +359,8 @@ public final class Run implements LockListener {
             progress,
             pass,
             meta.qualifiedName(),
-            synced));
+            synced,
+            requests));
   }
 
   /**

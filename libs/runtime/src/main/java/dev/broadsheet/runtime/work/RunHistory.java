@@ -1,7 +1,10 @@
 package dev.broadsheet.runtime.work;
 
 import dev.broadsheet.model.fault.Fault;
+import dev.broadsheet.protocol.catalog.Kind;
+import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.protocol.progress.AgentRun;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import java.time.Instant;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -11,9 +14,12 @@ final class RunHistory {
   private final Task task;
   private final String instance;
   private final Consumer<AgentRun> out;
+  private final Consumer<OperationRecord> operations;
   private @Nullable AgentRun last;
 
-  RunHistory(Task task, String instance, Consumer<AgentRun> out) {
+  RunHistory(
+      Task task, String instance, Consumer<AgentRun> out, Consumer<OperationRecord> operations) {
+    this.operations = operations;
     this.task = task;
     this.instance = instance;
     this.out = out;
@@ -38,6 +44,11 @@ final class RunHistory {
     if (last != null && last.ended() == null) {
       write(last.began(), now, null, 1);
     }
+  }
+
+  void operation(Instant at, OperationRecord.Type type, String message) {
+    Kind kind = task.agent() == Agent.APPLY ? Kind.Subscription : Kind.Publication;
+    operations.accept(OperationRecord.of(kind, task.meta(), at, type, message));
   }
 
   private void write(Instant began, @Nullable Instant ended, @Nullable Fault fault, int attempts) {

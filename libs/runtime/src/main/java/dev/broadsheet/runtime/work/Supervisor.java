@@ -3,6 +3,7 @@ package dev.broadsheet.runtime.work;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.broadsheet.model.fault.RemedyCommands;
 import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.runtime.Settings;
 import dev.broadsheet.runtime.Threads;
@@ -46,6 +47,7 @@ final class Supervisor {
   private final MeterRegistry registry;
   private final String instance;
   private final CrashPoints crashPoints;
+  private final RemedyCommands commands;
   private final Map<String, Worker> workers = new HashMap<>();
 
   /**
@@ -73,6 +75,7 @@ final class Supervisor {
     this.progress = progress;
     this.registry = registry;
     this.crashPoints = new CrashPoints(settings.crashPoints());
+    this.commands = settings.commands();
     this.instance = settings.instance().orElse(settings.host());
   }
 
@@ -138,7 +141,16 @@ final class Supervisor {
             worker.stop();
           }
         });
-    workers.values().removeIf(Worker::hasEnded);
+    for (Worker worker : List.copyOf(workers.values())) {
+      if (worker.hasEnded()) {
+        String key = worker.task().key();
+        workers.remove(key);
+        // Its successor may never connect, as when it is paused, and so not learn how far it came.
+        if (wanted.containsKey(key)) {
+          worker.reportLast(progress);
+        }
+      }
+    }
     wanted.forEach(
         (key, task) ->
             workers.computeIfAbsent(
@@ -163,8 +175,9 @@ final class Supervisor {
         meters.computeIfAbsent(
             new MeterKey(task.agent(), task.meta().qualifiedName()),
             unused -> new AgentMeters(registry, task.agent(), task.meta())),
-        new RunHistory(task, instance, progress::send),
+        new RunHistory(task, instance, progress::send, progress::record),
         crashPoints,
+        commands,
         clock);
   }
 

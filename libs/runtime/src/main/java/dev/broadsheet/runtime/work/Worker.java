@@ -55,9 +55,14 @@ final class Worker {
 
   void report(ProgressChannel channel) {
     if (!stopped) {
-      run.dueNotifications().forEach(channel::send);
-      run.dueReport().ifPresent(channel::send);
+      reportLast(channel);
     }
+  }
+
+  /** The same, even if it has been stopped. */
+  void reportLast(ProgressChannel channel) {
+    run.dueNotifications().forEach(channel::send);
+    run.dueReport().ifPresent(channel::send);
   }
 
   void stop() {

@@ -193,21 +193,6 @@ class ResourceFolderTest {
     assertThat(read().problems()).singleElement().asString().startsWith("b.yaml:8: not YAML text");
   }
 
-  @Test
-  void requestOfTheCommandLineCountsAsAnAnnotationUntilItIsOld() throws IOException {
-    Files.writeString(
-        folder.resolve("a.yaml"), "{kind: Subscription, metadata: {name: copy}, spec: {}}");
-    new AnnotationRequest("Subscription", "default", "copy", "broadsheet.dev/validate", "7")
-        .writeTo(folder);
-    Path request =
-        folder.toFile().listFiles((in, name) -> name.startsWith(".annotate-"))[0].toPath();
-    assertThat(read().documents().get(0).body().at("/metadata/annotations").toString())
-        .isEqualTo("{\"broadsheet.dev/validate\":\"7\"}");
-
-    Files.setLastModifiedTime(request, FileTime.fromMillis(0));
-    assertThat(read().documents().get(0).body().path("metadata").has("annotations")).isFalse();
-  }
-
   @ParameterizedTest
   @ValueSource(ints = {21, 60, 100_000})
   void deepNestingIsNamedAsThatWithItsLine(int depth) throws IOException {

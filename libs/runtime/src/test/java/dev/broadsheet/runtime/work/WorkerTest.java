@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.broadsheet.engine.connection.Installed;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.RemedyCommands;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.protocol.progress.AgentRun;
@@ -185,12 +186,13 @@ class WorkerTest {
     return new Run(
         task(job),
         new AgentMeters(new SimpleMeterRegistry(), Agent.APPLY, META),
-        new RunHistory(task(job), "test", history::add),
+        new RunHistory(task(job), "test", history::add, any -> {}),
         new CrashPoints(Optional.empty()),
+        RemedyCommands.PLAIN,
         clock);
   }
 
   private static Task task(Job job) {
-    return new Task(Agent.APPLY, META, List.of(), job);
+    return new Task(Agent.APPLY, META, null, List.of(), job);
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.broadsheet.jdbc.CommonFaults;
 import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.sqlserver.session.OwnSchema;
 import dev.broadsheet.sqlserver.session.Session;
 import java.util.List;
@@ -121,7 +122,9 @@ record Dialog(Session session, UUID handle) {
               cause,
               "Fix the cause. Then run END CONVERSATION '"
                   + handle
-                  + "'; to go on in a new one, and annotate the Subscription with broadsheet.dev/reinitialize if the receiver needs every row.")
+                  + "'; to go on in a new one, and "
+                  + Remedies.REINITIALIZE_ALL
+                  + " if the receiver needs every row.")
           .exception();
     }
     Backlog backlog = backlog();

@@ -7,6 +7,7 @@ import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.filter.Filters;
 import dev.broadsheet.jdbc.Wildcards;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.sqlserver.capture.Articles;
 import dev.broadsheet.sqlserver.capture.Checksums;
@@ -23,6 +24,7 @@ import dev.broadsheet.sqlserver.session.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -93,7 +95,7 @@ public final class Preflight {
     findings.add(
         Finding.snapshotSize(
             tables.size(),
-            sizes.stream().mapToLong(Size::rows).sum(),
+            OptionalLong.of(sizes.stream().mapToLong(Size::rows).sum()),
             PAGE_BYTES * sizes.stream().mapToLong(Size::pages).sum()));
     return findings;
   }
@@ -196,7 +198,9 @@ public final class Preflight {
         platform.owner()
             ? "Have a sysadmin, or on RDS the master user, run, in that database: "
                 + String.join(" ", refused)
-            : "Have an administrator run what broadsheet check --script prints, or "
+            : "Have an administrator run what "
+                + Remedies.SETUP_SCRIPT
+                + " prints, or "
                 + platform.ownership();
     return Optional.of(
         Finding.error(

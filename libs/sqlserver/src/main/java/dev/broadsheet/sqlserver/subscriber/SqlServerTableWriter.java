@@ -6,6 +6,7 @@ import dev.broadsheet.engine.subscriber.TableWriter;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.sqlserver.session.Session;
@@ -84,7 +85,9 @@ final class SqlServerTableWriter implements TableWriter {
                   + " was emptied, and the subscriber's "
                   + target.shape().name()
                   + " does not know which rows were in it.",
-              "Annotate the Subscription with broadsheet.dev/reinitialize for that table.")
+              "Run "
+                  + Remedies.REINITIALIZE_ALL
+                  + ". With --table and the publisher's name for it, only that table is copied again.")
           .exception();
     }
     return SqlServerSchema.empty(session, target.shape(), rows);

@@ -1,0 +1,58 @@
+package dev.broadsheet.cli;
+
+import dev.broadsheet.cli.control.Resources;
+import dev.broadsheet.cli.process.UserError;
+import dev.broadsheet.cli.status.Nearest;
+import dev.broadsheet.cli.status.ResourceView;
+import dev.broadsheet.model.table.TableName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The option that limits a request to one table. */
+final class TableOption {
+  @Option(
+      names = "--table",
+      paramLabel = "SCHEMA.TABLE",
+      description = "Only this one, by the publisher's name.")
+  @Nullable String name;
+
+  /** Null if none was given. */
+  @Nullable TableName parsed() {
+    return name == null
+        ? null
+        : TableName.parse(name).orElseThrow(() -> new UserError("--table takes SCHEMA.TABLE."));
+  }
+
+  /** The same, but it throws if a subscription is known to have no such table. */
+  @Nullable TableName of(Resources resources, ResourceView subscription) {
+    String given = name;
+    if (given != null && lacks(resources, subscription)) {
+      throw new UserError(
+          subscription.name()
+              + " has no table "
+              + given
+              + "."
+              + Nearest.to(given, tables(resources, subscription)));
+    }
+    return parsed();
+  }
+
+  boolean lacks(Resources resources, ResourceView subscription) {
+    List<String> all = name == null ? List.of() : tables(resources, subscription);
+    return !all.isEmpty()
+        && TableName.parse(String.valueOf(name))
+            .filter(it -> all.contains(it.toString()))
+            .isEmpty();
+  }
+
+  /** Empty unless all are known. */
+  private static List<String> tables(Resources resources, ResourceView subscription) {
+    try {
+      List<String> listed = resources.api().tables(subscription).findValuesAsText("table");
+      return listed.size() < subscription.tableCount() ? List.of() : listed;
+    } catch (UserError e) {
+      return List.of();
+    }
+  }
+}

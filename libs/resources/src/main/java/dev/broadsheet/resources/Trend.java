@@ -1,0 +1,8 @@
+package dev.broadsheet.resources;
+
+/** Where a subscription's backlog is heading. */
+public enum Trend {
+  KeepingUp,
+  CatchingUp,
+  FallingBehind
+}
