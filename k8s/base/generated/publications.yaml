@@ -321,6 +321,32 @@ spec:
               position:
                 description: "The last position that Kafka has stored."
                 type: "string"
+              remedies:
+                description: "The commands that lead on from a fault, or from a mismatch."
+                items:
+                  type: "string"
+                type: "array"
+              requests:
+                description: "How far each request in its annotations has come."
+                items:
+                  properties:
+                    name:
+                      description: "The annotation, without its prefix."
+                      type: "string"
+                    state:
+                      description: "Seen once the rest of the status allows for it.\
+                        \ Taken once a later value cannot cancel it."
+                      enum:
+                      - "Accepted"
+                      - "Seen"
+                      - "Taken"
+                      type: "string"
+                    value:
+                      description: "Its value. That of skip is left out where values\
+                        \ are hidden."
+                      type: "string"
+                  type: "object"
+                type: "array"
               retentionSecondsLeft:
                 description: "How long until the publisher may purge changes that\
                   \ Kafka lacks."

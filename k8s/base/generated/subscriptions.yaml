@@ -276,6 +276,9 @@ spec:
               rule: "has(self.link) == (has(self.writeBack) && self.writeBack == 'Immediate')"
           status:
             properties:
+              catchUpSeconds:
+                description: "How long it will take to catch up, if it is doing so."
+                type: "integer"
               conditions:
                 description: "Ready, whose reason and message give the cause and the\
                   \ remedy."
@@ -340,6 +343,32 @@ spec:
               position:
                 description: "The last position that the subscriber has committed."
                 type: "string"
+              remedies:
+                description: "The commands that lead on from a fault, or from a mismatch."
+                items:
+                  type: "string"
+                type: "array"
+              requests:
+                description: "How far each request in its annotations has come."
+                items:
+                  properties:
+                    name:
+                      description: "The annotation, without its prefix."
+                      type: "string"
+                    state:
+                      description: "Seen once the rest of the status allows for it.\
+                        \ Taken once a later value cannot cancel it."
+                      enum:
+                      - "Accepted"
+                      - "Seen"
+                      - "Taken"
+                      type: "string"
+                    value:
+                      description: "Its value. That of skip is left out where values\
+                        \ are hidden."
+                      type: "string"
+                  type: "object"
+                type: "array"
               synced:
                 description: "The value of its Publication's broadsheet.dev/sync,\
                   \ once all that was committed before it was set has been applied."
@@ -352,6 +381,9 @@ spec:
                     type: "integer"
                   copying:
                     description: "Tables that are being copied."
+                    type: "integer"
+                  differing:
+                    description: "Tables whose last validation found rows that differ."
                     type: "integer"
                   pending:
                     description: "Tables that wait for a copy or a repair."
@@ -370,6 +402,46 @@ spec:
                       \ HTTP API lists all."
                     items:
                       properties:
+                        activity:
+                          description: "Its rows, changes, conflicts and last validation."
+                          properties:
+                            changesPerSecond:
+                              description: "Over the last half minute to a minute."
+                              type: "number"
+                            conflicts:
+                              description: "Its part of status.conflicts."
+                              type: "integer"
+                            deletes:
+                              description: "Deletes that it has been sent."
+                              type: "integer"
+                            inserts:
+                              description: "Inserts that it has been sent."
+                              type: "integer"
+                            lastChange:
+                              description: "When the publisher committed its last\
+                                \ change."
+                              type: "string"
+                            rows:
+                              description: "The rows that its last copy or comparison\
+                                \ counted, with the inserts and deletes since."
+                              type: "integer"
+                            updates:
+                              description: "Updates that it has been sent."
+                              type: "integer"
+                            validation:
+                              description: "Its last validation or repair."
+                              properties:
+                                differingRows:
+                                  description: "Rows that are missing, extra or different."
+                                  type: "integer"
+                                finishedAt:
+                                  description: "When it ended."
+                                  type: "string"
+                                repairedRows:
+                                  description: "Rows that a repair corrected."
+                                  type: "integer"
+                              type: "object"
+                          type: "object"
                         lagSeconds:
                           description: "How far it is behind the publisher."
                           type: "number"
@@ -396,6 +468,13 @@ spec:
                       type: "object"
                     type: "array"
                 type: "object"
+              trend:
+                description: "Where its backlog is heading."
+                enum:
+                - "CatchingUp"
+                - "FallingBehind"
+                - "KeepingUp"
+                type: "string"
               undistributedCommands:
                 description: "Commands that are stored and not yet applied."
                 type: "integer"

@@ -33,13 +33,24 @@ export function badges(resource, stale) {
     stale ? badge("idle", `Stale: was ${all.map(([, text]) => text).join(", ")}`) : all.map((it) => badge(...it)));
 }
 
+/** Each command stands on a line of its own, where the text names it or else last. */
+function withCommands(text, [command, ...others]) {
+  if (command === undefined) return text;
+  const [before, ...after] = text.split(`\`${command}\``);
+  const line = element("code", { class: "command" }, command);
+  return after.length === 0
+    ? [withCommands(text, others), line]
+    : [before, line, withCommands(after.join(command).replace(/^[.,;]? ?/, ""), others)];
+}
+
 /** Why it is not ready, the commands that lead on, and its notices. */
 export function remarks(resource) {
   const { reason, message } = condition(resource);
   const { remedies = [], notices = [] } = resource.status;
   return [
-    message !== "" && element("p", { class: "remark" }, element("b", {}, reason), " ", message),
-    remedies.map((command) => element("code", { class: "command" }, command)),
+    (message !== "" || remedies.length > 0) && element("p", { class: "remark" },
+      message === "" ? "To correct the rows that differ:" : [element("b", {}, reason), " "],
+      withCommands(message, remedies)),
     notices.map((notice) => element("p", { class: "remark muted" }, notice)),
   ];
 }

@@ -14,6 +14,7 @@ import static dev.broadsheet.system.StoredFormatsTest.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.broadsheet.apply.activity.Activity;
 import dev.broadsheet.apply.definition.Carried;
 import dev.broadsheet.apply.definition.Link;
 import dev.broadsheet.apply.lifecycle.Assignment;
@@ -53,6 +54,7 @@ import dev.broadsheet.protocol.catalog.Absence;
 import dev.broadsheet.protocol.catalog.Checksumming;
 import dev.broadsheet.protocol.catalog.Expiry;
 import dev.broadsheet.protocol.catalog.KeyRanges;
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
 import dev.broadsheet.protocol.catalog.SnapshotOrder;
@@ -60,12 +62,16 @@ import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.protocol.json.Json;
 import dev.broadsheet.protocol.progress.Agent;
 import dev.broadsheet.protocol.progress.AgentRun;
+import dev.broadsheet.protocol.progress.ConflictReport;
 import dev.broadsheet.protocol.progress.CutoverRecord;
 import dev.broadsheet.protocol.progress.LeftOut;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.protocol.progress.Progress;
 import dev.broadsheet.protocol.progress.Report;
 import dev.broadsheet.protocol.progress.SnapshotRequest;
 import dev.broadsheet.protocol.progress.TableReport;
+import dev.broadsheet.resources.Conflict;
+import dev.broadsheet.resources.Phase;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.resources.SecretRef;
@@ -74,11 +80,13 @@ import dev.broadsheet.resources.TableActivity;
 import dev.broadsheet.resources.TableState;
 import dev.broadsheet.resources.Targets;
 import dev.broadsheet.resources.Validation;
+import dev.broadsheet.runtime.folder.ResourceEdit;
 import java.math.BigInteger;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The records in JSON that earlier builds stored must read the same. */
@@ -293,6 +301,47 @@ class StoredRecordsTest {
   @Test
   void schemaRecordsReadTheSame() {
     SCHEMA.forEach(it -> assertReads("2/" + it.getClass().getSimpleName(), it));
+  }
+
+  @Test
+  void activityOperationsAndRequestsReadTheSame() {
+    Conflict conflict =
+        new Conflict(
+            "2026-01-02T03:04:05Z",
+            "02#6",
+            "dbo.t",
+            "DELETE",
+            "RowNotFound",
+            "Skipped",
+            "(id = 1)",
+            null,
+            null);
+    TableActivity table =
+        new TableActivity(
+            9L,
+            1,
+            2,
+            3,
+            0,
+            "2026-01-02T03:04:05Z",
+            4,
+            new TableActivity.Compared("2026-01-02T03:04:06Z", 5, 6));
+    Stream.of(
+            new Activity.Stored(7, Map.of("dbo.t", table), List.of(conflict)),
+            new ConflictReport(UID, List.of(conflict)),
+            new OperationRecord(
+                Kind.Subscription,
+                UID,
+                "default",
+                "copy",
+                TIME,
+                OperationRecord.Type.PhaseChanged,
+                "It is Paused.",
+                "dba",
+                Phase.Paused),
+            new ResourceEdit(
+                Kind.Subscription, UID, "default", "copy", "paused", "true", null, "dba x"))
+        .forEach(it -> assertReads("2/" + it.getClass().getSimpleName(), it));
   }
 
   @Test

@@ -6,12 +6,10 @@ import dev.broadsheet.cli.local.Tokens;
 import dev.broadsheet.cli.process.Cleanup;
 import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.ApiClient;
-import dev.broadsheet.runtime.Threads;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The way to a cluster's HTTP API, which its network policy keeps from all else. */
@@ -36,14 +34,17 @@ final class PortForward implements AutoCloseable {
     process = started;
     cleanup.<AutoCloseable>start(() -> started::destroy);
     BufferedReader output = started.inputReader(UTF_8);
-    Matcher port = LISTENING.matcher(String.valueOf(output.readLine()));
-    if (!port.find()) {
-      close();
-      throw kubectl.failure("port-forward", Kubectl.lastError(started));
-    }
-    api = Tokens.client(Integer.parseInt(port.group(1)));
+    api =
+        output
+            .lines()
+            .flatMap(line -> LISTENING.matcher(line).results())
+            .findFirst()
+            .map(port -> Tokens.client(Integer.parseInt(port.group(1))))
+            .orElseThrow(() -> kubectl.failure("port-forward", Kubectl.lastError(started)));
     // It prints a line for each connection, and would stop once its pipe was full.
-    Threads.start("port-forward", () -> output.lines().forEach(any -> {}));
+    Thread reader = new Thread(() -> output.lines().forEach(any -> {}), "port-forward");
+    reader.setDaemon(true);
+    reader.start();
   }
 
   /** Of several installations, that in the current namespace is meant, or else the usual one. */

@@ -107,7 +107,7 @@ public final class Validating {
             + ", of "
             + compared
             + " on the publisher.");
-    waiting.print(sample(validation) + "To correct them:\n" + StatusTable.remedies(ended));
+    waiting.print(sample(validation) + StatusTable.withCommands("To correct them:", ended));
     return DIFFERS;
   }
 

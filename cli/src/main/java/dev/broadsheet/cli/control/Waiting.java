@@ -2,6 +2,7 @@ package dev.broadsheet.cli.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.cli.status.Screen;
@@ -24,6 +25,8 @@ final class Waiting {
   private static final Duration UNNOTICED = Duration.ofSeconds(15);
 
   private static final Duration EVERY = Duration.ofMillis(250);
+
+  private static final ResourceView UNKNOWN = new ResourceView(MissingNode.getInstance());
 
   private final Resources resources;
   private final Kind kind;
@@ -64,12 +67,12 @@ final class Waiting {
     private static final long serialVersionUID = 1L;
 
     private final boolean stopped;
-    private final String remedies;
+    private final transient ResourceView last;
 
-    Unreached(String why, boolean stopped, String remedies) {
+    Unreached(String why, boolean stopped, ResourceView last) {
       super(why, null, false, false);
       this.stopped = stopped;
-      this.remedies = remedies;
+      this.last = last;
     }
 
     /** Otherwise the outcome is still open. */
@@ -107,7 +110,7 @@ final class Waiting {
                 ? "It has not taken the request up, or has had another since."
                 : now.diagnosis(),
             stopped,
-            StatusTable.remedies(now));
+            now);
       }
       show(
           !seen
@@ -127,8 +130,9 @@ final class Waiting {
 
   /** The same with why a wait has ended, and the ways on. */
   int say(int status, String what, Unreached end) {
-    say(status, what + " " + end.getMessage());
-    print(end.remedies);
+    progress.line("");
+    print(
+        StatusTable.withCommands(resource.name() + ": " + what + " " + end.getMessage(), end.last));
     return status;
   }
 
@@ -143,13 +147,13 @@ final class Waiting {
       now = resources.find(kind, resource.namespace(), resource.ownName());
     } catch (UserError e) {
       if (stalled.compareTo(HELD_UP) > 0) {
-        throw new Unreached(String.valueOf(e.getMessage()), false, "");
+        throw new Unreached(String.valueOf(e.getMessage()), false, UNKNOWN);
       }
       show("The installation does not answer.");
       return Optional.empty();
     }
     if (now.isEmpty()) {
-      throw new Unreached("It has been deleted.", true, "");
+      throw new Unreached("It has been deleted.", true, UNKNOWN);
     }
     return now;
   }

@@ -6,6 +6,8 @@ import dev.broadsheet.resources.Trend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -66,30 +68,46 @@ public final class StatusTable {
   /** Each is some lines. A command has one of its own, so that it can be copied. */
   private static List<String> notes(String kind, ResourceView resource) {
     String name = kind + " " + resource.name() + ": ";
-    List<String> lines = new ArrayList<>();
+    StringBuilder state = new StringBuilder();
     if (!resource.isReady() || !resource.message().isEmpty()) {
-      lines.add(name + resource.diagnosis());
-    }
-    if (resource.differs()) {
-      lines.add(name + "A validation has found rows that differ.");
+      state.append(name).append(resource.diagnosis()).append(' ');
     }
     String trend = resource.isReady() ? resource.status("trend").asText() : "";
     if (trend.equals(Trend.FallingBehind.name())) {
-      lines.add(name + "It is falling behind.");
+      state.append(name).append("It is falling behind. ");
     } else if (trend.equals(Trend.CatchingUp.name())) {
-      lines.add(name + "It is catching up" + Figures.left(resource.status("catchUpSeconds")) + ".");
+      state
+          .append(name)
+          .append("It is catching up")
+          .append(Figures.left(resource.status("catchUpSeconds")))
+          .append(". ");
     }
-    String state =
-        lines.stream().map(it -> plain(it) + "\n").collect(joining()) + remedies(resource);
+    if (resource.differs()) {
+      state.append(state.isEmpty() ? name : "").append("A validation has found rows that differ.");
+    }
     return Stream.concat(
-            Stream.of(state).filter(it -> !it.isEmpty()),
+            Stream.of(state.toString())
+                .filter(it -> !it.isEmpty())
+                .map(it -> withCommands(it, resource)),
             resource.notices().stream().map(it -> plain(name + it) + "\n"))
         .toList();
   }
 
-  /** A line for each command that leads on. */
-  public static String remedies(ResourceView resource) {
-    return resource.remedies().stream().map(it -> "    " + plain(it) + "\n").collect(joining());
+  /**
+   * A text in lines, with each of a resource's remedies on one of its own: where it is named, or
+   * last.
+   */
+  public static String withCommands(String text, ResourceView resource) {
+    String laid = plain(text);
+    for (String command : resource.remedies()) {
+      String named = "`" + plain(command) + "`";
+      laid =
+          (laid.contains(named) ? laid : laid + named)
+              .replaceAll(
+                  " ?" + Pattern.quote(named) + "[.,;]? ?",
+                  Matcher.quoteReplacement("\n    " + plain(command) + "\n"));
+    }
+    return laid.replace("\n\n", "\n").stripTrailing() + "\n";
   }
 
   public static String columns(List<List<String>> rows) {

@@ -121,6 +121,10 @@ record Health(Phase phase, String reason, String message, String remedy, Instant
     return isReady() ? new Health(Phase.Scheduled, reason, when, since) : this;
   }
 
+  boolean isApplying() {
+    return phase == Phase.Replicating || phase == Phase.Initializing;
+  }
+
   boolean isTrouble() {
     return phase == Phase.Stopped || phase == Phase.Retrying;
   }

@@ -54,12 +54,13 @@ final class Sampler {
 
   /** One that is behind by design has no backlog to speak of. */
   private static Sample sample(Statuses statuses, SubscriptionEntry entry) {
-    Phase phase = statuses.health(entry).phase();
+    Health health = statuses.health(entry);
+    Phase phase = health.phase();
     Optional<Long> delivered = statuses.applied(entry).map(Progress::commands);
     Optional<Progress> stored = statuses.catalog().publicationOf(entry).flatMap(statuses::stored);
     return new Sample(
         statuses.now().toEpochMilli(),
-        phase == Phase.Replicating || phase == Phase.Initializing,
+        health.isApplying(),
         delivered.orElse((long) Sample.UNKNOWN),
         delivered
             .filter(any -> phase != Phase.Scheduled && phase != Phase.Retired)

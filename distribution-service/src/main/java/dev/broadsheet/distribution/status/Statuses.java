@@ -23,6 +23,7 @@ import dev.broadsheet.resources.SubscriptionStatus;
 import dev.broadsheet.resources.TableState;
 import dev.broadsheet.resources.TableStatus;
 import dev.broadsheet.resources.TableSummary;
+import dev.broadsheet.resources.Trend;
 import dev.broadsheet.resources.Validation;
 import dev.broadsheet.runtime.catalog.CatalogView;
 import dev.broadsheet.runtime.spec.Declarations;
@@ -148,7 +149,10 @@ public record Statuses(
     Meta meta = entry.meta();
     Health health = health(entry);
     RemedyCommands own = entry.commands(commands);
-    Optional<Forecast> forecast = reports.forecast(meta.uid());
+    Optional<Forecast> forecast =
+        reports
+            .forecast(meta.uid())
+            .filter(it -> it.trend() == Trend.FallingBehind || health.isApplying());
     Optional<Report> apply = reports.latest(Agent.APPLY, meta.uid());
     Optional<Progress> applied = applied(entry);
     Optional<Progress> stored = catalog.publicationOf(entry).flatMap(this::stored);

@@ -66,7 +66,7 @@ class MonitorIT extends MonitorPage {
     replica.annotate("retry", "1");
     open(replica);
     String rows =
-        "INSERT INTO t (pad) SELECT (SELECT string_agg(md5(random()::text || i), '') FROM generate_series(1, 300)) FROM generate_series(1, 200) i";
+        "INSERT INTO t (pad) SELECT (SELECT string_agg(md5(random()::text || i || j), '') FROM generate_series(1, 300) j) FROM generate_series(1, 200) i";
     Await.until(
         () -> {
           publisher.run(rows);
