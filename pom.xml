@@ -252,6 +252,12 @@
       </modules>
     </profile>
     <profile>
+      <id>debezium</id>
+      <modules>
+        <module>system-tests/debezium</module>
+      </modules>
+    </profile>
+    <profile>
       <id>native</id>
       <activation>
         <property>

@@ -134,8 +134,8 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
-              <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
+              <prependGroupId>true</prependGroupId>
+              <overWriteSnapshots>true</overWriteSnapshots>
               <silent>true</silent>
             </configuration>
           </execution>
@@ -147,6 +147,12 @@
           <archive>
             <manifest>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              <mainClass>dev.broadsheet.cli.Broadsheet</mainClass>
+              <!-- In the package, the folder has the services' libraries too. -->
+              <addClasspath>true</addClasspath>
+              <classpathPrefix>lib/</classpathPrefix>
+              <classpathLayoutType>custom</classpathLayoutType>
+              <customClasspathLayout>$${artifact.groupId}.$${artifact.artifactId}-$${artifact.baseVersion}$${dashClassifier?}.jar</customClasspathLayout>
             </manifest>
           </archive>
         </configuration>

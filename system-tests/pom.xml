@@ -93,6 +93,8 @@
           <excludes>
             <exclude>**/kubernetes/*</exclude>
             <exclude>**/browser/*</exclude>
+            <exclude>**/debezium/*</exclude>
+            <exclude>**/grafana/*</exclude>
           </excludes>
           <!-- A zone with a skipped hour, which the services inherit. -->
           <environmentVariables>
@@ -189,6 +191,58 @@
             <configuration>
               <includes>
                 <include>**/browser/*IT.java</include>
+              </includes>
+              <excludes combine.self="override">
+                <exclude>none</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>grafana</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/grafana/*IT.java</include>
+              </includes>
+              <excludes combine.self="override">
+                <exclude>none</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>debezium</id>
+      <dependencies>
+        <!-- Only so that the peer's class path is gathered before the tests run. -->
+        <dependency>
+          <groupId>dev.broadsheet</groupId>
+          <artifactId>broadsheet-debezium-peer</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/debezium/*IT.java</include>
               </includes>
               <excludes combine.self="override">
                 <exclude>none</exclude>

@@ -35,6 +35,7 @@ jobs:
           echo "IMAGES=$REGISTRY/${GITHUB_REPOSITORY,,}" >> "$GITHUB_ENV"
           sed -i "s/<version>[0-9.]*-SNAPSHOT</<version>${GITHUB_REF_NAME#v}</" pom.xml ./*/pom.xml ./*/*/pom.xml
           sed -i "s/:[0-9.]*-SNAPSHOT/:${GITHUB_REF_NAME#v}/" k8s/base/generated/*.yaml
+          sed -i "s/^version: .*/version: ${GITHUB_REF_NAME#v}/" k8s/Chart.yaml
       - name: Test, and make the package
         run: |
           mvn --batch-mode --no-transfer-progress verify -Pthorough -Dsqlserver.required

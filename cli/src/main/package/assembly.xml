@@ -15,38 +15,100 @@
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
+      <directory>src/main/package</directory>
+      <outputDirectory>bin</outputDirectory>
+      <includes>
+        <include>broadsheet.cmd</include>
+      </includes>
+      <lineEnding>crlf</lineEnding>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>src/main/package</directory>
+      <outputDirectory>systemd</outputDirectory>
+      <includes>
+        <include>broadsheet.service</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
       <directory>target</directory>
-      <outputDirectory>lib</outputDirectory>
+      <outputDirectory>.</outputDirectory>
       <includes>
         <include>broadsheet.jar</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
+    <!-- All name their libraries alike, so one that several have goes in once. The demo's server is for Linux on x86-64. -->
     <fileSet>
       <directory>target/lib</directory>
       <outputDirectory>lib</outputDirectory>
       <excludes>
-        <exclude>*-windows-*</exclude>
+        <exclude>*-binaries-darwin-*</exclude>
+        <exclude>*-binaries-windows-*</exclude>
+        <exclude>*-binaries-*-alpine-*</exclude>
+        <exclude>*-binaries-*-arm64v8-*</exclude>
       </excludes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>../capture-service/target/quarkus-app/lib/main</directory>
+      <outputDirectory>lib</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>../capture-service/target/quarkus-app/lib/boot</directory>
+      <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <directory>../capture-service/target/quarkus-app</directory>
       <outputDirectory>services/capture</outputDirectory>
+      <includes>
+        <include>app/*.jar</include>
+        <include>quarkus/*.jar</include>
+        <include>quarkus-app-dependencies.txt</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>../distribution-service/target/quarkus-app/lib/main</directory>
+      <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <directory>../distribution-service/target/quarkus-app</directory>
       <outputDirectory>services/distribution</outputDirectory>
+      <includes>
+        <include>app/*.jar</include>
+        <include>quarkus/*.jar</include>
+        <include>quarkus-app-dependencies.txt</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>../apply-service/target/quarkus-app/lib/main</directory>
+      <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <directory>../apply-service/target/quarkus-app</directory>
       <outputDirectory>services/apply</outputDirectory>
+      <includes>
+        <include>app/*.jar</include>
+        <include>quarkus/*.jar</include>
+        <include>quarkus-app-dependencies.txt</include>
+      </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
@@ -55,6 +117,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>docs/**</include>
         <include>examples/**</include>

@@ -240,6 +240,6 @@ final class ApplyPlanner implements Planner {
     Messages messages = requireNonNull(subscription.spec().messages());
     return secret
         .map(it -> run.connect(it.database(run).outlet(meta.uid(), messages)))
-        .orElseGet(() -> run.own(new TopicOutlet(topics, meta, requireNonNull(messages.topic()))));
+        .orElseGet(() -> run.own(new TopicOutlet(topics, meta, messages)));
   }
 }

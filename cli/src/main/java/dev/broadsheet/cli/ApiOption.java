@@ -5,6 +5,7 @@ import dev.broadsheet.cli.control.FolderResources;
 import dev.broadsheet.cli.control.Resources;
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Tokens;
+import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.cli.status.StatusTable;
 import org.jspecify.annotations.Nullable;
@@ -29,11 +30,19 @@ final class ApiOption {
         : new ClusterResources(api.address());
   }
 
-  /** A port that was given and does not answer is never taken to mean the cluster. */
+  /**
+   * A port that was given is never taken to mean kubectl's context, which may be another cluster.
+   */
   Resources toAct() {
     ApiClient api = client();
     if (api.isOfFolder() || (port != null && !api.answers())) {
       return new FolderResources(api);
+    }
+    if (port != null) {
+      throw new UserError(
+          "port "
+              + port
+              + " is a cluster's. To act on kubectl's current context, leave --port out.");
     }
     Resources cluster = new ClusterResources(api.address());
     System.err.println(StatusTable.plain("Acting on " + cluster.place() + "."));

@@ -14,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.apache.kafka.common.utils.Utils;
@@ -103,7 +102,7 @@ final class PullCommand implements Callable<Integer> {
                   Service.APPLY.toString(),
                   secrets,
                   () -> Service.APPLY.command(memory, arguments),
-                  Map.of(),
+                  Service.APPLY.environment(),
                   System.out::println));
       System.out.println("Serving the site " + site + "; Ctrl-C stops.");
       new CountDownLatch(1).await();

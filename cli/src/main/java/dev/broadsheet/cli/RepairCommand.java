@@ -2,8 +2,9 @@ package dev.broadsheet.cli;
 
 import dev.broadsheet.cli.control.Requesting;
 import dev.broadsheet.cli.control.Resources;
-import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.Requests;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
@@ -18,18 +19,22 @@ import picocli.CommandLine.Command;
     })
 final class RepairCommand extends TablesRequestCommand {
   @Override
-  void requireFit(Resources resources, Subject subscription) {
-    if (subscription.hasWriters(resources)
-        || !subscription.resource().spec("messages").isMissingNode()) {
-      throw new UserError(
-          subscription.resource().name()
-              + " writes too or sends messages, so it cannot be repaired. Reinitialize it instead.");
-    }
+  String annotation() {
+    return Requests.REPAIR;
   }
 
   @Override
-  Requesting.Outcome ask(Requesting subscription, @Nullable TableName only)
-      throws InterruptedException {
+  Optional<String> unfit(Resources resources, Subject subscription) {
+    return Optional.of(
+            "It writes too or sends messages, so it cannot be repaired. Reinitialize it instead.")
+        .filter(
+            any ->
+                subscription.hasWriters(resources)
+                    || !subscription.resource().spec("messages").isMissingNode());
+  }
+
+  @Override
+  Requesting.Outcome ask(Requesting subscription, @Nullable TableName only) {
     return subscription.repair(only);
   }
 }

@@ -1,10 +1,12 @@
 package dev.broadsheet.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.broadsheet.cli.control.Resources;
 import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.Nearest;
 import dev.broadsheet.cli.status.ResourceView;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.TableState;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -49,8 +51,14 @@ final class TableOption {
   /** Empty unless all are known. */
   private static List<String> tables(Resources resources, ResourceView subscription) {
     try {
-      List<String> listed = resources.api().tables(subscription).findValuesAsText("table");
-      return listed.size() < subscription.tableCount() ? List.of() : listed;
+      JsonNode listed = resources.api().tables(subscription);
+      return listed.size() < subscription.tableCount()
+          ? List.of()
+          : listed
+              .valueStream()
+              .filter(it -> !it.path("state").asText().equals(TableState.Removed.name()))
+              .map(it -> it.path("table").asText())
+              .toList();
     } catch (UserError e) {
       return List.of();
     }

@@ -9,6 +9,7 @@ import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.resources.Phase;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 
@@ -16,25 +17,31 @@ import picocli.CommandLine.Mixin;
 abstract class TablesRequestCommand extends RequestCommand {
   @Mixin TableOption table = new TableOption();
 
-  /** Throws if a subscription cannot take the request. */
-  abstract void requireFit(Resources resources, Subject subscription);
+  abstract String annotation();
 
-  abstract Requesting.Outcome ask(Requesting subscription, @Nullable TableName only)
-      throws InterruptedException;
+  /** Why a subscription cannot take the request, if it cannot. */
+  abstract Optional<String> unfit(Resources resources, Subject subscription);
 
-  /** Nothing is asked of any unless all can take it. */
+  abstract Requesting.Outcome ask(Requesting subscription, @Nullable TableName only);
+
+  /** Whatever could refuse the command is tried before anything is asked of any. */
   @Override
   final List<Requesting.Outcome> ask(Resources resources, Subject subject)
       throws InterruptedException {
-    List<Subject> all = subscriptions(resources, subject.alone());
-    for (Subject it : all) {
-      table.of(resources, it.resource());
-      requireFit(resources, it);
-    }
+    List<Requesting> fit = new ArrayList<>();
     List<Requesting.Outcome> outcomes = new ArrayList<>();
-    for (Subject it : all) {
-      outcomes.add(ask(requesting(resources, it), table.parsed()));
+    for (Subject it : subscriptions(resources, subject.alone())) {
+      Requesting requesting = requesting(resources, it);
+      String why = unfit(resources, it).orElse(null);
+      if (why == null) {
+        requesting.requireEarlierTaken(annotation(), table.of(resources, it.resource()));
+        fit.add(requesting);
+      } else {
+        outcomes.add(requesting.refused(why));
+      }
     }
+    TableName only = table.parsed();
+    fit.forEach(it -> outcomes.add(ask(it, only)));
     return outcomes;
   }
 

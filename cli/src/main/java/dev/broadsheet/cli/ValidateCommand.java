@@ -83,9 +83,9 @@ final class ValidateCommand implements Callable<Integer> {
 
   private static List<ResourceView> comparable(Resources resources) {
     List<ResourceView> twoWay =
-        resources.all(Kind.Publication).stream().filter(ResourceView::hasWriters).toList();
+        resources.own(Kind.Publication).stream().filter(ResourceView::hasWriters).toList();
     List<ResourceView> all = new ArrayList<>();
-    for (ResourceView it : resources.all(Kind.Subscription)) {
+    for (ResourceView it : resources.own(Kind.Subscription)) {
       JsonNode spec = it.json().path("spec");
       if (spec.has("messages") || spec.has("writeBack") || twoWay.stream().anyMatch(it::follows)) {
         System.out.println(

@@ -36,6 +36,7 @@ import dev.broadsheet.apply.schema.Sequences;
 import dev.broadsheet.apply.share.Claim;
 import dev.broadsheet.apply.share.Registration;
 import dev.broadsheet.apply.share.Rival;
+import dev.broadsheet.apply.sink.message.DebeziumSender;
 import dev.broadsheet.apply.sink.message.SentPartitions;
 import dev.broadsheet.apply.sink.message.TopicOutlet;
 import dev.broadsheet.engine.subscriber.Bookmark;
@@ -268,6 +269,8 @@ class StoredRecordsTest {
           new Sequences.Waiting(Map.of("sequence 9", BigInteger.TEN.pow(30))),
           new Attachments.Published(UID, Set.of("5"), new Position("03")),
           new TakenTables.PassedOver(Set.of(new TableName("s", "t"))),
+          new DebeziumSender.Definitions(
+              Map.of("public.price", "numeric(8,2)"), Map.of("s.t", List.of("b", "a"))),
           new SentPartitions.Files(Map.of("5/7", "9")),
           new Targets(List.of(new SubscriptionSpec.Taken("s", "t")), List.of(), Naming.Snake),
           new Constraint(

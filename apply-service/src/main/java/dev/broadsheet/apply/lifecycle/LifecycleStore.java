@@ -102,7 +102,8 @@ public final class LifecycleStore {
     if (!next.tables().equals(old.tables())) {
       records.put(TABLES, next.tables());
     }
-    Optional.ofNullable(next.check()).ifPresent(it -> records.put(CHECK, it));
+    Optional.ofNullable(next.check())
+        .ifPresentOrElse(it -> records.put(CHECK, it), () -> records.remove(CHECK));
     Optional.ofNullable(next.scheduled()).ifPresent(it -> records.put(SCHEDULED, it));
     Optional.ofNullable(next.synced()).ifPresent(it -> records.put(SYNCED, it));
     next.handled().forEach((annotation, values) -> records.put(annotation, new Handled(values)));

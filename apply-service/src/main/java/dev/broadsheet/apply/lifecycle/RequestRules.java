@@ -72,7 +72,7 @@ final class RequestRules {
 
   private static State reinitialize(State state, Optional<TableName> table, Situation situation) {
     if (table.isEmpty()) {
-      State whole = Handover.dissolve(state);
+      State whole = Handover.dissolve(state).withoutMismatch();
       TableStates tables = whole.tables();
       return whole.with(
           new TableStates(

@@ -2,6 +2,7 @@ package dev.broadsheet.apply.lifecycle;
 
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.resources.Requests;
+import dev.broadsheet.resources.Validation;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -65,6 +66,13 @@ public record State(
 
   public State syncedAt(Instant time) {
     return new State(tables, check, workers, handled, scheduled, time);
+  }
+
+  /** What a validation has found says nothing of a new copy. */
+  State withoutMismatch() {
+    return check != null && check.status().result() == Validation.Result.Mismatch
+        ? new State(tables, null, workers, handled, scheduled, synced)
+        : this;
   }
 
   State withWorkers(List<Assignment> next) {

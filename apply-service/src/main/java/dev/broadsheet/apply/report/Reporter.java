@@ -117,7 +117,12 @@ public final class Reporter implements AutoCloseable {
 
   private synchronized void streamCommitted(
       ApplySession stream, @Nullable Map<TableName, Boolean> known) {
-    boolean moved = known != null;
+    // A count of conflicts changes a record too, and is no reason to list every table at once.
+    boolean moved =
+        known != null
+            && (progress == null
+                || !known.equals(tables)
+                || !stream.lifecycle().state().equals(state));
     if (known != null) {
       tables = known;
       state = stream.lifecycle().state();

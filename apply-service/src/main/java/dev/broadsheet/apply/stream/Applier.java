@@ -329,6 +329,7 @@ public final class Applier {
     @Override
     public void commit() {
       open = false;
+      writer.transactionEnded();
       if (alone) {
         // This commit ends inside the frame.
         pending =

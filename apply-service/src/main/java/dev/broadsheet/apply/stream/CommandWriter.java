@@ -42,6 +42,9 @@ public interface CommandWriter {
 
   void write(Change change, long command, Transaction transaction);
 
+  /** Follows the last change of each of the publisher's transactions. */
+  default void transactionEnded() {}
+
   /** What a change was to whoever made it. */
   default Change counted(Change change) {
     return change;

@@ -43,8 +43,13 @@ public final class ClusterResources implements Resources {
     try {
       return list(type(kind), "--all-namespaces");
     } catch (UserError e) {
-      return list(type(kind));
+      return own(kind);
     }
+  }
+
+  @Override
+  public List<ResourceView> own(Kind kind) {
+    return list(type(kind));
   }
 
   @Override
@@ -72,18 +77,17 @@ public final class ClusterResources implements Resources {
 
   @Override
   public void pause(Kind kind, ResourceView resource, boolean paused) {
-    ObjectNode patch = patch(resource, ResourceEdit.PAUSED, resource.generation() + 1);
-    patch.putObject("spec").put(ResourceEdit.PAUSED, paused);
-    send(kind, resource, patch);
+    if (resource.spec(ResourceEdit.PAUSED).asBoolean() != paused) {
+      ObjectNode patch = patch(resource, ResourceEdit.PAUSED, resource.generation() + 1);
+      patch.putObject("spec").put(ResourceEdit.PAUSED, paused);
+      send(kind, resource, patch);
+    }
   }
 
   @Override
   public List<UUID> delete(Kind kind, ResourceView resource, boolean abandon) {
     UUID uid = resource.uid().orElseThrow();
     ObjectNode patch = patch(resource, "delete", uid);
-    if (abandon) {
-      patch.withObject("/metadata/annotations").put(Api.ABANDON, "true");
-    }
     send(kind, resource, patch);
     kubectl.run(
         "delete",
@@ -91,6 +95,17 @@ public final class ClusterResources implements Resources {
         "--ignore-not-found",
         "--namespace=" + resource.namespace(),
         type(kind) + "/" + resource.ownName());
+    // Only now, or a deletion that is refused would leave it for the next one.
+    if (abandon) {
+      patch.withObject("/metadata/annotations").put(Api.ABANDON, "true");
+      try {
+        send(kind, resource, patch);
+      } catch (UserError e) {
+        if (!all(kind, resource.namespace(), resource.ownName()).isEmpty()) {
+          throw e;
+        }
+      }
+    }
     return List.of(uid);
   }
 
@@ -108,14 +123,13 @@ public final class ClusterResources implements Resources {
   /** The services see only a Secret that has the label. */
   @Override
   public Secret secret(String namespace, SecretRef reference, Role role) {
-    return new Secret(
-        reference.secretName(),
+    return Secret.inCluster(
+        namespace,
+        reference,
         role,
-        get("secret", namespace, reference.secretName())
-            .filter(it -> it.at("/metadata/labels").has(Api.ROLE_LABEL))
-            .orElse(null),
-        false,
-        null);
+        name ->
+            get("secret", namespace, name)
+                .filter(it -> it.at("/metadata/labels").has(Api.ROLE_LABEL)));
   }
 
   @Override

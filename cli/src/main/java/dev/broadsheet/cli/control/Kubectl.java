@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
@@ -22,12 +23,16 @@ import java.util.stream.Stream;
 record Kubectl(String whyUsed) {
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
+  /** It leaves time for a login that asks its user. */
+  private static final int LONGEST_SECONDS = 60;
+
   String run(String... arguments) {
     return runWith("", arguments);
   }
 
   String runWith(String input, String... arguments) {
     Process process = start(arguments);
+    endUnless(process.onExit(), process);
     CompletableFuture<String> errors = CompletableFuture.supplyAsync(() -> lastError(process));
     try {
       try (OutputStream in = process.getOutputStream()) {
@@ -78,8 +83,24 @@ record Kubectl(String whyUsed) {
     }
   }
 
+  /** Ends a process that has not got somewhere in time, as when the API server has stalled. */
+  static void endUnless(CompletableFuture<?> reached, Process process) {
+    CompletableFuture.delayedExecutor(LONGEST_SECONDS, TimeUnit.SECONDS)
+        .execute(
+            () -> {
+              if (!reached.isDone()) {
+                process.toHandle().destroy();
+              }
+            });
+  }
+
   UserError failure(String verb, String error) {
-    return new UserError(whyUsed + ", and kubectl " + verb + " failed: " + error);
+    return new UserError(
+        whyUsed
+            + ", and kubectl "
+            + verb
+            + " failed: "
+            + (error.isEmpty() ? "it gave no answer." : error));
   }
 
   /** Returns once the process has ended. */

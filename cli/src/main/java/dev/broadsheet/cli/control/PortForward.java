@@ -10,6 +10,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 
 /** The way to a cluster's HTTP API, which its network policy keeps from all else. */
@@ -33,6 +34,8 @@ final class PortForward implements AutoCloseable {
             ":8080");
     process = started;
     cleanup.<AutoCloseable>start(() -> started::destroy);
+    CompletableFuture<Boolean> listening = new CompletableFuture<>();
+    Kubectl.endUnless(listening, started);
     BufferedReader output = started.inputReader(UTF_8);
     api =
         output
@@ -41,6 +44,7 @@ final class PortForward implements AutoCloseable {
             .findFirst()
             .map(port -> Tokens.client(Integer.parseInt(port.group(1))))
             .orElseThrow(() -> kubectl.failure("port-forward", Kubectl.lastError(started)));
+    listening.complete(true);
     // It prints a line for each connection, and would stop once its pipe was full.
     Thread reader = new Thread(() -> output.lines().forEach(any -> {}), "port-forward");
     reader.setDaemon(true);

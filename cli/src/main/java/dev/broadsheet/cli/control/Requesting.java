@@ -56,9 +56,8 @@ public final class Requesting {
 
   public Outcome pause(boolean paused) {
     Predicate<ResourceView> accepted = it -> it.spec(ResourceEdit.PAUSED).asBoolean() == paused;
-    if (!accepted.test(resource)) {
-      resources.pause(kind, resource, paused);
-    }
+    // Even if it is so already, since an earlier request for the opposite may still be waiting.
+    resources.pause(kind, resource, paused);
     Predicate<ResourceView> seen =
         accepted.and(it -> it.status("observedGeneration").asLong() >= it.generation());
     return paused
@@ -121,9 +120,8 @@ public final class Requesting {
         () -> reach(new CaughtUp(sees(Requests.SKIP, value)), "replicating."));
   }
 
-  public Outcome reinitialize(@Nullable TableName table) throws InterruptedException {
+  public Outcome reinitialize(@Nullable TableName table) {
     String value = fresh(table);
-    requireEarlierTaken(Requests.REINITIALIZE, table);
     Waiting.Goal goal =
         Waiting.Goal.of(
             sees(Requests.REINITIALIZE, value),
@@ -132,13 +130,28 @@ public final class Requesting {
         Requests.REINITIALIZE,
         value,
         "not reinitialized.",
-        () -> reach(goal, (table == null ? "every table" : table) + " has been copied again."));
+        () -> copied(waiting.until(goal), table));
   }
 
-  public Outcome repair(@Nullable TableName table) throws InterruptedException {
+  private int copied(ResourceView ended, @Nullable TableName table) {
+    return ended.notices().stream()
+        .filter(it -> it.startsWith(table + " was not copied"))
+        .findFirst()
+        .map(it -> waiting.say(FAILED, it))
+        .orElseGet(
+            () ->
+                waiting.say(
+                    0, (table == null ? "every table" : table) + " has been copied again."));
+  }
+
+  public Outcome repair(@Nullable TableName table) {
     String value = fresh(table);
-    requireEarlierTaken(Requests.REPAIR, table);
     return annotate(Requests.REPAIR, value, "not repaired.", () -> repaired(value));
+  }
+
+  /** For a request that it cannot take. */
+  public Outcome refused(String why) {
+    return () -> waiting.say(UNKNOWN, "not asked. " + why);
   }
 
   /** A value that no annotation has had. Takes the table that it is limited to. */
@@ -171,7 +184,7 @@ public final class Requesting {
   /**
    * An annotation has one value, so a request for another table would cancel one that still waits.
    */
-  private void requireEarlierTaken(String annotation, @Nullable TableName table)
+  public void requireEarlierTaken(String annotation, @Nullable TableName table)
       throws InterruptedException {
     String earlier = resources.annotation(kind, resource, annotation).orElse(null);
     if (earlier == null || table == null || Requests.table(earlier).equals(Optional.of(table))) {

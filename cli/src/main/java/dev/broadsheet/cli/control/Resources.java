@@ -25,6 +25,11 @@ public interface Resources extends AutoCloseable {
   /** All that this user may see. */
   List<ResourceView> all(Kind kind);
 
+  /** Those that a command without a name means: on Kubernetes, only the current namespace's. */
+  default List<ResourceView> own(Kind kind) {
+    return all(kind);
+  }
+
   /** Those that have a name: a living one, and in a folder earlier ones that are being deleted. */
   List<ResourceView> all(Kind kind, String namespace, String name);
 

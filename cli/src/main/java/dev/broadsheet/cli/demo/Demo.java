@@ -48,6 +48,12 @@ public final class Demo {
    */
   public boolean run(int port, @Nullable Duration duration)
       throws IOException, InterruptedException {
+    if (System.getProperty("broadsheet.package") != null
+        && !(System.getProperty("os.name") + " " + System.getProperty("os.arch"))
+            .equals("Linux amd64")) {
+      throw new UserError(
+          "the package has the demo's databases for Linux on x86-64 only. Run ./broadsheet demo in a checkout instead.");
+    }
     Path folder = Files.createTempDirectory("broadsheet-demo");
     cleanup.start(() -> () -> Utils.delete(folder.toFile()));
     Path resources = Files.createDirectory(folder.resolve("resources"));

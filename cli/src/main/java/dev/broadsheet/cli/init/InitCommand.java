@@ -6,12 +6,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.broadsheet.cli.manifest.Names;
 import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.engine.publisher.Candidate;
+import dev.broadsheet.runtime.PrivateFiles;
 import dev.broadsheet.runtime.secret.Role;
 import dev.broadsheet.runtime.secret.Secret;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -124,10 +124,8 @@ public final class InitCommand implements Callable<Integer> {
     }
     Files.createDirectories(folder);
     for (Map.Entry<String, String> file : files.entrySet()) {
-      Path path = folder.resolve(file.getKey());
-      Files.createFile(
-          path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-      System.out.println("Wrote " + Files.writeString(path, file.getValue()));
+      System.out.println(
+          "Wrote " + PrivateFiles.write(folder.resolve(file.getKey()), file.getValue()));
     }
     long keyless = tables.stream().filter(it -> !it.publishable()).count();
     System.out.println(
@@ -146,9 +144,7 @@ public final class InitCommand implements Callable<Integer> {
         new Secret(
             "that these options make",
             Role.PUBLISHER,
-            new ObjectMapper().valueToTree(Map.of("stringData", values)),
-            false,
-            null);
+            new ObjectMapper().valueToTree(Map.of("stringData", values)));
     List<Candidate> all = secret.engine().survey(secret.endpoint(), blockers -> {});
     List<String> known = all.stream().map(it -> it.name().schema()).distinct().sorted().toList();
     if (!known.containsAll(schemas)) {

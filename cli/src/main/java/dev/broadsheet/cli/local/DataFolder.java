@@ -30,6 +30,7 @@ public final class DataFolder implements AutoCloseable {
 
   private static final String KAFKA = DataDisk.KAFKA;
   private static final String SCRATCH = "scratch";
+  private static final String IGNORE = ".gitignore";
   private static final String TOKEN = "api-token";
   private static final String CLIENT = "kafka-client.properties";
   private static final Set<String> CONTENT =
@@ -43,6 +44,7 @@ public final class DataFolder implements AutoCloseable {
           Secrets.COPIES,
           RequestFolder.NAME,
           "lock",
+          IGNORE,
           "installation.properties");
 
   private final Path folder;
@@ -95,6 +97,10 @@ public final class DataFolder implements AutoCloseable {
       if (own.size() == entries.size()
           && Files.getOwner(folder).equals(Files.getOwner(PrivateFiles.folder(scratch(folder))))) {
         PrivateFiles.close(folder);
+        // By default it is inside the folder of resources, which may be under version control.
+        if (!Files.exists(folder.resolve(IGNORE))) {
+          PrivateFiles.write(folder.resolve(IGNORE), "*\n");
+        }
       }
       for (Path entry : own) {
         PrivateFiles.close(entry);

@@ -7,6 +7,7 @@ import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.cli.status.ApiClient;
 import dev.broadsheet.runtime.PrivateFiles;
 import dev.broadsheet.runtime.http.ApiToken;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -58,6 +59,10 @@ public final class Installation implements AutoCloseable {
    * @param outsideKafka a broker's address, or null for the embedded one
    */
   public void start(@Nullable String outsideKafka) throws IOException, InterruptedException {
+    if (outsideKafka == null && File.separatorChar == '\\') {
+      throw new UserError(
+          "Kafka's broker stops on Windows whenever a topic is deleted, as one is after each copy. Give --kafka a broker that runs elsewhere, or run this under WSL.");
+    }
     data.requireSameBroker(outsideKafka == null);
     if (outsideKafka == null) {
       startBroker();
@@ -93,14 +98,15 @@ public final class Installation implements AutoCloseable {
                 data.topicPrefix(),
                 instance.equals("local") ? metricsPort(service) : Ports.free()));
     arguments.add("-Dbroadsheet.instance=" + instance);
-    if (port != Ports.DEFAULT_HTTP) {
-      arguments.add("-Dbroadsheet.command-port=" + port);
-    }
+    // Even the default one, or a remedy that is pasted after this run has ended could reach a
+    // cluster.
+    arguments.add("-Dbroadsheet.command-port=" + port);
     settings.forEach((name, value) -> arguments.add("-D" + name + "=" + value));
     // For Kafka's settings, Quarkus lets a variable win over a system property.
     Map<String, String> unset = new HashMap<>(login);
     unset.keySet().removeIf(it -> settings.containsKey("kafka." + it));
     Map<String, String> environment = KafkaVariables.of(unset);
+    environment.putAll(service.environment());
     if (service == Service.DISTRIBUTION) {
       environment.put(ApiToken.VARIABLE, data.token().value());
       arguments.add("-Dquarkus.http.host=" + Ports.LOOPBACK);

@@ -1,9 +1,14 @@
 package dev.broadsheet.cli.local;
 
+import static java.util.stream.Collectors.joining;
+
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The three services. */
@@ -11,6 +16,9 @@ public enum Service {
   CAPTURE,
   DISTRIBUTION,
   APPLY;
+
+  /** The property by which the package's launcher says where the package is. */
+  private static final String PACKAGE = "broadsheet.package";
 
   /** Starts the argument that names the data folder. */
   static final String DATA = "-Dbroadsheet.data=";
@@ -31,9 +39,12 @@ public enum Service {
     Path built =
         Path.of(System.getProperty("broadsheet.home", "."), this + "-service", "target")
             .toAbsolutePath();
-    String packaged = System.getProperty("broadsheet.services");
-    Path application =
-        packaged == null ? built.resolve("quarkus-app") : Path.of(packaged, toString());
+    List<String> program =
+        System.getProperty(PACKAGE) == null
+            ? List.of("-jar", built.resolve("quarkus-app/quarkus-run.jar").toString())
+            : List.of(
+                "-Djava.util.logging.manager=org.jboss.logmanager.LogManager",
+                "io.quarkus.runner.GeneratedMain");
     return Boolean.getBoolean("broadsheet.native")
         ? Stream.concat(
                 Stream.of(
@@ -42,12 +53,45 @@ public enum Service {
                     "-XX:MaxNewSize=12m"),
                 properties.stream())
             .toList()
-        : java(
-            memory.toString(),
-            Stream.concat(
-                    properties.stream(),
-                    Stream.of("-jar", application.resolve("quarkus-run.jar").toString()))
-                .toList());
+        : java(memory.toString(), Stream.concat(properties.stream(), program.stream()).toList());
+  }
+
+  /**
+   * What its command needs in the environment. In the package the services share one folder of
+   * libraries, so each has a class path of its own, which is too long for an argument.
+   */
+  public Map<String, String> environment() throws IOException {
+    String packaged = System.getProperty(PACKAGE);
+    if (packaged == null) {
+      return Map.of();
+    }
+    Path root = Path.of(packaged).toAbsolutePath().normalize();
+    Path own = root.resolve("services").resolve(toString());
+    return Map.of(
+        "CLASSPATH",
+        Stream.concat(
+                // The classes that Quarkus has rewritten come before their originals.
+                Stream.of(
+                        "quarkus/transformed-bytecode.jar",
+                        "quarkus/generated-bytecode.jar",
+                        "app/service.jar")
+                    .map(own::resolve),
+                Files.readAllLines(own.resolve("quarkus-app-dependencies.txt")).stream()
+                    .map(it -> root.resolve("lib").resolve(fileOf(it))))
+            .map(Path::toString)
+            .collect(joining(File.pathSeparator)));
+  }
+
+  /** Takes GROUP:ARTIFACT:CLASSIFIER:TYPE:VERSION. */
+  private static String fileOf(String library) {
+    String[] parts = library.split(":", -1);
+    return parts[0]
+        + "."
+        + parts[1]
+        + "-"
+        + parts[4]
+        + (parts[2].isEmpty() ? "" : "-" + parts[2])
+        + ".jar";
   }
 
   /** How the user's shell finds the command line. */
@@ -85,7 +129,7 @@ public enum Service {
         "-Dbroadsheet.exit-with-parent=true",
         "-Dquarkus.management.host=" + Ports.LOOPBACK,
         "-Dquarkus.management.port=" + metricsPort,
-        "-Dquarkus.log.category.\"io.quarkus\".level=WARN");
+        "-Dframework.log-level=WARN");
   }
 
   /** Quarkus would expand a path that has a dollar sign. */

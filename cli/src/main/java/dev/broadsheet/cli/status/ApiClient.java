@@ -79,7 +79,12 @@ public final class ApiClient {
   private Path folder(String which) {
     String folder = get("installation").path(which).textValue();
     if (folder == null) {
-      throw new UserError("the run on port " + port + " is another user's. Run this as its owner.");
+      throw new UserError(
+          "the run on port "
+              + port
+              + " is another user's. Run this as its owner; on Windows, also put its token into "
+              + ApiToken.VARIABLE
+              + ".");
     }
     return Path.of(folder);
   }
@@ -91,7 +96,7 @@ public final class ApiClient {
 
   /** Whether it is a run's, rather than a cluster's or nobody's. */
   public boolean isOfFolder() {
-    return isRun.getAsBoolean() || (answers() && get("installation").hasNonNull("resources"));
+    return isRun.getAsBoolean() || (answers() && get("installation").path("inFolder").asBoolean());
   }
 
   public List<ResourceView> resources(Kind kind) {

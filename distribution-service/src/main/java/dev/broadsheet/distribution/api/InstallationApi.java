@@ -39,12 +39,17 @@ public final class InstallationApi {
    * The installation.
    *
    * @param informed whether its statuses are current, as they are not while Kafka is away
+   * @param inFolder false on Kubernetes
    * @param resources the folder that it follows; null on Kubernetes, and without the token
    * @param data its data folder, likewise
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record About(
-      String version, boolean informed, @Nullable String resources, @Nullable String data) {}
+      String version,
+      boolean informed,
+      boolean inFolder,
+      @Nullable String resources,
+      @Nullable String data) {}
 
   /** A subscription's way through a snapshot. */
   public record Underway(String namespace, String name, Pass pass) {}
@@ -71,7 +76,11 @@ public final class InstallationApi {
   @Operation(summary = "The version, whether the statuses are current, and the folders")
   public About installation() {
     return new About(
-        version, overview.isInformed(), shown(settings.resources()), shown(settings.data()));
+        version,
+        overview.isInformed(),
+        settings.resources().isPresent(),
+        shown(settings.resources()),
+        shown(settings.data()));
   }
 
   private @Nullable String shown(Optional<?> folder) {

@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -78,11 +79,12 @@ final class Events {
     announced.retainAll(Set.copyOf(latest));
     for (int i = latest.size() - 1; i >= 0; i--) {
       OperationRecord it = latest.get(i);
-      if (announced.add(it)
+      if (!announced.contains(it)
           && (it.phase() == null || it.phase() == Phase.Pending)
           && !it.name().endsWith(PublicationEntry.hubOf(""))) {
         String time = it.at().truncatedTo(ChronoUnit.SECONDS).toString();
-        apply(
+        applyOnce(
+            it,
             about(it.kind().name(), it.namespace(), it.name(), it.uid().toString(), it.sentence())
                 .editMetadata()
                 .withName(it.name() + "." + it.id())
@@ -146,6 +148,18 @@ final class Events {
                 .build())
         .withMessage(message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)))
         .withNewSource("broadsheet", instance);
+  }
+
+  /** One that is refused, as in a namespace that is being deleted, must not hold up the rest. */
+  private void applyOnce(OperationRecord operation, Event event) {
+    try {
+      apply(event);
+    } catch (KubernetesClientException e) {
+      if (e.getCode() < 400 || e.getCode() >= 429) {
+        throw e;
+      }
+    }
+    announced.add(operation);
   }
 
   /** This also creates it again if it has expired. */

@@ -4,6 +4,7 @@ import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.engine.cutover.CutoverDatabase;
+import dev.broadsheet.engine.debezium.Connector;
 import dev.broadsheet.engine.filter.FilterServer;
 import dev.broadsheet.engine.publisher.Candidate;
 import dev.broadsheet.engine.publisher.ObjectSource;
@@ -54,6 +55,8 @@ public interface Engine {
   List<CaptureMethod> methods();
 
   Dialect dialect();
+
+  Connector debezium();
 
   TestDatabase testDatabase(Endpoint endpoint);
 

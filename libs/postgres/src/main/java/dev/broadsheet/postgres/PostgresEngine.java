@@ -4,6 +4,7 @@ import dev.broadsheet.engine.Engine;
 import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.engine.cutover.CutoverDatabase;
+import dev.broadsheet.engine.debezium.Connector;
 import dev.broadsheet.engine.filter.FilterServer;
 import dev.broadsheet.engine.publisher.Candidate;
 import dev.broadsheet.engine.publisher.ObjectSource;
@@ -19,6 +20,7 @@ import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.postgres.catalog.Layouts;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.cutover.PostgresCutover;
+import dev.broadsheet.postgres.debezium.PostgresConnector;
 import dev.broadsheet.postgres.filter.PostgresFilters;
 import dev.broadsheet.postgres.multiwriter.PostgresNodeSetup;
 import dev.broadsheet.postgres.object.PostgresObjects;
@@ -81,6 +83,11 @@ public final class PostgresEngine implements Engine {
   @Override
   public List<CaptureMethod> methods() {
     return List.of(CaptureMethod.Log, CaptureMethod.Trigger, CaptureMethod.SnapshotDiff);
+  }
+
+  @Override
+  public Connector debezium() {
+    return new PostgresConnector();
   }
 
   @Override

@@ -8,6 +8,9 @@ public final class Api {
   /** The label that limits a Secret to publishers or to subscribers. */
   public static final String ROLE_LABEL = GROUP + "/role";
 
+  /** The annotation by which a Secret's owner lists where its password may be sent. */
+  public static final String ADDRESSES = GROUP + "/addresses";
+
   /** Keeps a resource until what was created for it has been removed. */
   public static final String FINALIZER = GROUP + "/clean-up";
 

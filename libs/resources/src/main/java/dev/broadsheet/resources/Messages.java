@@ -1,7 +1,10 @@
 package dev.broadsheet.resources;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
@@ -12,18 +15,40 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
     value = "has(self.topic) != has(self.service)",
     message = "give either topic or service")
+@ValidationRule(
+    value = "!has(self.format) || self.format != 'Debezium' || has(self.topic)",
+    message = "format: Debezium needs a topic")
 public record Messages(
     @JsonPropertyDescription(
-            "A topic in Broadsheet's Kafka. The subscription then has no subscriber.")
+            "A topic in Broadsheet's Kafka. The subscription then has no subscriber. With format: Debezium, what each table's topic starts with.")
         @Pattern(Messages.TOPIC)
         @Nullable String topic,
     @JsonPropertyDescription("A Service Broker service, reached through the subscriber.")
         @Size(min = 1, max = Messages.LONGEST_SERVICE)
-        @Nullable String service) {
+        @Nullable String service,
+    @JsonPropertyDescription(
+            "With Debezium, events are as its connector writes them, with their schemas.")
+        @Default("Broadsheet")
+        Format format,
+    @JsonPropertyDescription(
+            "For format: Debezium, the name of the publisher's database in events and topics. By default the Publication's.")
+        @Size(min = 1, max = 128)
+        @Nullable String database) {
+  /** The forms that a message can have. */
+  public enum Format {
+    Broadsheet,
+    Debezium
+  }
+
   static final String TOPIC = "^[A-Za-z0-9][A-Za-z0-9._-]{0,248}$";
   static final int LONGEST_SERVICE = 120;
 
   public Messages {
+    format = requireNonNullElse(format, Format.Broadsheet);
+    if (format == Format.Debezium ? topic == null : database != null) {
+      throw new IllegalArgumentException(
+          "format: Debezium needs a topic, and database goes only with it");
+    }
     if ((topic == null) == (service == null)) {
       throw new IllegalArgumentException("topic or service is required, but not both");
     }

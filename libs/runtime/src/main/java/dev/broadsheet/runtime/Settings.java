@@ -26,7 +26,7 @@ public interface Settings {
   @WithDefault("broadsheet")
   String launcher();
 
-  /** The port that those commands have to be given, if it is not their default. */
+  /** The port that those commands have to be given. */
   OptionalInt commandPort();
 
   /** The Kubernetes namespaces to serve, or {@code *}. The service's own if absent. */

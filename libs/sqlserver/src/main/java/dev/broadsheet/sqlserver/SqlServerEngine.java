@@ -5,6 +5,7 @@ import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.engine.connection.Finding;
 import dev.broadsheet.engine.connection.LockListener;
 import dev.broadsheet.engine.cutover.CutoverDatabase;
+import dev.broadsheet.engine.debezium.Connector;
 import dev.broadsheet.engine.filter.FilterServer;
 import dev.broadsheet.engine.publisher.Candidate;
 import dev.broadsheet.engine.publisher.ObjectSource;
@@ -41,6 +42,7 @@ import dev.broadsheet.sqlserver.session.Session;
 import dev.broadsheet.sqlserver.session.Sessions;
 import dev.broadsheet.sqlserver.subscriber.SqlServerSubscriber;
 import dev.broadsheet.sqlserver.type.KeyFolding;
+import dev.broadsheet.sqlserver.type.SqlServerConnector;
 import dev.broadsheet.sqlserver.type.SqlType;
 import java.util.List;
 import java.util.Optional;
@@ -105,6 +107,11 @@ public final class SqlServerEngine implements Engine {
         CaptureMethod.Trigger,
         CaptureMethod.Log,
         CaptureMethod.SnapshotDiff);
+  }
+
+  @Override
+  public Connector debezium() {
+    return new SqlServerConnector();
   }
 
   @Override

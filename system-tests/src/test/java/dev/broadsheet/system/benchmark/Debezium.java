@@ -3,24 +3,14 @@ package dev.broadsheet.system.benchmark;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.system.harness.Await;
+import dev.broadsheet.system.harness.ConnectWorker;
 import dev.broadsheet.system.harness.Database;
-import dev.broadsheet.system.harness.Project;
-import dev.broadsheet.system.harness.Scratch;
 import dev.broadsheet.system.harness.Stack;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -29,16 +19,13 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Debezium's connector and JDBC sink, in one Kafka Connect worker, on Broadsheet's broker. */
 final class Debezium implements Peer {
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-  private final String address = "http://" + Ports.LOOPBACK + ":" + Ports.free();
   private final Map<String, String> kafka = Stack.get().installation().kafkaClient();
   private final Admin admin = Admin.create(new HashMap<String, Object>(kafka));
   private final Database publisher;
   private final Database subscriber;
   private final String prefix;
   private final List<String> tables;
-  private final Process worker;
+  private final ConnectWorker worker;
 
   Debezium(Database publisher, Workload work) throws Exception {
     this.publisher = publisher;
@@ -53,23 +40,9 @@ final class Debezium implements Peer {
         .createTopics(List.of(new NewTopic("__debezium-heartbeat." + prefix, 1, (short) 1)))
         .all()
         .get();
-    Path folder = Scratch.folder();
-    worker =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx2g",
-                "-XX:+UseParallelGC",
-                "-cp",
-                Project.file("system-tests/debezium/target/dependency") + "/*",
-                "org.apache.kafka.connect.cli.ConnectStandalone",
-                Files.writeString(folder.resolve("worker.properties"), workerSettings(folder))
-                    .toString())
-            .redirectErrorStream(true)
-            .redirectOutput(Path.of("target", "debezium.log").toFile())
-            .start();
-    Scratch.keep(() -> worker::destroyForcibly);
-    Await.until(() -> put("source/config", source()));
-    put(
+    worker = new ConnectWorker();
+    Await.until(() -> worker.put("source/config", source()));
+    worker.put(
         prefix + "-keyed/config",
         sink(
             tables.stream()
@@ -78,59 +51,14 @@ final class Debezium implements Peer {
                 .collect(joining(",")),
             true));
     if (tables.contains("history")) {
-      put(prefix + "-keyless/config", sink(topic("history"), false));
+      worker.put(prefix + "-keyless/config", sink(topic("history"), false));
     }
     awaitSlot("t");
   }
 
-  private String workerSettings(Path folder) {
-    return
-"""
-%s
-listeners=%s
-offset.storage.file.filename=%s
-offset.flush.interval.ms=500
-plugin.discovery=service_load
-connector.client.config.override.policy=All
-key.converter=org.apache.kafka.connect.json.JsonConverter
-value.converter=org.apache.kafka.connect.json.JsonConverter
-producer.compression.type=lz4
-producer.batch.size=1000000
-producer.linger.ms=20
-consumer.max.poll.records=10000
-consumer.max.partition.fetch.bytes=8000000
-"""
-        .formatted(
-            clients("", "producer.", "consumer.", "admin."), address, folder.resolve("offsets"));
-  }
-
-  /** The broker's address and login, for the clients whose settings have these prefixes. */
-  private String clients(String... prefixes) {
-    return Stream.of(prefixes)
-        .flatMap(prefix -> kafka.entrySet().stream().map(setting -> prefix + setting))
-        .collect(joining("\n"));
-  }
-
   private Map<String, String> source() {
-    Map<String, String> config =
-        new HashMap<>(
-            Map.of(
-                "connector.class",
-                "io.debezium.connector.postgresql.PostgresConnector",
-                "database.hostname",
-                Ports.LOOPBACK,
-                "database.port",
-                "" + publisher.port(),
-                "database.user",
-                "postgres",
-                "database.dbname",
-                prefix,
-                "topic.prefix",
-                prefix,
-                "plugin.name",
-                "pgoutput",
-                "snapshot.mode",
-                "no_data"));
+    Map<String, String> config = ConnectWorker.source(publisher, prefix);
+    config.put("snapshot.mode", "no_data");
     config.putAll(
         Map.of(
             "max.batch.size",
@@ -152,32 +80,10 @@ consumer.max.partition.fetch.bytes=8000000
 
   private Map<String, String> sink(String topics, boolean keyed) {
     Map<String, String> config =
-        new HashMap<>(
-            Map.of(
-                "connector.class",
-                "io.debezium.connector.jdbc.JdbcSinkConnector",
-                "topics",
-                topics,
-                "connection.url",
-                "jdbc:postgresql://"
-                    + Ports.LOOPBACK
-                    + ":"
-                    + subscriber.port()
-                    + "/"
-                    + subscriber.secret().get("database")
-                    + "?reWriteBatchedInserts=true",
-                "connection.username",
-                "postgres",
-                "connection.password",
-                "unused",
-                "collection.name.format",
-                "${source.table}",
-                "batch.size",
-                "10000",
-                // Its arrays cannot carry a timestamp, which the keyless and the inserted table
-                // have.
-                "dialect.postgres.unnest.insert.enabled",
-                "" + (keyed && !tables.contains("item"))));
+        ConnectWorker.sink(subscriber, topics, "reWriteBatchedInserts=true");
+    config.put("batch.size", "10000");
+    // Its arrays cannot carry a timestamp, which the keyless and the inserted table have.
+    config.put("dialect.postgres.unnest.insert.enabled", "" + (keyed && !tables.contains("item")));
     if (keyed) {
       config.putAll(
           Map.of(
@@ -203,13 +109,13 @@ consumer.max.partition.fetch.bytes=8000000
 
   @Override
   public void stop() {
-    put("source/stop", Map.of());
+    worker.put("source/stop", Map.of());
     awaitSlot("f");
   }
 
   @Override
   public void start() {
-    put("source/resume", Map.of());
+    worker.put("source/resume", Map.of());
   }
 
   /** Each table has a topic of its own, so the marker may overtake the rest. */
@@ -240,7 +146,7 @@ consumer.max.partition.fetch.bytes=8000000
 
   @Override
   public Map<String, ProcessHandle> processes() {
-    return Map.of("worker", worker.toHandle(), "broker", Ours.services().get("broker"));
+    return Map.of("worker", worker.process(), "broker", Ours.services().get("broker"));
   }
 
   private String topic(String table) {
@@ -256,22 +162,9 @@ consumer.max.partition.fetch.bytes=8000000
                 .containsExactly(active));
   }
 
-  private void put(String route, Map<String, String> body) {
-    HttpRequest request =
-        HttpRequest.newBuilder(URI.create(address + "/connectors/" + route))
-            .header("Content-Type", "application/json")
-            .PUT(
-                HttpRequest.BodyPublishers.ofString(
-                    new ObjectMapper().valueToTree(body).toString()))
-            .build();
-    HttpResponse<String> response =
-        http.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
-    assertThat(response.statusCode()).as(response.body()).isBetween(200, 299);
-  }
-
   @Override
   public void close() throws Exception {
-    worker.destroyForcibly().waitFor();
+    worker.close();
     Await.until(() -> publisher.run("SELECT pg_drop_replication_slot('debezium')"));
     admin.deleteTopics(tables.stream().map(this::topic).toList()).all().get();
     admin.close();

@@ -17,6 +17,7 @@ import dev.broadsheet.system.harness.Scratch;
 import dev.broadsheet.system.harness.Stack;
 import dev.broadsheet.system.harness.Yaml;
 import dev.broadsheet.system.postgres.Postgres;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -46,6 +47,7 @@ class CommandLineIT {
     Path place = Files.createDirectory(folder.resolve("my tools"));
     Program.run("", "tar", "-xzf", Project.file("cli/target/" + name + ".tar.gz"), "-C", place)
         .succeeded();
+    assertThat(Files.size(Project.file("cli/target/" + name + ".tar.gz"))).isLessThan(150_000_000);
     List<String> launcher =
         new ArrayList<>(
             System.getProperty("user.name").equals("root")
@@ -74,6 +76,19 @@ class CommandLineIT {
               .toList();
       assertThat(ports).hasSize(2).allMatch(Ports::isFree);
     }
+  }
+
+  @Test
+  void systemdFindsNoFaultInTheUnit() throws IOException {
+    assumeTrue(Program.isInstalled("systemd-analyze"), "needs systemd-analyze");
+    Path unit =
+        Files.writeString(
+            Scratch.folder().resolve("broadsheet.service"),
+            Project.text("cli/src/main/package/broadsheet.service")
+                .replace("/opt/broadsheet/bin/broadsheet", Project.file("broadsheet").toString()));
+
+    assertThat(Program.run("", "systemd-analyze", "verify", unit).succeeded())
+        .doesNotContain("broadsheet");
   }
 
   @Test

@@ -125,6 +125,17 @@ class OnCallIT extends Contract {
   }
 
   @Test
+  void subscriptionThatCannotTakeAPublicationsRequestKeepsNoOtherFromIt() throws Exception {
+    publisher.run("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+    Replica messages = pipeline.tables("t").messages("changes." + pipeline.name());
+    Replica replica = pipeline.subscribe(subscriber);
+    subscriber.run("DELETE FROM t");
+
+    assertThat(run(2, "repair", "publication", pipeline.name()))
+        .contains(messages.name() + ": not asked.", replica.name() + ": rows corrected: 1");
+  }
+
+  @Test
   void syncHasAScheduledSubscriptionCatchUp() throws Exception {
     publisher.run("CREATE TABLE t (id int PRIMARY KEY)");
     Replica replica = pipeline.tables("t").replica(subscriber).set("schedule", "0 0 29 2 *").save();
@@ -168,6 +179,10 @@ class OnCallIT extends Contract {
                 .at("/1/activity/updates")
                 .asLong())
         .isEqualTo(20);
+
+    run(1, "validate", replica.name());
+    run(0, "reinitialize", replica.name());
+    assertThat(replica.status().differs()).as("after a new copy").isFalse();
 
     publisher.run("ALTER TABLE busy ADD note text", "CREATE INDEX by_n ON busy (n)");
     awaitOperations(replica, "added column note", "added index by_n");

@@ -42,8 +42,7 @@ public record Database(
 
   /** For a test that uses an engine directly. */
   public Secret asSecret(Role role) {
-    return new Secret(
-        "test", role, new ObjectMapper().valueToTree(Map.of("stringData", secret)), false, null);
+    return new Secret("test", role, new ObjectMapper().valueToTree(Map.of("stringData", secret)));
   }
 
   public int port() {

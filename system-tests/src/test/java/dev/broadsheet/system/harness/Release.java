@@ -14,24 +14,17 @@ import java.util.Map;
  * upgraded a service at a time.
  */
 public final class Release implements AutoCloseable {
-  private static final String SERVICES = "broadsheet.services";
+  private static final String HOME = "broadsheet.home";
 
-  private final Path links = Scratch.folder();
   private final Stack stack;
 
-  /** No other test may start a service meanwhile. */
+  /** No other test may run meanwhile. */
   public Release(String commit, Path log) throws IOException, InterruptedException {
-    Path built = build(commit);
-    for (Service service : Service.values()) {
-      Files.createSymbolicLink(
-          links.resolve(service.toString()),
-          built.resolve(service + "-service/target/quarkus-app"));
-    }
-    String before = System.setProperty(SERVICES, links.toString());
+    String checkout = System.setProperty(HOME, build(commit).toString());
     try {
       stack = new Stack(log, null, Map.of("smallrye.config.mapping.validate-unknown", "false"));
     } finally {
-      System.getProperties().compute(SERVICES, (unused, old) -> before);
+      System.setProperty(HOME, checkout);
     }
   }
 
@@ -70,15 +63,7 @@ public final class Release implements AutoCloseable {
   }
 
   /** Kills a service, which comes back as this checkout's. */
-  public void upgrade(Service service) throws IOException {
-    String packaged = System.getProperty(SERVICES);
-    Path link = links.resolve(service.toString());
-    Files.delete(link);
-    Files.createSymbolicLink(
-        link,
-        packaged == null
-            ? Project.file(service + "-service/target/quarkus-app")
-            : Path.of(packaged, service.toString()));
+  public void upgrade(Service service) {
     stack.kill(service);
   }
 

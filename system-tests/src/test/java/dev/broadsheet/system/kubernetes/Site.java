@@ -7,6 +7,7 @@ import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Service;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.KafkaProbe;
+import dev.broadsheet.system.harness.Program;
 import dev.broadsheet.system.harness.Project;
 import dev.broadsheet.system.harness.Scratch;
 import dev.broadsheet.system.harness.Stack;
@@ -23,6 +24,11 @@ import java.util.stream.Stream;
  * machine.
  */
 final class Site implements AutoCloseable {
+  private static final String IMAGES =
+      System.getProperty("kubernetes.images", "localhost/broadsheet");
+  private static final String TAG =
+      System.getProperty("kubernetes.tag", System.getProperty("broadsheet.tag"));
+
   private final String host = System.getProperty("kubernetes.host");
   private final Path overlay = Scratch.folder();
   private final SecuredBroker broker;
@@ -46,16 +52,17 @@ final class Site implements AutoCloseable {
   }
 
   void install() throws Exception {
+    install(Project.file("k8s"), TAG);
+  }
+
+  /** Takes a folder like k8s, and the tag of the images that go with it. */
+  void install(Path manifests, String tag) throws Exception {
     String images =
         Stream.of(Service.values())
             .map(
                 it ->
                     "{name: localhost/broadsheet/%s-service, newName: %s/%1$s-service, newTag: '%s'}"
-                        .formatted(
-                            it,
-                            System.getProperty("kubernetes.images", "localhost/broadsheet"),
-                            System.getProperty(
-                                "kubernetes.tag", System.getProperty("broadsheet.tag"))))
+                        .formatted(it, IMAGES, tag))
             .collect(joining(", "));
     Files.writeString(
         overlay.resolve("kustomization.yaml"),
@@ -69,11 +76,35 @@ final class Site implements AutoCloseable {
             patch: '{apiVersion: kafka.strimzi.io/v1, kind: KafkaUser, metadata: {name: any}, $patch: delete}'
         """
             .formatted(
-                overlay.toRealPath().relativize(Project.file("k8s/overlays/strimzi").toRealPath()),
+                overlay.toRealPath().relativize(manifests.resolve("overlays/strimzi").toRealPath()),
                 images,
                 broker.address()));
     assertThat(Kubectl.run("apply -k " + overlay)).doesNotContain("Warning");
     Kubectl.apply(broker.admit(Project.documents(Project.text("k8s/overlays/strimzi/users.yaml"))));
+    Kubectl.awaitRollouts();
+  }
+
+  /** Installs or upgrades the chart, with the values that match the overlay. */
+  void helm(String... options) {
+    String values =
+        "image.repository=%s,image.tag=%s,kafka.bootstrapServers=%s,kafka.replicationFactor=1,kafka.strimzi.enabled=true,kafka.strimzi.createUsers=false"
+            .formatted(IMAGES, TAG, broker.address());
+    Program.run(
+            "",
+            Stream.concat(
+                    Stream.of(
+                        "helm",
+                        "upgrade",
+                        "--install",
+                        "broadsheet",
+                        Project.file("k8s"),
+                        "--namespace",
+                        Kubectl.NAMESPACE,
+                        "--set",
+                        values),
+                    Stream.of(options))
+                .toArray())
+        .succeeded();
     Kubectl.awaitRollouts();
   }
 
@@ -110,7 +141,7 @@ final class Site implements AutoCloseable {
             .output());
     Kubectl.attempt("annotate publications --all --overwrite broadsheet.dev/abandon=true", "");
     Kubectl.attempt("delete broadsheet --all --timeout=60s", "");
-    Kubectl.run("delete --timeout=180s -k " + overlay);
+    Kubectl.run("delete --ignore-not-found --timeout=180s -k " + overlay);
     broker.close();
   }
 }

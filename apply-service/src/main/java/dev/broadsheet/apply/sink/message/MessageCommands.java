@@ -73,6 +73,7 @@ final class MessageCommands implements CommandWriter, CatalogWriter {
 
   @Override
   public void define(TableDefinition table, @Nullable Position reached) {
+    sender.define(table);
     if (reached != null && known.isReceiving(table.name()) && !partitions.reach(table)) {
       lifecycle.require(List.of(table.name()), TableStates.Need.COPY);
     }
@@ -92,12 +93,15 @@ final class MessageCommands implements CommandWriter, CatalogWriter {
   public void write(Change change, long command, Transaction transaction) {
     CommandName name = new CommandName(transaction.position(), command);
     if (skipped.stream().anyMatch(it -> it.covers(transaction.position(), command))) {
-      sender.send("SKIPPED", change, name, transaction.committedAt(), false);
+      sender.skipped(change, name, transaction);
     } else if (known.admit(change.table(), this::continues)) {
       try {
-        sender.send(change.operation(), change, name, transaction.committedAt(), true);
-        if (change instanceof Change.Truncate) {
+        if (!(change instanceof Change.Truncate)) {
+          sender.changed(change, name, transaction);
+        } else if (sender.truncated(change.table(), name, transaction)) {
           partitions.truncated(change.table());
+        } else {
+          lifecycle.require(List.of(change.table().name()), TableStates.Need.COPY);
         }
       } catch (ReplicationException e) {
         Fault fault = e.fault();
@@ -133,6 +137,11 @@ final class MessageCommands implements CommandWriter, CatalogWriter {
   }
 
   @Override
+  public void transactionEnded() {
+    sender.transactionEnded();
+  }
+
+  @Override
   public void reserve(int rowBytes) {
     if (rowBytes > Envelope.BODY_BYTES) {
       lease.await(3L * rowBytes);
@@ -150,6 +159,7 @@ final class MessageCommands implements CommandWriter, CatalogWriter {
 
   @Override
   public void abandon() {
+    sender.abandon();
     lease.close();
   }
 

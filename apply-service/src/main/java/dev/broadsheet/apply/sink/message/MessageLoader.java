@@ -1,10 +1,10 @@
 package dev.broadsheet.apply.sink.message;
 
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
+import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.schema.KnownTables;
 import dev.broadsheet.apply.sink.RowFaults;
 import dev.broadsheet.apply.sink.SnapshotLoader;
-import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
@@ -32,7 +32,7 @@ record MessageLoader(
   @Override
   public List<TableName> prepare(Position position, Predicate<TableName> reloaded) {
     for (TableDefinition article : articles) {
-      clear(article.name(), position);
+      sender.copyBegins(article, position, !known.owns(article.name()));
       partitions.hold(article);
       article.parts().stream().findFirst().ifPresent(this::start);
       lifecycle.update(it -> it.without(article.name()::equals));
@@ -42,7 +42,7 @@ record MessageLoader(
 
   @Override
   public void clear(TableName table, Position position) {
-    sender.emptied(table, position);
+    throw new UnsupportedOperationException("no table has old rows once it is prepared");
   }
 
   @Override
@@ -52,21 +52,15 @@ record MessageLoader(
 
   @Override
   public void restart(Table part, Position position) {
-    sender.send(
-        "TRUNCATE", new Change.Truncate(part), new CommandName(position, null), null, false);
+    if (!sender.truncated(part, new CommandName(position, null), null)) {
+      lifecycle.require(List.of(part.name()), TableStates.Need.COPY);
+    }
   }
 
   @Override
   public void write(Table part, List<Row> rows, Position position) {
     try {
-      rows.forEach(
-          row ->
-              sender.send(
-                  "SNAPSHOT",
-                  new Change.Insert(part, row),
-                  new CommandName(position, null),
-                  null,
-                  true));
+      rows.forEach(row -> sender.copied(part, row, position));
     } catch (ReplicationException e) {
       throw e.fault().severity() == Fault.Severity.ROW
           ? RowFaults.ofSnapshot(part.name(), e.fault(), e.fault().remedy()).exception(e)

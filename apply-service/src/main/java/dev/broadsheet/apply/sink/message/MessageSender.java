@@ -1,48 +1,41 @@
 package dev.broadsheet.apply.sink.message;
 
-import dev.broadsheet.engine.subscriber.Outlet;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.table.Table;
-import dev.broadsheet.model.table.TableName;
-import java.time.Instant;
-import java.util.function.UnaryOperator;
+import dev.broadsheet.model.table.TableDefinition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts messages into an outlet's open transaction, under the subscription's names for the tables.
+ * Puts messages into an outlet's open transaction, in one format and under the subscription's names
+ * for the tables.
  */
-record MessageSender(Outlet outlet, MessageForm form, UnaryOperator<TableName> target) {
-  /** Says that a copy of a whole table follows. */
-  void emptied(TableName table, Position position) {
-    TableName name = target.apply(table);
-    outlet.send(
-        MessageForm.key(name, null),
-        form.message(
-            new MessageForm.Heading("TRUNCATE", name, null, new CommandName(position, null), null),
-            null,
-            false));
-  }
+interface MessageSender {
+  /** Takes whether nothing of the table has been sent before. */
+  void copyBegins(TableDefinition table, Position position, boolean first);
 
-  void send(
-      String operation,
-      Change change,
-      CommandName name,
-      @Nullable Instant committedAt,
-      boolean withValues) {
-    Table layout = change.table();
-    TableName table = target.apply(layout.name());
-    outlet.send(
-        MessageForm.key(table, change),
-        form.message(
-            new MessageForm.Heading(
-                operation,
-                table,
-                layout.partitions().isEmpty() ? null : layout.storage(),
-                name,
-                committedAt),
-            change,
-            withValues));
-  }
+  void copied(Table part, Row row, Position position);
+
+  /**
+   * Returns false if the format cannot say that of a partition, whose table then has to be copied.
+   *
+   * @param transaction null in a copy
+   */
+  boolean truncated(Table part, CommandName name, @Nullable Transaction transaction);
+
+  /** Takes any change but a truncation. */
+  void changed(Change change, CommandName name, Transaction transaction);
+
+  void skipped(Change change, CommandName name, Transaction transaction);
+
+  /** Takes a table's definition as soon as it is heard of. */
+  default void define(TableDefinition table) {}
+
+  default void transactionEnded() {}
+
+  /** After a rollback. */
+  default void abandon() {}
 }

@@ -1,5 +1,7 @@
 package dev.broadsheet.apply.sink.message;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.Situation;
 import dev.broadsheet.apply.schema.KnownTables;
@@ -11,6 +13,8 @@ import dev.broadsheet.engine.subscriber.Outlet;
 import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
+import dev.broadsheet.resources.Messages;
+import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.List;
 
@@ -34,12 +38,15 @@ public final class MessageSink implements Sink {
     this.lifecycle = session.lifecycle();
     this.known = new KnownTables(session.records(), lifecycle, subscription.spec().targets());
     this.partitions = new SentPartitions(session.records());
+    SubscriptionSpec spec = subscription.spec();
+    Messages messages = requireNonNull(spec.messages());
     this.sender =
-        new MessageSender(
-            outlet,
-            new MessageForm(
-                subscription.meta().namespace() + "/" + subscription.spec().publication()),
-            subscription.spec().targets()::of);
+        messages.format() == Messages.Format.Debezium && outlet instanceof TopicOutlet topics
+            ? new DebeziumSender(topics, spec, session.records(), session.clock())
+            : new FormSender(
+                outlet,
+                new MessageForm(subscription.meta().namespace() + "/" + spec.publication()),
+                spec.targets()::of);
   }
 
   @Override

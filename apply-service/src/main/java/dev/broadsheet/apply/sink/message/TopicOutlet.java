@@ -9,21 +9,25 @@ import dev.broadsheet.engine.subscriber.Outlet;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.json.Json;
+import dev.broadsheet.resources.Messages;
 import dev.broadsheet.runtime.kafka.FencedWriter;
 import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.kafka.Topics;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends to the first partition of a user's topic. The subscription's place is in a topic of its
- * own, which the same transactions write.
+ * Sends to a user's topic, or to those that start with its name. The subscription's place is in a
+ * topic of its own, which the same transactions write.
  */
 public final class TopicOutlet implements Outlet {
   private static final String BOOKMARK = "bookmark";
@@ -34,6 +38,8 @@ public final class TopicOutlet implements Outlet {
   private final Topics topics;
   private final Meta subscription;
   private final String topic;
+  private final boolean isPrefix;
+  private final Set<String> created = new HashSet<>();
   private final Map<String, String> records = new HashMap<>();
   private @Nullable FencedWriter writer;
 
@@ -41,15 +47,16 @@ public final class TopicOutlet implements Outlet {
   @RegisterForReflection(registerFullHierarchy = true)
   public record Place(Bookmark bookmark) {}
 
-  public TopicOutlet(Topics topics, Meta subscription, String topic) {
+  public TopicOutlet(Topics topics, Meta subscription, Messages messages) {
     this.topics = topics;
     this.subscription = subscription;
-    this.topic = topic;
+    this.topic = requireNonNull(messages.topic());
+    this.isPrefix = messages.format() == Messages.Format.Debezium;
   }
 
   @Override
   public List<Finding> check() {
-    return !topics.isOwn(topic)
+    return !topics.isOwn(isPrefix ? topic + ".transaction" : topic)
         ? List.of()
         : List.of(
             Finding.error(
@@ -63,7 +70,10 @@ public final class TopicOutlet implements Outlet {
   @Override
   public Optional<Bookmark> claim(UUID publication) {
     Finding.enforce(check());
-    writer = topics.messageWriter(subscription, topic);
+    if (!isPrefix) {
+      create(topic);
+    }
+    writer = topics.messageWriter(subscription);
     try (TopicReader reader = topics.reader(topics.position(subscription))) {
       reader.scan(
           reader.start(),
@@ -76,19 +86,24 @@ public final class TopicOutlet implements Outlet {
 
   @Override
   public void send(byte[] key, byte[] message) {
-    if (key.length + message.length < LARGE) {
-      claimed().send(topic, key, message);
+    send(new ProducerRecord<>(topic, 0, key, message));
+  }
+
+  /** Creates its topic if need be. */
+  public void send(ProducerRecord<byte[], byte[]> record) {
+    create(record.topic());
+    int bytes =
+        (record.key() == null ? 0 : record.key().length)
+            + (record.value() == null ? 0 : record.value().length);
+    if (bytes < LARGE) {
+      claimed().send(record);
       return;
     }
     try {
-      claimed().sendNow(topic, key, message);
+      claimed().sendNow(record);
     } catch (RecordTooLargeException e) {
       String cause =
-          "Its message of "
-              + (key.length + message.length)
-              + " bytes is too large for the topic "
-              + topic
-              + ".";
+          "Its message of " + bytes + " bytes is too large for the topic " + record.topic() + ".";
       throw Reason.MessageTooLarge.fault(
               cause,
               cause,
@@ -129,6 +144,12 @@ public final class TopicOutlet implements Outlet {
   public void close() {
     if (writer != null) {
       writer.closeGently();
+    }
+  }
+
+  private void create(String target) {
+    if (created.add(target)) {
+      topics.createForMessages(target);
     }
   }
 

@@ -184,7 +184,9 @@ public final class RequestFolder {
     String name = prefix + UUID.randomUUID();
     Path draft =
         PrivateFiles.write(folder.resolve("." + name), new String(Json.write(request), UTF_8));
-    Files.setOwner(draft, Files.getOwner(folder));
+    if (!Files.getOwner(draft).equals(Files.getOwner(folder))) {
+      PrivateFiles.close(Files.setOwner(draft, Files.getOwner(folder)));
+    }
     return Files.move(draft, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
   }
 }

@@ -41,8 +41,8 @@ public final class ResourceFolder {
    * @param problems a line for each file that cannot be read; while there is one, a resource that
    *     is not among the documents may only seem to be gone
    */
-  public record Contents(List<Document> documents, List<String> problems) {
-    public static final Contents NONE = new Contents(List.of(), List.of());
+  public record Contents(Path folder, List<Document> documents, List<String> problems) {
+    public static final Contents NONE = new Contents(Path.of(""), List.of(), List.of());
 
     public Optional<Document> find(String kind, String namespace, String name) {
       return documents.stream()
@@ -99,7 +99,7 @@ public final class ResourceFolder {
             (first, second) -> first.repeatedAt(second.location()));
       }
     }
-    contents = new Contents(List.copyOf(documents.values()), problems);
+    contents = new Contents(folder, List.copyOf(documents.values()), problems);
     return contents;
   }
 

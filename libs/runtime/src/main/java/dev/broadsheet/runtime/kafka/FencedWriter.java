@@ -43,25 +43,23 @@ public final class FencedWriter implements AutoCloseable {
   }
 
   /** The same to another topic, in the same transaction. */
-  @SuppressWarnings("FutureReturnValueIgnored")
   public void send(String other, byte @Nullable [] key, byte @Nullable [] value) {
-    start(other, key, value);
+    send(new ProducerRecord<>(other, 0, key, value));
   }
 
   /** Sends a record with headers. */
-  @SuppressWarnings("FutureReturnValueIgnored")
   public void send(byte[] value, List<Header> headers) {
-    start(new ProducerRecord<>(topic, 0, (byte[]) null, value, headers));
+    send(new ProducerRecord<>(topic, 0, (byte[]) null, value, headers));
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public void send(ProducerRecord<byte[], byte[]> record) {
+    start(record);
   }
 
   /** Waits until the broker has it, and throws if it does not take it. */
-  public void sendNow(String other, byte[] key, byte[] value) {
-    Topics.await(start(other, key, value));
-  }
-
-  private Future<RecordMetadata> start(
-      String other, byte @Nullable [] key, byte @Nullable [] value) {
-    return start(new ProducerRecord<>(other, 0, key, value));
+  public void sendNow(ProducerRecord<byte[], byte[]> record) {
+    Topics.await(start(record));
   }
 
   private Future<RecordMetadata> start(ProducerRecord<byte[], byte[]> record) {

@@ -129,18 +129,19 @@ public final class Topics {
     awaitCreated(catalog(site));
   }
 
-  /**
-   * Opens a subscription's position topic for its only writer. A user's topic that is missing gets
-   * the broker's defaults.
-   */
-  public FencedWriter messageWriter(Meta subscription, String target) {
-    create(position(subscription), 1, TopicKind.LATEST_BY_KEY);
+  /** A user's topic that is missing gets the broker's defaults. */
+  public void createForMessages(String target) {
     try {
       requireExists(target);
     } catch (UnknownTopicOrPartitionException e) {
       create(target, 1, TopicKind.MESSAGES);
       awaitCreated(target);
     }
+  }
+
+  /** Opens a subscription's position topic for its only writer. */
+  public FencedWriter messageWriter(Meta subscription) {
+    create(position(subscription), 1, TopicKind.LATEST_BY_KEY);
     awaitCreated(position(subscription));
     return FencedWriter.open(clients.forMessages(position(subscription)), position(subscription));
   }

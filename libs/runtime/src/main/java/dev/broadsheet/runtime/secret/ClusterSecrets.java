@@ -27,19 +27,20 @@ final class ClusterSecrets implements SecretStore {
     return secrets.isLoaded();
   }
 
-  /** Only the data is kept, so that a new annotation restarts no stream. */
   @Override
   public Secret find(String namespace, SecretRef reference) {
-    JsonNode body =
-        secrets
-            .find(namespace, reference.secretName())
-            .map(
-                secret -> {
-                  ObjectNode kept = JsonNodeFactory.instance.objectNode();
-                  secret.getData().forEach(kept.putObject("data")::put);
-                  return kept;
-                })
-            .orElse(null);
-    return new Secret(reference.secretName(), role, body, false, null);
+    return Secret.inCluster(
+        namespace,
+        reference,
+        role,
+        name -> secrets.find(namespace, name).map(ClusterSecrets::body));
+  }
+
+  private static JsonNode body(io.fabric8.kubernetes.api.model.Secret secret) {
+    ObjectNode kept = JsonNodeFactory.instance.objectNode();
+    secret.getData().forEach(kept.putObject("data")::put);
+    kept.withObject("/metadata/annotations")
+        .put(Api.ADDRESSES, secret.getMetadata().getAnnotations().getOrDefault(Api.ADDRESSES, ""));
+    return kept;
   }
 }

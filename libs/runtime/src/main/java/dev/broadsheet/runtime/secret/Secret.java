@@ -10,6 +10,7 @@ import dev.broadsheet.engine.Engine;
 import dev.broadsheet.engine.Engines;
 import dev.broadsheet.engine.connection.Endpoint;
 import dev.broadsheet.engine.connection.LockListener;
+import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.resources.Api;
@@ -24,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,15 +36,26 @@ import org.jspecify.annotations.Nullable;
  * @param body null if there is no such Secret
  * @param repeated whether two documents have its name
  * @param source its document in a folder, if it is invalid. That of a valid one may move unnoticed
+ * @param broken why a key that it takes from elsewhere cannot be had
  */
 public record Secret(
-    String name, Role role, @Nullable JsonNode body, boolean repeated, @Nullable Document source) {
+    String name,
+    Role role,
+    @Nullable JsonNode body,
+    boolean repeated,
+    @Nullable Document source,
+    @Nullable Fault broken) {
 
   /** Stands for a value that the user has yet to give, in a Secret that a command has written. */
   public static final String BLANK = "CHANGE-ME";
 
   private static final List<String> KEYS =
       List.of("type", "host", "port", "database", "username", "password", "tls", "ca.crt");
+
+  /** What a whole Secret lends. Another program's may mean anything by a type. */
+  private static final List<String> BORROWED =
+      List.of("host", "port", "database", "username", "password", "ca.crt");
+
   private static final List<String> ALL_KEYS =
       Stream.concat(
               KEYS.stream(), Engines.all().stream().flatMap(engine -> engine.options().stream()))
@@ -53,23 +66,72 @@ public record Secret(
   private static final Pattern HOST =
       Pattern.compile("[\\w.-]+|\\[?[0-9A-Fa-f]*(:[0-9A-Fa-f.]*){2,}]?");
 
+  public Secret(String name, Role role, @Nullable JsonNode body) {
+    this(name, role, body, false, null, null);
+  }
+
+  /** Looks a Secret up in a cluster. Takes what finds the body of one in its namespace. */
+  public static Secret inCluster(
+      String namespace,
+      SecretRef reference,
+      Role role,
+      Function<String, Optional<JsonNode>> secrets) {
+    return new Secret(
+            reference.secretName(), role, secrets.apply(reference.secretName()).orElse(null))
+        .filledIn(new References.Surroundings(namespace, null, any -> null, secrets));
+  }
+
   /** Looks a Secret up among a folder's resources. */
   public static Secret in(
       ResourceFolder.Contents folder, String namespace, SecretRef reference, Role role) {
-    Optional<Document> document = folder.find(Document.SECRET, namespace, reference.secretName());
+    Function<String, Optional<Document>> find =
+        name -> folder.find(Document.SECRET, namespace, name);
+    Optional<Document> document = find.apply(reference.secretName());
     Secret secret =
         new Secret(
-            reference.secretName(),
-            role,
-            document.map(Document::body).orElse(null),
-            document.map(Document::twin).isPresent(),
-            null);
+                reference.secretName(),
+                role,
+                document.map(Document::body).orElse(null),
+                document.map(Document::twin).isPresent(),
+                document.orElse(null),
+                null)
+            .filledIn(
+                new References.Surroundings(
+                    namespace,
+                    folder.folder(),
+                    System::getenv,
+                    find.andThen(it -> it.map(Document::body))));
     try {
       secret.engine();
-      return secret;
+      return new Secret(secret.name, role, secret.body);
     } catch (ReplicationException e) {
-      return new Secret(secret.name, role, secret.body, secret.repeated, document.orElse(null));
+      return secret;
     }
+  }
+
+  /** It keeps only its keys, so that a new annotation restarts no stream. */
+  private Secret filledIn(References.Surroundings surroundings) {
+    try {
+      return body == null
+          ? this
+          : withValues(new References(role, surroundings).follow(values(), BORROWED));
+    } catch (References.Broken e) {
+      return new Secret(
+          name,
+          role,
+          body,
+          repeated,
+          source,
+          invalid(e.key, String.valueOf(e.getMessage()), e.remedy).fault());
+    } catch (ReplicationException e) {
+      return this;
+    }
+  }
+
+  private Secret withValues(Map<String, String> values) {
+    ObjectNode copy = JsonNodeFactory.instance.objectNode();
+    values.forEach(copy.putObject("stringData")::put);
+    return new Secret(name, role, copy, false, source, null);
   }
 
   /** The database that the Secret leads to. Errors name keys, and never their values. */
@@ -114,11 +176,9 @@ public record Secret(
 
   /** The same server and login, for another of its databases and either role. */
   public Secret forDatabase(String database) {
-    ObjectNode copy = JsonNodeFactory.instance.objectNode();
-    ObjectNode keys = copy.putObject("stringData");
-    values().forEach(keys::put);
-    keys.put("database", database);
-    return new Secret(name, role, copy, false, null);
+    Map<String, String> values = values();
+    values.put("database", database);
+    return withValues(values);
   }
 
   public Database database(LockListener locks) {
@@ -163,13 +223,15 @@ public record Secret(
                   + ".")
           .exception();
     }
+    if (broken != null) {
+      throw broken.exception();
+    }
     if (repeated) {
       throw invalid("", "is defined twice.", "Remove one.");
     }
     body.fieldNames().forEachRemaining(field -> known(FIELDS, field, "field"));
-    String label = body.path("metadata").path("labels").path(Api.ROLE_LABEL).asText("both");
     String use = role.label();
-    if (!label.equals("both") && !label.equals(use)) {
+    if (!role.mayUse(body)) {
       throw invalid(
           "metadata",
           "may not be used for a " + use + ".",
@@ -178,7 +240,10 @@ public record Secret(
     Map<String, String> values = new HashMap<>();
     for (String section : List.of("data", "stringData")) {
       for (Map.Entry<String, JsonNode> field : body.path(section).properties()) {
-        String key = known(ALL_KEYS, field.getKey(), "key");
+        String key = field.getKey();
+        if (!key.equals(References.SECRET)) {
+          known(ALL_KEYS, References.targetOf(key), "key");
+        }
         if (field.getValue().isContainerNode()) {
           throw invalid(key, "has a list or a map for " + key + ".", "Put the value in quotes.");
         }
@@ -191,22 +256,25 @@ public record Secret(
 
   private String decode(String key, String base64) {
     try {
-      return new String(Base64.getDecoder().decode(base64.replaceAll("\\s", "")), UTF_8);
+      return decode(base64);
     } catch (IllegalArgumentException e) {
       throw invalid(
           key, "has data." + key + " that is not base64.", "Put plain text under stringData.");
     }
   }
 
+  static String decode(String base64) {
+    return new String(Base64.getDecoder().decode(base64.replaceAll("\\s", "")), UTF_8);
+  }
+
   /** An unknown key is not shown: a stray comma can turn part of a password into one. */
-  private String known(List<String> allowed, String key, String what) {
+  private void known(List<String> allowed, String key, String what) {
     if (!allowed.contains(key)) {
       throw invalid(
           key,
           "has an unknown " + what + ".",
           "Use only " + String.join(", ", allowed) + ", and quote values that hold punctuation.");
     }
-    return key;
   }
 
   private String required(Map<String, String> values, String key) {

@@ -80,7 +80,7 @@ public final class Secrets {
         .all()
         .forEach(
             (uid, copy) -> {
-              lastSeen.put(uid, new Secret(copy.name(), role, copy.body(), false, null));
+              lastSeen.put(uid, new Secret(copy.name(), role, copy.body()));
               missingSince.put(uid, copy.missingSince());
             });
   }
@@ -103,7 +103,12 @@ public final class Secrets {
     UUID uid = resource.uid();
     Secret found = store.find(resource.namespace(), reference);
     notices.remove(uid);
-    if (found.body() != null) {
+    if (found.broken() != null) {
+      // What it names is as likely to go with the resource as it is itself.
+      return resource.deleting() || absent.contains(uid)
+          ? lastSeen.getOrDefault(uid, found)
+          : found;
+    } else if (found.body() != null) {
       lastSeen.put(uid, found);
       missingSince.remove(uid);
     } else if (lastSeen.containsKey(uid) && staysInForce(resource, lastSeen.get(uid), found)) {

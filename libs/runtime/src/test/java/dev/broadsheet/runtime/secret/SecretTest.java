@@ -61,11 +61,10 @@ class SecretTest {
 
     assertThatThrownBy(() -> secret().endpoint())
         .hasMessageContaining("may not be used for a publisher");
-    assertThat(new Secret("db", Role.SUBSCRIBER, body, false, null).endpoint().database())
-        .isEqualTo("sales");
+    assertThat(new Secret("db", Role.SUBSCRIBER, body).endpoint().database()).isEqualTo("sales");
   }
 
   private Secret secret() {
-    return new Secret("db", Role.PUBLISHER, body, false, null);
+    return new Secret("db", Role.PUBLISHER, body);
   }
 }

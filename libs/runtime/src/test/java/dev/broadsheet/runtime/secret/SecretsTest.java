@@ -126,7 +126,7 @@ class SecretsTest {
 
           @Override
           public Secret find(String namespace, SecretRef reference) {
-            return new Secret(reference.secretName(), Role.PUBLISHER, body, false, null);
+            return new Secret(reference.secretName(), Role.PUBLISHER, body);
           }
         };
     Secrets secrets =

@@ -1,0 +1,85 @@
+package dev.broadsheet.apply.sink.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.broadsheet.model.change.Row;
+import dev.broadsheet.model.table.Column;
+import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.sqlserver.type.SqlType;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** SQL Server's side is held to the tables of types in Debezium's manual. */
+class DebeziumTableTest {
+  private static final TableName NAME = new TableName("dbo", "Order Lines");
+  private static final DebeziumSender.Definitions DEFINED =
+      new DebeziumSender.Definitions(Map.of(), Map.of(NAME.toString(), List.of("b", "a")));
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          bit | t | boolean | | true
+          tinyint | 255 | int16 | | 255
+          bigint | -9007199254740993 | int64 | | -9007199254740993
+          real | 1.5 | float | | 1.5
+          money | 12.5000 | bytes | org.apache.kafka.connect.data.Decimal | "AehI"
+          decimal(5,2) | -1.00 | bytes | org.apache.kafka.connect.data.Decimal | "nA=="
+          xml | <a/> | string | io.debezium.data.Xml | "<a/>"
+          date | 1969-12-31 | int32 | io.debezium.time.Date | -1
+          time(3) | 00:00:01.002 | int32 | io.debezium.time.Time | 1002
+          time(6) | 00:00:01.000002 | int64 | io.debezium.time.MicroTime | 1000002
+          time(7) | 00:00:01.0000002 | int64 | io.debezium.time.NanoTime | 1000000200
+          smalldatetime | 1970-01-01 00:01:00 | int64 | io.debezium.time.Timestamp | 60000
+          datetime | 1970-01-01 00:00:01.003 | int64 | io.debezium.time.Timestamp | 1003
+          datetime2(6) | 1970-01-01 00:00:01.000003 | int64 | io.debezium.time.MicroTimestamp | 1000003
+          datetime2(7) | 1970-01-01 00:00:01.0000003 | int64 | io.debezium.time.NanoTimestamp | 1000000300
+          """)
+  void typesOfSqlServer(String declaration, String text, String type, String logical, String json)
+      throws IOException {
+    JsonNode key = new ObjectMapper().readTree(table(declaration).key(row(text)));
+
+    assertThat(key.at("/schema/fields/1/type").asText()).isEqualTo(type);
+    assertThat(key.at("/schema/fields/1/name").textValue()).isEqualTo(logical);
+    assertThat(key.at("/payload/a")).hasToString(json);
+  }
+
+  @Test
+  void keyHasItsOwnOrderAndTheTopicHasTheDatabase() {
+    assertThat(table("int").topic()).isEqualTo("shop.db.dbo.Order_Lines");
+    assertThat(table("int").keyHeader(row("7"))).asString(UTF_8).isEqualTo("{\"b\":1,\"a\":7}");
+  }
+
+  @Test
+  void timeThatNanosecondsCannotCountIsRefusedRatherThanWrapped() {
+    assertThatThrownBy(() -> table("datetime2(7)").key(row("9999-12-31 23:59:59.9999999")))
+        .hasMessageContaining("does not fit Debezium's type");
+  }
+
+  private static Row row(String value) {
+    return Row.of(value.getBytes(UTF_8), new byte[] {'1'});
+  }
+
+  private static DebeziumTable table(String declaration) {
+    List<Column> columns =
+        List.of(
+            new Column("a", SqlType.parse(declaration).columnType()),
+            new Column("b", SqlType.parse("int").columnType()));
+    return new DebeziumTable(
+        new Table("sqlserver", NAME, columns, List.of(0, 1), List.of(), List.of()),
+        "shop",
+        "db",
+        NAME,
+        DEFINED);
+  }
+}

@@ -1,0 +1,28 @@
+package dev.broadsheet.engine.debezium;
+
+import dev.broadsheet.model.change.Position;
+import dev.broadsheet.model.table.ColumnType;
+import dev.broadsheet.model.table.TableDefinition;
+import java.util.Map;
+
+/** What Debezium's connector for one engine does in a way of its own. */
+public interface Connector {
+  /** Takes what {@link #userTypes} has given for the publication's tables. */
+  ConnectType type(ColumnType column, Map<String, String> userTypes);
+
+  /**
+   * What {@link #type} has to know of the types that a table's owner has defined, by their names.
+   */
+  default Map<String, String> userTypes(TableDefinition table) {
+    return Map.of();
+  }
+
+  /** Whether a table's topic has the database's name before the schema's. */
+  boolean namesDatabase();
+
+  /** The last fields of an event's source, which say where in the log it is. All are optional. */
+  Map<String, ConnectType> positionFields();
+
+  /** The values of those that are known. */
+  Map<String, Object> position(Position position);
+}
