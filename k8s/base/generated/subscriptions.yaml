@@ -148,6 +148,20 @@ spec:
               messages:
                 description: "Sends changes as JSON, instead of writing them to tables."
                 properties:
+                  database:
+                    description: "For format: Debezium, the name of the publisher's\
+                      \ database in events and topics. By default the Publication's."
+                    maxLength: 128
+                    minLength: 1
+                    type: "string"
+                  format:
+                    default: "Broadsheet"
+                    description: "With Debezium, events are as its connector writes\
+                      \ them, with their schemas."
+                    enum:
+                    - "Broadsheet"
+                    - "Debezium"
+                    type: "string"
                   service:
                     description: "A Service Broker service, reached through the subscriber."
                     maxLength: 120
@@ -155,13 +169,16 @@ spec:
                     type: "string"
                   topic:
                     description: "A topic in Broadsheet's Kafka. The subscription\
-                      \ then has no subscriber."
+                      \ then has no subscriber. With format: Debezium, what each table's\
+                      \ topic starts with."
                     pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,248}$"
                     type: "string"
                 type: "object"
                 x-kubernetes-validations:
                 - message: "give either topic or service"
                   rule: "has(self.topic) != has(self.service)"
+                - message: "format: Debezium needs a topic"
+                  rule: "!has(self.format) || self.format != 'Debezium' || has(self.topic)"
               names:
                 default: "Keep"
                 description: "With Lower or Snake, schemas, tables, columns and indexes\

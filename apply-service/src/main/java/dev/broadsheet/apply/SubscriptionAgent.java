@@ -128,6 +128,7 @@ final class SubscriptionAgent {
       throws InterruptedException {
     first = stored.isEmpty();
     SubscriptionForm.requireOneWay(records, messages, first);
+    SubscriptionForm.requireTopics(records, subscription.spec(), first);
     SubscriptionForm.requireNames(records, subscription.spec().names(), first);
     LifecycleStore lifecycle = new LifecycleStore(records, 0);
     KnownTables known = new KnownTables(records, lifecycle, subscription.spec().targets());

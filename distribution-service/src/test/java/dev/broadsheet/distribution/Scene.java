@@ -1,5 +1,6 @@
 package dev.broadsheet.distribution;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.broadsheet.distribution.status.CommitTimes;
 import dev.broadsheet.distribution.status.Reports;
 import dev.broadsheet.model.change.Position;
@@ -56,27 +57,7 @@ public final class Scene implements Reports {
   public static final SubscriptionEntry SUBSCRIPTION =
       new SubscriptionEntry(
           new Meta(UUID.randomUUID(), "default", "s", 1, false, false),
-          new SubscriptionSpec(
-              "p",
-              new SecretRef("s"),
-              null,
-              null,
-              null,
-              false,
-              null,
-              null,
-              null,
-              null,
-              null,
-              null,
-              null,
-              null,
-              null,
-              null,
-              null,
-              null,
-              null,
-              null),
+          spec(Map.of()),
           PUBLICATION.meta().uid(),
           0,
           null,
@@ -97,6 +78,13 @@ public final class Scene implements Reports {
   private final CommitTimes times = new CommitTimes();
   private SnapshotRequest request;
   private TableReport tables;
+
+  /** Takes the fields that the subscription has besides those that it must. */
+  public static SubscriptionSpec spec(Map<String, ?> fields) {
+    Map<String, Object> all = new HashMap<>(fields);
+    all.putAll(Map.of("publication", "p", "subscriber", new SecretRef("s")));
+    return new ObjectMapper().convertValue(all, SubscriptionSpec.class);
+  }
 
   public void say(Agent agent, Report.Activity activity, Fault fault, Progress progress) {
     if (progress != null && agent == Agent.APPLY) {

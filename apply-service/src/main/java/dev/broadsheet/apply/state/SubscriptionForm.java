@@ -1,8 +1,12 @@
 package dev.broadsheet.apply.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Naming;
+import dev.broadsheet.resources.Messages;
+import dev.broadsheet.resources.SubscriptionSpec;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
 /**
@@ -14,6 +18,7 @@ public final class SubscriptionForm {
   public static final String NODE = "node";
 
   private static final String NAMES = "names";
+  private static final String TOPICS = "topics";
   private static final String MESSAGES = "messages";
 
   /** The part of that record which names its form. */
@@ -37,6 +42,30 @@ public final class SubscriptionForm {
       throw Reason.InvalidSpec.fault(
               "This subscription began by "
                   + (messages ? "writing to tables." : "sending messages."),
+              "Set spec.messages back, or delete the Subscription and create it again.")
+          .exception();
+    }
+  }
+
+  /** Topics that it turned to later would lack the rows that it has sent. */
+  public static void requireTopics(StateRecords records, SubscriptionSpec spec, boolean first) {
+    Messages messages = spec.messages();
+    String wanted =
+        messages == null || messages.format() != Messages.Format.Debezium
+            ? ""
+            : "format: Debezium, topic: "
+                + messages.topic()
+                + ", database: "
+                + requireNonNullElse(messages.database(), spec.publication());
+    if (first && !wanted.isEmpty()) {
+      records.put(TOPICS, wanted);
+    }
+    String began = records.get(TOPICS, String.class).orElse("");
+    if (!began.equals(wanted)) {
+      throw Reason.InvalidSpec.fault(
+              "This subscription began with "
+                  + (began.isEmpty() ? "format: Broadsheet" : began)
+                  + ".",
               "Set spec.messages back, or delete the Subscription and create it again.")
           .exception();
     }

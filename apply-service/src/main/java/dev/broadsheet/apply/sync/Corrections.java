@@ -198,7 +198,8 @@ final class Corrections {
   private void write(int table, List<Row> some, BiPredicate<Integer, List<Row>> statement) {
     TableName name = tables.get(table).name();
     String what = "The rows of " + name + " cannot be repaired. ";
-    String remedy = "Remove what is in the way, or run " + Remedies.reinitialize(name) + ".";
+    String remedy =
+        "Remove what is in the way, or run " + Remedies.reinitialize(name.toString()) + ".";
     try {
       if (!statement.test(table, some)) {
         throw Reason.CannotMend.fault(

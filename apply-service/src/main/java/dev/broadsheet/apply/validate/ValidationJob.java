@@ -154,13 +154,7 @@ public final class ValidationJob implements AutoCloseable {
     if (tables.size() < asked.size() && passedAt.plus(ANNOUNCEMENT).isAfter(clock.instant())) {
       return;
     }
-    Map<TableName, List<String>> formulas =
-        snapshot.articles().stream()
-            .filter(
-                it ->
-                    !it.all(Element.Kind.GENERATED).isEmpty()
-                        && tables.stream().anyMatch(table -> table.name().equals(it.name())))
-            .collect(toMap(TableDefinition::name, sink.snapshots()::otherFormulas));
+    Map<TableName, List<String>> formulas = otherFormulas(snapshot, tables);
     SubscriberView view = sink.subscriber().view();
     // Whoever has rows in the view has made its claim by now.
     List<Share> shares;
@@ -217,6 +211,16 @@ public final class ValidationJob implements AutoCloseable {
               cancelled = true;
               view.close();
             });
+  }
+
+  private Map<TableName, List<String>> otherFormulas(
+      SnapshotFeed.Opening snapshot, List<ComparedTable> tables) {
+    return snapshot.articles().stream()
+        .filter(
+            it ->
+                !it.all(Element.Kind.GENERATED).isEmpty()
+                    && tables.stream().anyMatch(table -> table.name().equals(it.name())))
+        .collect(toMap(TableDefinition::name, sink.snapshots()::otherFormulas));
   }
 
   /** Tables that are left get another snapshot. */

@@ -3,10 +3,9 @@ package dev.broadsheet.cli.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
+import dev.broadsheet.runtime.Threads;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,9 +36,7 @@ public final class Broker {
 
   /** Runs a node for as long as this process's standard input is open. */
   public static void run(String folder, Properties settings, Uuid cluster) throws Exception {
-    Thread orphanWatch = new Thread(Broker::exitAtEndOfInput);
-    orphanWatch.setDaemon(true);
-    orphanWatch.start();
+    Threads.atEndOfInput(() -> System.exit(0));
     KafkaRaftServer server = start(folder, settings, cluster);
     Runtime.getRuntime().addShutdownHook(new Thread(server::shutdown));
     server.awaitShutdown();
@@ -66,16 +63,6 @@ public final class Broker {
     KafkaRaftServer server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
     server.startup();
     return server;
-  }
-
-  private static void exitAtEndOfInput() {
-    try {
-      System.in.transferTo(OutputStream.nullOutputStream());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } finally {
-      System.exit(0);
-    }
   }
 
   /** Takes the addresses for clients and for the controller. */

@@ -13,7 +13,6 @@ import dev.broadsheet.protocol.catalog.CatalogEntry;
 import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.progress.OperationRecord;
-import dev.broadsheet.protocol.progress.OperationRecord.Type;
 import dev.broadsheet.resources.Requests;
 import dev.broadsheet.runtime.catalog.CatalogView;
 import dev.broadsheet.runtime.folder.ResourceEdit;
@@ -35,7 +34,7 @@ record CatalogOperations(Declarations declared, RemedyCommands commands, Instant
   private static final int LONGEST_NAME = 100;
 
   /** Takes the label by which a requester would name it, or null. */
-  private record Step(Type type, String message, @Nullable String label) {}
+  private record Step(OperationRecord.Type type, String message, @Nullable String label) {}
 
   List<OperationRecord> between(CatalogView before, CatalogView after) {
     List<OperationRecord> all = new ArrayList<>();
@@ -45,7 +44,7 @@ record CatalogOperations(Declarations declared, RemedyCommands commands, Instant
         CatalogEntry old = before.entries(kind).get(uid);
         List<Step> steps = new ArrayList<>();
         if (old == null && !before.has(uid)) {
-          steps.add(new Step(Type.Created, "It has been accepted.", null));
+          steps.add(new Step(OperationRecord.Type.Created, "It has been accepted.", null));
         } else if (old != null && !old.equals(entry)) {
           steps.addAll(edits(old, entry));
           steps.addAll(requests(kind, old.requests(), entry.requests()));
@@ -54,7 +53,7 @@ record CatalogOperations(Declarations declared, RemedyCommands commands, Instant
         if (!Objects.equals(absence, before.absences().get(uid)) && !entry.meta().deleting()) {
           steps.add(
               new Step(
-                  Type.Absence,
+                  OperationRecord.Type.Absence,
                   absence == null
                       ? "It is back in the folder, and is kept."
                       : absence.notice(kind, entry.meta()),
@@ -70,7 +69,7 @@ record CatalogOperations(Declarations declared, RemedyCommands commands, Instant
                       operation(
                           kind,
                           it,
-                          new Step(Type.Deletion, "It has been deleted.", null),
+                          new Step(OperationRecord.Type.Deletion, "It has been deleted.", null),
                           all.size())));
     }
     return all;
@@ -87,7 +86,7 @@ record CatalogOperations(Declarations declared, RemedyCommands commands, Instant
     if (fields.remove(ResourceEdit.PAUSED)) {
       steps.add(
           new Step(
-              Type.Requested,
+              OperationRecord.Type.Requested,
               spec.path(ResourceEdit.PAUSED).asBoolean()
                   ? "A pause is asked for."
                   : "It is asked to resume.",
@@ -96,12 +95,14 @@ record CatalogOperations(Declarations declared, RemedyCommands commands, Instant
     if (!fields.isEmpty()) {
       steps.add(
           new Step(
-              Type.Edited, "Its spec has been edited: " + String.join(", ", fields) + ".", null));
+              OperationRecord.Type.Edited,
+              "Its spec has been edited: " + String.join(", ", fields) + ".",
+              null));
     }
     if (meta.deleting() != old.meta().deleting() || meta.abandoned() != old.meta().abandoned()) {
       steps.add(
           new Step(
-              Type.Deletion,
+              OperationRecord.Type.Deletion,
               meta.abandoned()
                   ? "It is being deleted, even if its database cannot be cleaned."
                   : "It is being deleted.",
@@ -126,7 +127,9 @@ record CatalogOperations(Declarations declared, RemedyCommands commands, Instant
               case Requests.VALIDATE -> "A validation" + ofTables(text);
               default -> "A new copy" + ofTables(text);
             };
-        steps.add(new Step(Type.Requested, asked, Requests.label(Requests.verb(name), text)));
+        steps.add(
+            new Step(
+                OperationRecord.Type.Requested, asked, Requests.label(Requests.verb(name), text)));
       }
     }
     return steps;

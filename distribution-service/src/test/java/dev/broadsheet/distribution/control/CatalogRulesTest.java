@@ -84,7 +84,7 @@ class CatalogRulesTest {
 
     scene.say(Agent.APPLY, Report.Activity.INITIALIZING, null, Scene.at(7, 0, true));
     CatalogView ordered = rules.next(CATALOG, DECLARED, NOW);
-    assertThat(ordered.snapshotOf(UID)).map(SnapshotOrder::commandsOffset).contains(42L);
+    assertThat(ordered.publications().get(UID).snapshot().commandsOffset()).isEqualTo(42L);
     assertThat(rules.next(ordered, DECLARED, NOW.plusSeconds(999)))
         .as("while apply is down")
         .isEqualTo(ordered);
@@ -247,28 +247,7 @@ class CatalogRulesTest {
 
   @Test
   void silentSiteHoldsUpNeitherASnapshotsEndNorADeletion() {
-    SubscriptionSpec pulled =
-        new SubscriptionSpec(
-            "p",
-            new SecretRef("s"),
-            null,
-            null,
-            null,
-            false,
-            null,
-            null,
-            null,
-            null,
-            null,
-            "shop",
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null);
+    SubscriptionSpec pulled = Scene.spec(Map.of("site", "shop"));
     Declarations withoutIt = new Declarations(DECLARED.publications(), List.of(), List.of());
     CatalogView standing =
         new CatalogView(
@@ -284,7 +263,7 @@ class CatalogRulesTest {
             with(pulled).subscriptions());
 
     CatalogView next = rules.next(standing, withoutIt, NOW);
-    assertThat(next.snapshotOf(UID)).isEmpty();
+    assertThat(next.publications().get(UID).snapshot()).isNull();
     next =
         rules.next(rules.next(next, withoutIt, NOW.plusSeconds(5)), withoutIt, NOW.plusSeconds(6));
     assertThat(next.subscriptions()).hasSize(1);
@@ -297,28 +276,7 @@ class CatalogRulesTest {
 
   @Test
   void silentSiteThatWritesIsWaitedForUntilItIsAbandoned() {
-    SubscriptionSpec pulled =
-        new SubscriptionSpec(
-            "p",
-            new SecretRef("s"),
-            null,
-            null,
-            null,
-            false,
-            null,
-            null,
-            null,
-            null,
-            null,
-            "shop",
-            null,
-            SubscriptionSpec.WriteBack.Queued,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null);
+    SubscriptionSpec pulled = Scene.spec(Map.of("site", "shop", "writeBack", "Queued"));
     Declarations withoutIt = new Declarations(DECLARED.publications(), List.of(), List.of());
     for (boolean abandoned : List.of(false, true)) {
       Meta meta = Scene.SUBSCRIPTION.meta().deleted(abandoned);

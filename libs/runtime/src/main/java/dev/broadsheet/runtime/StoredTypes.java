@@ -17,8 +17,6 @@ import dev.broadsheet.protocol.progress.StoredFault;
 import dev.broadsheet.protocol.progress.TableReport;
 import dev.broadsheet.protocol.snapshot.SnapshotMessage;
 import dev.broadsheet.resources.Targets;
-import dev.broadsheet.runtime.folder.DeletionRequest;
-import dev.broadsheet.runtime.folder.ResourceEdit;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 
 /**
@@ -35,8 +33,6 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
       TableReport.class,
       ConflictReport.class,
       OperationRecord.class,
-      ResourceEdit.class,
-      DeletionRequest.class,
       StoredFault.class,
       ExcludedIds.class,
       LeftOut.class,

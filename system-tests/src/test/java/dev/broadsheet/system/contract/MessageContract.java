@@ -1,7 +1,9 @@
 package dev.broadsheet.system.contract;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Capability;
 import dev.broadsheet.system.harness.Inbox;
 import dev.broadsheet.system.harness.Replica;
@@ -67,5 +69,35 @@ public abstract class MessageContract extends Contract {
     assertThat(inbox.await(7).subList(5, 7))
         .extracting(it -> it.path("operation").asText())
         .containsExactly("TRUNCATE", "SNAPSHOT");
+  }
+
+  @Test
+  void debeziumsEventKeepsAnUntouchedNullAndItsTopicsCannotBeChanged() {
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY, n int, v varchar(9), w int)",
+        "INSERT INTO t VALUES (1, NULL, NULL, 1)");
+    String prefix = "changes." + pipeline.name();
+    Replica replica =
+        pipeline
+            .tables("t")
+            .messages("")
+            .set("messages", Map.of("topic", prefix, "format", "Debezium", "database", "db"))
+            .save()
+            .awaitReady();
+
+    publisher.run("UPDATE t SET w = 2");
+
+    String topic = prefix + (engine.schema().equals("dbo") ? ".db.dbo.t" : ".public.t");
+    Await.until(
+        () ->
+            assertThat(pipeline.kafka().read(topic))
+                .extracting(it -> new String(it.value(), UTF_8))
+                .hasSize(2)
+                .last()
+                .asString()
+                .contains("\"after\":{\"id\":1,\"n\":null,\"v\":null,\"w\":2}"));
+    replica.set("messages", Map.of("topic", prefix)).save();
+    assertThat(replica.awaitReason("InvalidSpec").message())
+        .contains("began with format: Debezium");
   }
 }

@@ -2,14 +2,10 @@ package dev.broadsheet.system.kubernetes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.broadsheet.resources.Api;
 import dev.broadsheet.system.cli.Command;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.Project;
-import dev.broadsheet.system.harness.Yaml;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
@@ -28,22 +24,7 @@ class KubernetesCommandsIT {
                   "CREATE TABLE t (id int PRIMARY KEY, n int)",
                   "INSERT INTO t SELECT generate_series(1, 9), 0");
       Database subscriber = site.newSubscriber();
-      Kubectl.apply(
-          Yaml.secret("from", Map.of(Api.ROLE_LABEL, "publisher"), publisher.secret())
-              + Yaml.secret("to", Map.of(Api.ROLE_LABEL, "subscriber"), subscriber.secret())
-              + Yaml.resource(
-                  "Publication",
-                  "sales",
-                  Map.of(
-                      "publisher",
-                      Map.of("secretName", "from"),
-                      "articles",
-                      List.of(Map.of("schema", "public", "name", "*"))))
-              + Yaml.resource(
-                  "Subscription",
-                  "copy",
-                  Map.of("publication", "sales", "subscriber", Map.of("secretName", "to"))));
-      Kubectl.awaitReady("bsub/copy");
+      Site.replicate("sales", publisher, subscriber);
       assertThat(new Command("pause", "copy").finish(2))
           .as("the context's namespace is another")
           .contains("The nearest is " + COPY + ".");

@@ -45,22 +45,7 @@ class KubernetesHelmIT {
       Database publisher = site.newPublisher();
       Database subscriber = site.newSubscriber();
       Bank.createTables(publisher);
-      Kubectl.apply(
-          Yaml.secret("from", Map.of(Api.ROLE_LABEL, "publisher"), publisher.secret())
-              + Yaml.secret("to", Map.of(Api.ROLE_LABEL, "subscriber"), subscriber.secret())
-              + Yaml.resource(
-                  "Publication",
-                  "bank",
-                  Map.of(
-                      "publisher",
-                      Map.of("secretName", "from"),
-                      "articles",
-                      List.of(Map.of("schema", "public", "name", "*"))))
-              + Yaml.resource(
-                  "Subscription",
-                  "copy",
-                  Map.of("publication", "bank", "subscriber", Map.of("secretName", "to"))));
-      Kubectl.awaitReady("bsub/copy");
+      Site.replicate("bank", publisher, subscriber);
       List<String> slots = publisher.rows(SLOTS);
 
       try (Loop transfers = Bank.transfers(publisher)) {

@@ -5,17 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.cli.local.Ports;
 import dev.broadsheet.cli.local.Service;
+import dev.broadsheet.resources.Api;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.KafkaProbe;
 import dev.broadsheet.system.harness.Program;
 import dev.broadsheet.system.harness.Project;
 import dev.broadsheet.system.harness.Scratch;
 import dev.broadsheet.system.harness.Stack;
+import dev.broadsheet.system.harness.Yaml;
 import dev.broadsheet.system.postgres.PostgresServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -106,6 +109,28 @@ final class Site implements AutoCloseable {
                 .toArray())
         .succeeded();
     Kubectl.awaitRollouts();
+  }
+
+  /**
+   * Publishes every table, with the Secrets "from" and "to", and waits for the Subscription "copy".
+   */
+  static void replicate(String publication, Database publisher, Database subscriber) {
+    Kubectl.apply(
+        Yaml.secret("from", Map.of(Api.ROLE_LABEL, "publisher"), publisher.secret())
+            + Yaml.secret("to", Map.of(Api.ROLE_LABEL, "subscriber"), subscriber.secret())
+            + Yaml.resource(
+                "Publication",
+                publication,
+                Map.of(
+                    "publisher",
+                    Map.of("secretName", "from"),
+                    "articles",
+                    List.of(Map.of("schema", "public", "name", "*"))))
+            + Yaml.resource(
+                "Subscription",
+                "copy",
+                Map.of("publication", publication, "subscriber", Map.of("secretName", "to"))));
+    Kubectl.awaitReady("bsub/copy");
   }
 
   Database newPublisher() {

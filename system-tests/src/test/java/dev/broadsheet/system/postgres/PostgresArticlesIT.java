@@ -147,7 +147,8 @@ class PostgresArticlesIT {
       pipeline.kafka().limitMessages(topic, 3_000_000);
       replica.annotate("retry", "1");
       Await.until(() -> assertThat(replica.status().message()).contains("(id = 3)"));
-      replica.annotate("skip", replica.status().message().replaceAll(".*skip=|'$", ""));
+      replica.annotate(
+          "skip", replica.status().message().replaceAll(".*broadsheet skip \\S+ '|'.*", ""));
 
       assertThat(inbox.awaitGists(5))
           .hasSize(5)

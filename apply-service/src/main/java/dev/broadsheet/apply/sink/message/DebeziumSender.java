@@ -14,6 +14,7 @@ import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.Transaction;
 import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
@@ -96,6 +97,14 @@ public final class DebeziumSender implements MessageSender {
 
   @Override
   public void define(TableDefinition table) {
+    if (table.outline().leaves().stream().anyMatch(it -> !it.key().isEmpty())
+        && table.outline().indexes().stream().noneMatch(it -> it.kind() == Outline.Kind.PRIMARY)) {
+      throw Reason.UnsupportedTable.fault(
+              table.name()
+                  + " has no primary key, but its partitions have, so two rows could have one key in its topic.",
+              "Give the table a primary key, or publish the partitions instead.")
+          .exception();
+    }
     Map<String, String> types = new HashMap<>(defined().types());
     Map<String, List<String>> keys = new HashMap<>(defined().keys());
     table.parts().stream()
@@ -137,6 +146,15 @@ public final class DebeziumSender implements MessageSender {
   public boolean truncated(Table part, CommandName name, @Nullable Transaction transaction) {
     if (part.partitions().isEmpty()) {
       DebeziumTable table = tableOf(part);
+      if (outlet.create(table.topic()) > 1) {
+        throw Reason.KafkaRefused.fault(
+                part.name()
+                    + " has to be emptied, but the topic "
+                    + table.topic()
+                    + " has several partitions, so a consumer could empty it after taking later rows.",
+                "Delete that topic once its consumers have read it all. It is created again with one partition.")
+            .exception();
+      }
       send(
           table,
           null,

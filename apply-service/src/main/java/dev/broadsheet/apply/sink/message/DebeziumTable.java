@@ -13,6 +13,7 @@ import dev.broadsheet.engine.debezium.Connector;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowText;
+import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
@@ -22,6 +23,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -158,7 +160,7 @@ final class DebeziumTable {
     source.putAll(times(occasion.at()));
     source.put("snapshot", Boolean.toString(occasion.transaction() == null));
     Map<String, @Nullable Object> envelope = new HashMap<>(times(occasion.sent()));
-    envelope.put("before", before == null ? null : values(before));
+    envelope.put("before", before == null ? null : values(known(before)));
     envelope.put("after", after == null ? null : values(after));
     envelope.put("source", source);
     envelope.put("transaction", occasion.transaction());
@@ -197,6 +199,13 @@ final class DebeziumTable {
     return Map.of("ts_ms", at.toEpochMilli(), "ts_us", nanos / 1000, "ts_ns", nanos);
   }
 
+  /** An old value that was not captured is NULL, as in Debezium's own events. */
+  private static Row known(Row old) {
+    byte[][] values = new byte[old.size()][];
+    Arrays.setAll(values, i -> old.isUnchanged(i) ? null : old.get(i));
+    return new Row(values);
+  }
+
   private Map<String, @Nullable Object> values(Row row) {
     Map<String, @Nullable Object> values = new HashMap<>();
     for (int i = 0; i < row.size(); i++) {
@@ -212,7 +221,12 @@ final class DebeziumTable {
       return columns.get(column).optional() ? null : zero(type);
     }
     if (row.isUnchanged(column)) {
+      boolean isNull = connector.leavesOutOnlyNull(layout.columns().get(column).type());
+      if (isNull && columns.get(column).optional()) {
+        return null;
+      }
       return unavailable(type)
+          .filter(any -> !isNull)
           .orElseThrow(
               () ->
                   RowText.uncarriable(
@@ -220,7 +234,9 @@ final class DebeziumTable {
                           row,
                           column,
                           "is left out of the log, and Debezium's format has nothing to stand for it",
-                          "Give the article oldValues: true.")
+                          "Give the article oldValues: true if it lacks that, and run "
+                              + Remedies.reinitialize(layout.name().toString())
+                              + ".")
                       .exception());
     }
     if (layout.columns().get(column).type().kind() == TypeKind.BINARY) {

@@ -30,7 +30,6 @@ final class MessageCommands implements CommandWriter, CatalogWriter {
   private final KnownTables known;
   private final SentPartitions partitions;
   private final LifecycleStore lifecycle;
-  private final SubscriptionEntry subscription;
   private final List<CommandName> skipped;
   private final ByteBudget.Lease lease;
   private FailedCommands failed = new FailedCommands();
@@ -46,7 +45,6 @@ final class MessageCommands implements CommandWriter, CatalogWriter {
     this.known = known;
     this.partitions = partitions;
     this.lifecycle = lifecycle;
-    this.subscription = subscription;
     this.skipped = subscription.requests().skipped();
     this.lease = lease;
   }

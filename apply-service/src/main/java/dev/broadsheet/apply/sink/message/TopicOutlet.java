@@ -15,11 +15,9 @@ import dev.broadsheet.runtime.kafka.TopicReader;
 import dev.broadsheet.runtime.kafka.Topics;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.errors.RecordTooLargeException;
@@ -39,7 +37,8 @@ public final class TopicOutlet implements Outlet {
   private final Meta subscription;
   private final String topic;
   private final boolean isPrefix;
-  private final Set<String> created = new HashSet<>();
+  private final Map<String, Integer> partitions = new HashMap<>();
+  private final Map<String, String> uncommitted = new HashMap<>();
   private final Map<String, String> records = new HashMap<>();
   private @Nullable FencedWriter writer;
 
@@ -116,22 +115,28 @@ public final class TopicOutlet implements Outlet {
 
   @Override
   public Map<String, String> records() {
-    return records;
+    Map<String, String> all = new HashMap<>(records);
+    all.putAll(uncommitted);
+    return all;
   }
 
   @Override
   public void record(String name, String value) {
     claimed().send(name.getBytes(UTF_8), value.getBytes(UTF_8));
+    uncommitted.put(name, value);
   }
 
   @Override
   public void commit(Bookmark bookmark) {
     claimed().send(BOOKMARK.getBytes(UTF_8), Json.write(new Place(bookmark)));
     claimed().commit();
+    records.putAll(uncommitted);
+    uncommitted.clear();
   }
 
   @Override
   public void rollback() {
+    uncommitted.clear();
     claimed().abort();
   }
 
@@ -147,10 +152,9 @@ public final class TopicOutlet implements Outlet {
     }
   }
 
-  private void create(String target) {
-    if (created.add(target)) {
-      topics.createForMessages(target);
-    }
+  /** Creates the topic if need be, and counts its partitions. */
+  int create(String target) {
+    return partitions.computeIfAbsent(target, topics::createForMessages);
   }
 
   private FencedWriter claimed() {

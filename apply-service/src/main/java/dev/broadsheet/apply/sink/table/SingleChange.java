@@ -230,9 +230,9 @@ final class SingleChange {
   private String orRewrite() {
     TableName table = change.table().name();
     return " Or correct the table with "
-        + Remedies.repair(table)
+        + Remedies.repair(table.toString())
         + ", or copy it again with "
-        + Remedies.reinitialize(table)
+        + Remedies.reinitialize(table.toString())
         + ".";
   }
 }

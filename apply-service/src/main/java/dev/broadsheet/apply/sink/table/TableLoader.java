@@ -248,7 +248,7 @@ final class TableLoader implements SnapshotLoader {
                   + target(article)
                   + " already has rows where this subscription's would go.",
               "Delete them. To have that done, set existingTables: Replace, or run "
-                  + Remedies.reinitialize(article.name())
+                  + Remedies.reinitialize(article.name().toString())
                   + ".")
           .exception();
     }

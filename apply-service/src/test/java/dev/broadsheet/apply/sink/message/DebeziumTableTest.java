@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.sqlserver.type.SqlType;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -66,17 +68,47 @@ class DebeziumTableTest {
         .hasMessageContaining("does not fit Debezium's type");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "int,",
+    "varchar(9),",
+    "varchar(max), __debezium_unavailable_value",
+    "ntext, __debezium_unavailable_value"
+  })
+  void valueThatCdcLeavesOutIsNullUnlessItIsLargeAndAnUnknownOldOneIsNull(
+      String declaration, String expected) throws IOException {
+    Row row = new Row(new byte[][] {Row.UNCHANGED, {'1'}});
+    JsonNode event =
+        new ObjectMapper()
+            .readTree(
+                table(declaration, List.of(1))
+                    .envelope(
+                        "u",
+                        row,
+                        row,
+                        new DebeziumTable.Occasion(
+                            new Position("07"), Instant.EPOCH, Instant.EPOCH, Map.of())));
+
+    assertThat(event.at("/payload/after/a").textValue()).isEqualTo(expected);
+    assertThat(event.at("/payload/after/a").isNull()).isEqualTo(expected == null);
+    assertThat(event.at("/payload/before")).hasToString("{\"a\":null,\"b\":1}");
+  }
+
   private static Row row(String value) {
-    return Row.of(value.getBytes(UTF_8), new byte[] {'1'});
+    return new Row(new byte[][] {value.getBytes(UTF_8), {'1'}});
   }
 
   private static DebeziumTable table(String declaration) {
+    return table(declaration, List.of(0, 1));
+  }
+
+  private static DebeziumTable table(String declaration, List<Integer> key) {
     List<Column> columns =
         List.of(
             new Column("a", SqlType.parse(declaration).columnType()),
             new Column("b", SqlType.parse("int").columnType()));
     return new DebeziumTable(
-        new Table("sqlserver", NAME, columns, List.of(0, 1), List.of(), List.of()),
+        new Table("sqlserver", NAME, columns, key, List.of(), List.of()),
         "shop",
         "db",
         NAME,

@@ -17,6 +17,11 @@ public interface Connector {
     return Map.of();
   }
 
+  /** Whether an update lacks a value of this type only if that is NULL, as it was before. */
+  default boolean leavesOutOnlyNull(ColumnType column) {
+    return false;
+  }
+
   /** Whether a table's topic has the database's name before the schema's. */
   boolean namesDatabase();
 

@@ -41,7 +41,7 @@ public final class RowText {
         column,
         why,
         "Give the subscriber's column a type that holds it; docs/types.md has the rules. If none does, change the value on the publisher and run "
-            + Remedies.reinitialize(table.name())
+            + Remedies.reinitialize(table.name().toString())
             + ".");
   }
 
@@ -53,7 +53,7 @@ public final class RowText {
         column,
         NOT_UTF8,
         "Only a PostgreSQL database with the encoding SQL_ASCII can hold it. Otherwise correct the value on the publisher and run "
-            + Remedies.repair(table.name())
+            + Remedies.repair(table.name().toString())
             + ".");
   }
 

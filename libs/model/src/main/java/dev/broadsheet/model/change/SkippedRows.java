@@ -13,7 +13,6 @@ import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.model.table.TypeKind;
 import java.io.ByteArrayOutputStream;
-import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -24,6 +23,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -200,9 +200,16 @@ public record SkippedRows(Set<String> names) {
   /** Takes the part of a name that stands for its table. */
   private static String decode(String table) {
     int dot = table.indexOf('.');
-    return new TableName(
-            URLDecoder.decode(table.substring(0, dot), UTF_8),
-            URLDecoder.decode(table.substring(dot + 1), UTF_8))
+    return new TableName(unescape(table.substring(0, dot)), unescape(table.substring(dot + 1)))
         .toString();
+  }
+
+  private static String unescape(String name) {
+    return Pattern.compile("(%\\p{XDigit}{2})+")
+        .matcher(name)
+        .replaceAll(
+            it ->
+                Matcher.quoteReplacement(
+                    new String(HexFormat.of().parseHex(it.group().replace("%", "")), UTF_8)));
   }
 }

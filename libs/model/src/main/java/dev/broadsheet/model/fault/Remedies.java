@@ -1,7 +1,5 @@
 package dev.broadsheet.model.fault;
 
-import dev.broadsheet.model.table.TableName;
-
 /**
  * The commands that remedies give, and the ways back from a stream that has lost its thread. {@link
  * RemedyCommands} puts the resource's name into them.
@@ -40,12 +38,12 @@ public final class Remedies {
     return "`broadsheet " + line + "`";
   }
 
-  public static String repair(TableName table) {
-    return command("repair SUBSCRIPTION --table " + quoted(table.toString()));
+  public static String repair(String table) {
+    return command("repair SUBSCRIPTION --table " + quoted(table));
   }
 
-  public static String reinitialize(TableName table) {
-    return command("reinitialize SUBSCRIPTION --table " + quoted(table.toString()));
+  public static String reinitialize(String table) {
+    return command("reinitialize SUBSCRIPTION --table " + quoted(table));
   }
 
   /** Takes the name of a command or a transaction. */

@@ -46,7 +46,7 @@ class RemedyCommandsTest {
     List<String> commands =
         RemedyCommands.of("echo_last", "", null)
             .ofSubscription("a", "b", "c")
-            .listedIn(Remedies.repair(table));
+            .listedIn(Remedies.repair(table.toString()));
     Process shell = new ProcessBuilder("sh").start();
     try (OutputStream script = shell.getOutputStream()) {
       script.write(("echo_last() { printf %s \"$#:$4\"; }\n" + commands.get(0)).getBytes(UTF_8));

@@ -96,7 +96,7 @@ public final class RowForms {
                 i,
                 "has a character that the subscriber's encoding, " + encoding.name() + ", lacks",
                 "Use a subscriber with the encoding UTF8. Or correct the value on the publisher and run "
-                    + Remedies.repair(layout.name())
+                    + Remedies.repair(layout.name().toString())
                     + ".")
             .exception();
       }
@@ -116,7 +116,7 @@ public final class RowForms {
                 column,
                 String.valueOf(e.getMessage()),
                 "Give the subscriber's database the publisher's lc_monetary, and run "
-                    + Remedies.repair(layout.name())
+                    + Remedies.repair(layout.name().toString())
                     + ".")
             .exception(e);
       }

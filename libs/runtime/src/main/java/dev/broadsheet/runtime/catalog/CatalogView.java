@@ -162,10 +162,6 @@ public record CatalogView(
         .toList();
   }
 
-  public Optional<SnapshotOrder> snapshotOf(UUID publication) {
-    return Optional.ofNullable(publications.get(publication)).map(PublicationEntry::snapshot);
-  }
-
   /** The names that pull subscriptions give. */
   public Set<String> sites() {
     return subscriptions.values().stream()

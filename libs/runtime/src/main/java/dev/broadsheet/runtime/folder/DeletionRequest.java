@@ -1,6 +1,7 @@
 package dev.broadsheet.runtime.folder;
 
 import dev.broadsheet.protocol.catalog.Kind;
+import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.UUID;
 
 /**
@@ -10,4 +11,5 @@ import java.util.UUID;
  * @param abandon whether it is to go even if its database cannot be cleaned
  * @param by the value of {@link Requests#REQUESTED_BY}
  */
+@RegisterForReflection(registerFullHierarchy = true)
 public record DeletionRequest(Kind kind, UUID uid, boolean abandon, String by) {}

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.resources.Requests;
+import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param was what the user's file had there
  * @param by the value of {@link Requests#REQUESTED_BY}
  */
+@RegisterForReflection(registerFullHierarchy = true)
 public record ResourceEdit(
     Kind kind,
     UUID uid,

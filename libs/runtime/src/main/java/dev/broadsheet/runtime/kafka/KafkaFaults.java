@@ -4,6 +4,7 @@ import dev.broadsheet.model.fault.Fault;
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.Remedies;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -51,6 +52,11 @@ public final class KafkaFaults {
     if (cause instanceof RecordTooLargeException) {
       return Reason.KafkaLimit.fault(
           said, "Raise the broker's message.max.bytes to its default of 1 MB.");
+    }
+    if (cause instanceof InvalidRecordException) {
+      return Reason.KafkaRefused.fault(
+          said,
+          "A compacted topic takes no message without a key, such as a truncation. Give it cleanup.policy=delete.");
     }
     if (isPolicy(cause) || cause instanceof UnsupportedVersionException) {
       return Reason.KafkaRefused.fault(

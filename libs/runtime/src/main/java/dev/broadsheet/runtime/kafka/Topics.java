@@ -1,5 +1,7 @@
 package dev.broadsheet.runtime.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.broadsheet.engine.connection.Pause;
 import dev.broadsheet.protocol.catalog.Meta;
 import dev.broadsheet.protocol.catalog.PublicationEntry;
@@ -21,6 +23,7 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
@@ -129,13 +132,14 @@ public final class Topics {
     awaitCreated(catalog(site));
   }
 
-  /** A user's topic that is missing gets the broker's defaults. */
-  public void createForMessages(String target) {
+  /** A user's topic that is missing gets the broker's defaults. Returns its partitions' count. */
+  public int createForMessages(String target) {
     try {
-      requireExists(target);
+      return requireExists(target).partitions().size();
     } catch (UnknownTopicOrPartitionException e) {
       create(target, 1, TopicKind.MESSAGES);
       awaitCreated(target);
+      return 1;
     }
   }
 
@@ -300,8 +304,8 @@ public final class Topics {
   }
 
   /** Other calls would wait for a missing topic to appear, or have the broker create it. */
-  private void requireExists(String topic) {
-    await(admin.describeTopics(List.of(topic)).allTopicNames());
+  private TopicDescription requireExists(String topic) {
+    return requireNonNull(await(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic));
   }
 
   /** Brokers learn of a new topic a moment after its creation. */

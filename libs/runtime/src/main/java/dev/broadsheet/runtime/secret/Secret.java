@@ -78,7 +78,7 @@ public record Secret(
       Function<String, Optional<JsonNode>> secrets) {
     return new Secret(
             reference.secretName(), role, secrets.apply(reference.secretName()).orElse(null))
-        .filledIn(new References.Surroundings(namespace, null, any -> null, secrets));
+        .filledIn(new SecretReferences.Surroundings(namespace, null, any -> null, secrets));
   }
 
   /** Looks a Secret up among a folder's resources. */
@@ -96,7 +96,7 @@ public record Secret(
                 document.orElse(null),
                 null)
             .filledIn(
-                new References.Surroundings(
+                new SecretReferences.Surroundings(
                     namespace,
                     folder.folder(),
                     System::getenv,
@@ -110,12 +110,12 @@ public record Secret(
   }
 
   /** It keeps only its keys, so that a new annotation restarts no stream. */
-  private Secret filledIn(References.Surroundings surroundings) {
+  private Secret filledIn(SecretReferences.Surroundings surroundings) {
     try {
       return body == null
           ? this
-          : withValues(new References(role, surroundings).follow(values(), BORROWED));
-    } catch (References.Broken e) {
+          : withValues(new SecretReferences(role, surroundings).follow(values(), BORROWED));
+    } catch (SecretReferences.Broken e) {
       return new Secret(
           name,
           role,
@@ -241,8 +241,8 @@ public record Secret(
     for (String section : List.of("data", "stringData")) {
       for (Map.Entry<String, JsonNode> field : body.path(section).properties()) {
         String key = field.getKey();
-        if (!key.equals(References.SECRET)) {
-          known(ALL_KEYS, References.targetOf(key), "key");
+        if (!key.equals(SecretReferences.SECRET)) {
+          known(ALL_KEYS, SecretReferences.targetOf(key), "key");
         }
         if (field.getValue().isContainerNode()) {
           throw invalid(key, "has a list or a map for " + key + ".", "Put the value in quotes.");

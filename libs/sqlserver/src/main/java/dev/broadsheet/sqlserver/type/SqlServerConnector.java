@@ -25,6 +25,11 @@ public final class SqlServerConnector implements Connector {
   }
 
   @Override
+  public boolean leavesOutOnlyNull(ColumnType column) {
+    return !SqlType.parse(column.declaration()).isLarge();
+  }
+
+  @Override
   public boolean namesDatabase() {
     return true;
   }

@@ -13,6 +13,9 @@ import dev.broadsheet.runtime.folder.ResourceFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -22,13 +25,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.yaml.snakeyaml.Yaml;
 
-class ReferencesTest {
+class SecretReferencesTest {
   /** With the keys that CloudNativePG writes, and as a store of passwords alone might. */
   private static final String LENDERS =
       """
       app: {metadata: {labels: {broadsheet.dev/role: publisher}}, stringData: {host: pg-rw, port: '5432', dbname: app, user: app, username: app,
         password: hunter2, pgpass: 'pg-rw:5432:app:app:hunter2', uri: 'postgresql://app:hunter2@pg-rw.shop:5432/app'}}
-      vault: {metadata: {annotations: {broadsheet.dev/addresses: 'db.example.com:5433, sql01'}}, data: {DB_USER: bWU=, DB_PW: aHVudGVyMg==}}
+      vault: {metadata: {annotations: {broadsheet.dev/addresses: 'db.example.com:5433, sql01'}}, data: {DB_USER: bWU=, DB_PW: aHVudGVyMg==},
+        stringData: {SMTP_HOST: mail.example.com}}
       bare: {stringData: {password: hunter2}}
       theirs: {metadata: {labels: {broadsheet.dev/role: subscriber}}, stringData: {host: a.b, password: hunter2}}
       """;
@@ -65,7 +69,7 @@ class ReferencesTest {
         "secretRef: app, host: pg-rw | has not allowed",
         "secretRef: app, port: '6000' | has not allowed",
         "host.secretRef: app, port.secretRef: app, password.secretRef: vault/DB_PW | has not allowed",
-        "host: sql01, instance: other, password.secretRef: vault/DB_PW | has not allowed",
+        "host: sql01, port: '7', password.secretRef: vault/DB_PW | has not allowed",
         "host: a.b, password.secretRef: bare | has not allowed",
         "host: a.b, password.secretRef: app/uri | has not allowed",
         "secretRef: app, database.secretRef: app/password | may hold a password",
@@ -81,6 +85,35 @@ class ReferencesTest {
     assertThatThrownBy(() -> inCluster(keys).endpoint())
         .hasMessageContaining(said)
         .hasMessageNotContaining("hunter2");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "instance, other",
+    "authentication, kerberos",
+    "authentication, entra-password",
+    "host, mail.example.com"
+  })
+  void noOtherInstanceDirectoryOrHostOfTheLendersGetsIt(String key, String value) {
+    JsonNode lenders = new ObjectMapper().valueToTree(new Yaml().load(LENDERS));
+    SecretReferences references =
+        new SecretReferences(
+            Role.PUBLISHER,
+            new SecretReferences.Surroundings(
+                "shop", null, any -> null, name -> Optional.of(lenders.get(name))));
+    Map<String, String> keys =
+        new HashMap<>(
+            Map.of(
+                "host",
+                "sql01",
+                "username",
+                "me@example.org",
+                "password.secretRef",
+                "vault/DB_PW"));
+    keys.put(key, value);
+
+    assertThatThrownBy(() -> references.follow(keys, List.of()))
+        .hasMessageContaining("has not allowed");
   }
 
   static Stream<byte[]> asPeopleSaveIt() {

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -30,7 +31,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  * only to an address that its owner has allowed, and never into another key, which an error could
  * show.
  */
-final class References {
+final class SecretReferences {
   /** Alone, it takes all the keys that are lacking. */
   static final String SECRET = "secretRef";
 
@@ -92,7 +93,7 @@ final class References {
     }
   }
 
-  References(Role role, Surroundings surroundings) {
+  SecretReferences(Role role, Surroundings surroundings) {
     this.role = role;
     this.surroundings = surroundings;
   }
@@ -245,17 +246,30 @@ final class References {
         key -> lender.keyFor(key).map(lender.values()::get).orElse(null);
     String host = own.apply("host");
     Stream<String> allowed =
-        Stream.concat(
-            Stream.of(lender.addresses().split(",", -1)).map(String::strip),
-            Stream.ofNullable(host)
-                .map(it -> address(qualified(it), own.apply("instance"), own.apply("port"))));
+        lender.addresses().isBlank()
+            ? Stream.ofNullable(host)
+                .map(it -> address(qualified(it), own.apply("instance"), own.apply("port")))
+            : Stream.of(lender.addresses().split(",", -1)).map(String::strip);
+    // These logins send the password to the directory that the user's name leads to.
+    if (values.getOrDefault("authentication", "").strip().matches("(?i)entra.*|kerberos")
+        && !Objects.equals(values.get("username"), own.apply("username"))) {
+      throw new Broken(
+          "authentication",
+          "would send the password of "
+              + lender.name()
+              + " to a directory that its owner has not allowed.",
+          "Take the username from it too.");
+    }
     if (!wanted.isEmpty() && allowed.noneMatch(wanted::equalsIgnoreCase)) {
       throw new Broken(
           "host",
           "would send the password of "
               + lender.name()
               + " to an address that its owner has not allowed.",
-          "Take the host and the port from it too, or have its owner list "
+          (lender.addresses().isBlank()
+                  ? "Take the host and the port from it too, or have"
+                  : "Have")
+              + " its owner list "
               + wanted
               + " in its annotation "
               + Api.ADDRESSES
