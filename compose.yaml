@@ -1,4 +1,4 @@
-# A trial: docker compose up, then open Grafana at http://localhost:3000. See docs/trial.md.
+# A trial: docker compose up, then open Grafana at http://localhost:3000. See docs/tasks/install.md.
 # Starting it accepts Microsoft's licence for SQL Server's Developer edition.
 name: broadsheet
 

@@ -9,7 +9,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ or $labels.subscription $labels.publication }} has stopped: {{ $labels.reason }}."
-          runbook: docs/runbook.md#broadsheetstopped
+          runbook: docs/tasks/runbook.md#broadsheetstopped
       - alert: BroadsheetNoProgress
         expr: |
           (
@@ -26,7 +26,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ or $labels.subscription $labels.publication }} is not getting on."
-          runbook: docs/runbook.md#broadsheetnoprogress
+          runbook: docs/tasks/runbook.md#broadsheetnoprogress
       - alert: BroadsheetLagging
         expr: |
           max by (subscription) (broadsheet_subscription_latency_seconds) > 60
@@ -35,7 +35,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.subscription }} is {{ humanizeDuration $value }} behind."
-          runbook: docs/runbook.md#broadsheetlagging
+          runbook: docs/tasks/runbook.md#broadsheetlagging
       - alert: BroadsheetLogGrowing
         expr: |
           max by (publication) (min_over_time(broadsheet_publisher_log_held_bytes[15m])) > 1024 ^ 3
@@ -44,7 +44,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The publisher of {{ $labels.publication }} holds over {{ humanize1024 $value }}B of log, and it is growing."
-          runbook: docs/runbook.md#broadsheetloggrowing
+          runbook: docs/tasks/runbook.md#broadsheetloggrowing
       - alert: BroadsheetRetentionRunningOut
         expr: |
           min by (publication) (
@@ -56,19 +56,19 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The publisher of {{ $labels.publication }} may discard unread changes in {{ humanizeDuration $value }}."
-          runbook: docs/runbook.md#broadsheetretentionrunningout
+          runbook: docs/tasks/runbook.md#broadsheetretentionrunningout
       - alert: BroadsheetMismatch
         expr: max by (subscription) (broadsheet_validation_differing_rows) > 0
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.subscription }} has {{ $value }} rows that differ from the publisher's."
-          runbook: docs/runbook.md#broadsheetmismatch
+          runbook: docs/tasks/runbook.md#broadsheetmismatch
       - alert: BroadsheetExpiring
         expr: min by (subscription) (broadsheet_subscription_expires_in_seconds) > 0
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.subscription }} expires in {{ humanizeDuration $value }}."
-          runbook: docs/runbook.md#broadsheetexpiring
+          runbook: docs/tasks/runbook.md#broadsheetexpiring
       - alert: BroadsheetMetricsAbsent
         expr: |
           absent(broadsheet_service_ready{component="capture"})
@@ -79,4 +79,4 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No ready instance of the {{ $labels.component }} service is being scraped."
-          runbook: docs/runbook.md#broadsheetmetricsabsent
+          runbook: docs/tasks/runbook.md#broadsheetmetricsabsent

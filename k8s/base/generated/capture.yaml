@@ -1,4 +1,4 @@
-# Generated from the service's Quarkus settings. To update it, see docs/testing.md.
+# Generated from the service's Quarkus settings. To update it, see docs/internals/testing.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -1,4 +1,4 @@
-# Generated from the service's Quarkus settings. To update it, see docs/testing.md.
+# Generated from the service's Quarkus settings. To update it, see docs/internals/testing.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -47,11 +47,11 @@ spec:
             timeoutSeconds: 10
           name: broadsheet-distribution
           ports:
-            - containerPort: 8080
-              name: http
-              protocol: TCP
             - containerPort: 9000
               name: management
+              protocol: TCP
+            - containerPort: 8080
+              name: http
               protocol: TCP
           readinessProbe:
             failureThreshold: 3

@@ -1,4 +1,4 @@
-# Generated from libs/resources. To update it, see docs/testing.md.
+# Generated from libs/resources. To update it, see docs/internals/testing.md.
 apiVersion: "apiextensions.k8s.io/v1"
 kind: "CustomResourceDefinition"
 metadata:

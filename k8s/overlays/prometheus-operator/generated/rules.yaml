@@ -1,4 +1,4 @@
-# Generated from k8s/monitoring/alerts.yaml. To update it, see docs/testing.md.
+# Generated from k8s/monitoring/alerts.yaml. To update it, see docs/internals/testing.md.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -15,7 +15,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "{{ or $labels.subscription $labels.publication }} has stopped: {{ $labels.reason }}."
-            runbook: docs/runbook.md#broadsheetstopped
+            runbook: docs/tasks/runbook.md#broadsheetstopped
         - alert: BroadsheetNoProgress
           expr: |
             (
@@ -32,7 +32,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "{{ or $labels.subscription $labels.publication }} is not getting on."
-            runbook: docs/runbook.md#broadsheetnoprogress
+            runbook: docs/tasks/runbook.md#broadsheetnoprogress
         - alert: BroadsheetLagging
           expr: |
             max by (subscription) (broadsheet_subscription_latency_seconds) > 60
@@ -41,7 +41,7 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "{{ $labels.subscription }} is {{ humanizeDuration $value }} behind."
-            runbook: docs/runbook.md#broadsheetlagging
+            runbook: docs/tasks/runbook.md#broadsheetlagging
         - alert: BroadsheetLogGrowing
           expr: |
             max by (publication) (min_over_time(broadsheet_publisher_log_held_bytes[15m])) > 1024 ^ 3
@@ -50,7 +50,7 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "The publisher of {{ $labels.publication }} holds over {{ humanize1024 $value }}B of log, and it is growing."
-            runbook: docs/runbook.md#broadsheetloggrowing
+            runbook: docs/tasks/runbook.md#broadsheetloggrowing
         - alert: BroadsheetRetentionRunningOut
           expr: |
             min by (publication) (
@@ -62,19 +62,19 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "The publisher of {{ $labels.publication }} may discard unread changes in {{ humanizeDuration $value }}."
-            runbook: docs/runbook.md#broadsheetretentionrunningout
+            runbook: docs/tasks/runbook.md#broadsheetretentionrunningout
         - alert: BroadsheetMismatch
           expr: max by (subscription) (broadsheet_validation_differing_rows) > 0
           labels: {severity: critical}
           annotations:
             summary: "{{ $labels.subscription }} has {{ $value }} rows that differ from the publisher's."
-            runbook: docs/runbook.md#broadsheetmismatch
+            runbook: docs/tasks/runbook.md#broadsheetmismatch
         - alert: BroadsheetExpiring
           expr: min by (subscription) (broadsheet_subscription_expires_in_seconds) > 0
           labels: {severity: warning}
           annotations:
             summary: "{{ $labels.subscription }} expires in {{ humanizeDuration $value }}."
-            runbook: docs/runbook.md#broadsheetexpiring
+            runbook: docs/tasks/runbook.md#broadsheetexpiring
         - alert: BroadsheetMetricsAbsent
           expr: |
             absent(broadsheet_service_ready{component="capture"})
@@ -85,4 +85,4 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "No ready instance of the {{ $labels.component }} service is being scraped."
-            runbook: docs/runbook.md#broadsheetmetricsabsent
+            runbook: docs/tasks/runbook.md#broadsheetmetricsabsent

@@ -18,11 +18,11 @@ tests:
           - exp_labels: {severity: critical, publication: p, subscription: s, reason: RowNotFound}
             exp_annotations:
               summary: "s has stopped: RowNotFound."
-              runbook: docs/runbook.md#broadsheetstopped
+              runbook: docs/tasks/runbook.md#broadsheetstopped
           - exp_labels: {severity: critical, publication: q, reason: LogGap}
             exp_annotations:
               summary: "q has stopped: LogGap."
-              runbook: docs/runbook.md#broadsheetstopped
+              runbook: docs/tasks/runbook.md#broadsheetstopped
   - name: a stall fires, and neither a pause nor a backlog that is being applied does
     interval: 1m
     input_series:
@@ -50,15 +50,15 @@ tests:
           - exp_labels: {severity: critical, publication: silent}
             exp_annotations:
               summary: "silent is not getting on."
-              runbook: docs/runbook.md#broadsheetnoprogress
+              runbook: docs/tasks/runbook.md#broadsheetnoprogress
           - exp_labels: {severity: critical, subscription: stuck}
             exp_annotations:
               summary: "stuck is not getting on."
-              runbook: docs/runbook.md#broadsheetnoprogress
+              runbook: docs/tasks/runbook.md#broadsheetnoprogress
           - exp_labels: {severity: critical, subscription: away}
             exp_annotations:
               summary: "away is not getting on."
-              runbook: docs/runbook.md#broadsheetnoprogress
+              runbook: docs/tasks/runbook.md#broadsheetnoprogress
   - name: lasting lag fires, and neither a burst nor a pause does
     interval: 1m
     input_series:
@@ -75,7 +75,7 @@ tests:
           - exp_labels: {severity: warning, subscription: slow}
             exp_annotations:
               summary: "slow is 1m 30s behind."
-              runbook: docs/runbook.md#broadsheetlagging
+              runbook: docs/tasks/runbook.md#broadsheetlagging
   - name: only a log that is both large and growing fires
     interval: 1m
     input_series:
@@ -89,7 +89,7 @@ tests:
           - exp_labels: {severity: warning, publication: growing}
             exp_annotations:
               summary: "The publisher of growing holds over 7GiB of log, and it is growing."
-              runbook: docs/runbook.md#broadsheetloggrowing
+              runbook: docs/tasks/runbook.md#broadsheetloggrowing
   - name: retention runs out by time or by space, and only while capture is behind
     interval: 1m
     input_series:
@@ -110,11 +110,11 @@ tests:
           - exp_labels: {severity: critical, publication: timed}
             exp_annotations:
               summary: "The publisher of timed may discard unread changes in 2h 0m 0s."
-              runbook: docs/runbook.md#broadsheetretentionrunningout
+              runbook: docs/tasks/runbook.md#broadsheetretentionrunningout
           - exp_labels: {severity: critical, publication: capped}
             exp_annotations:
               summary: "The publisher of capped may discard unread changes in 1h 0m 0s."
-              runbook: docs/runbook.md#broadsheetretentionrunningout
+              runbook: docs/tasks/runbook.md#broadsheetretentionrunningout
   - name: a mismatch and a coming expiry fire, and a match and a past expiry do not
     interval: 1m
     input_series:
@@ -129,14 +129,14 @@ tests:
           - exp_labels: {severity: critical, subscription: damaged}
             exp_annotations:
               summary: "damaged has 3 rows that differ from the publisher's."
-              runbook: docs/runbook.md#broadsheetmismatch
+              runbook: docs/tasks/runbook.md#broadsheetmismatch
       - eval_time: 2m
         alertname: BroadsheetExpiring
         exp_alerts:
           - exp_labels: {severity: warning, subscription: behind}
             exp_annotations:
               summary: "behind expires in 1h 0m 0s."
-              runbook: docs/runbook.md#broadsheetexpiring
+              runbook: docs/tasks/runbook.md#broadsheetexpiring
   - name: a service with no ready instance fires, and one ready instance of two is enough
     interval: 1m
     input_series:
@@ -150,8 +150,8 @@ tests:
           - exp_labels: {severity: critical, component: distribution}
             exp_annotations:
               summary: "No ready instance of the distribution service is being scraped."
-              runbook: docs/runbook.md#broadsheetmetricsabsent
+              runbook: docs/tasks/runbook.md#broadsheetmetricsabsent
           - exp_labels: {severity: critical, component: apply}
             exp_annotations:
               summary: "No ready instance of the apply service is being scraped."
-              runbook: docs/runbook.md#broadsheetmetricsabsent
+              runbook: docs/tasks/runbook.md#broadsheetmetricsabsent

@@ -123,7 +123,7 @@ record StartingPoint(
   private static ReplicationException invalid(String clause) {
     return Reason.InvalidSpec.fault(
             "spec.startAfter " + clause + ".",
-            "Correct it; docs/operations.md says how to find it.")
+            "Correct it; docs/reference/operations.md says how to find it.")
         .exception();
   }
 }

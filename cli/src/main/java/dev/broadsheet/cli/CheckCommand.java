@@ -62,7 +62,8 @@ final class CheckCommand implements Callable<Integer> {
     FolderCheck check = new FolderCheck(resources);
     if (check.isEmpty() && kafka == null) {
       throw new UserError(
-          resources + " has no Publication or Subscription. docs/resources.md has examples.");
+          resources
+              + " has no Publication or Subscription. docs/reference/resources.md has examples.");
     }
     PrintStream out = new PrintStream(System.out, true, UTF_8);
     boolean passed = script ? check.script(out, System.err) : check.report(out);

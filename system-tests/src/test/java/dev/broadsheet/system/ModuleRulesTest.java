@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The module rules of docs/architecture.md. A rule that matches no class fails too. */
+/** The module rules of docs/internals/architecture.md. A rule that matches no class fails too. */
 class ModuleRulesTest {
   private static final JavaClasses CLASSES =
       new ClassFileImporter()

@@ -73,7 +73,11 @@ public final class Deleting {
       }
       progress.line(
           StatusTable.plain(
-              now.name() + ": " + (now.isBeingDeleted() ? now.message() : "Asking.")));
+              now.name()
+                  + ": "
+                  + (now.isBeingDeleted() && !now.message().isEmpty()
+                      ? now.message()
+                      : "Asking.")));
     }
   }
 

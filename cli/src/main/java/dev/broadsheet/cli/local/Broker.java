@@ -3,9 +3,10 @@ package dev.broadsheet.cli.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.broadsheet.runtime.Threads;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,7 +37,9 @@ public final class Broker {
 
   /** Runs a node for as long as this process's standard input is open. */
   public static void run(String folder, Properties settings, Uuid cluster) throws Exception {
-    Threads.atEndOfInput(() -> System.exit(0));
+    Thread orphanWatch = new Thread(Broker::exitAtEndOfInput);
+    orphanWatch.setDaemon(true);
+    orphanWatch.start();
     KafkaRaftServer server = start(folder, settings, cluster);
     Runtime.getRuntime().addShutdownHook(new Thread(server::shutdown));
     server.awaitShutdown();
@@ -63,6 +66,16 @@ public final class Broker {
     KafkaRaftServer server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
     server.startup();
     return server;
+  }
+
+  private static void exitAtEndOfInput() {
+    try {
+      System.in.transferTo(OutputStream.nullOutputStream());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      System.exit(0);
+    }
   }
 
   /** Takes the addresses for clients and for the controller. */

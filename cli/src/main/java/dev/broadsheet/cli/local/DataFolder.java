@@ -23,7 +23,9 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** An installation's state on disk, which one run at a time may use. See docs/formats.md. */
+/**
+ * An installation's state on disk, which one run at a time may use. See docs/internals/formats.md.
+ */
 public final class DataFolder implements AutoCloseable {
   private static final String FORMAT = "1";
   private static final String OUTSIDE_MARK = "outside-kafka";

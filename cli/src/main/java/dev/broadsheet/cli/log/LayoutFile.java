@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The JSON that says how tables' rows are laid out: an array with an object for each partition. See
- * docs/capture.md.
+ * docs/reference/capture.md.
  */
 public final class LayoutFile implements StoredTable.Finder {
   private static final ObjectMapper MAPPER =

@@ -127,7 +127,7 @@ final class NativeSubscription {
     if (started) {
       call.note(
           "sync_type",
-          "became initialize: None, paused. docs/migrating.md says how to give it its place.");
+          "became initialize: None, paused. docs/tasks/leave-native-replication.md says how to give it its place.");
     }
     call.ignore(
         "subscriber_type=0 status=active status=subscribed independent_agent immediate_sync enabled_for_syncmgr=false memory_optimized=0 update_mode");

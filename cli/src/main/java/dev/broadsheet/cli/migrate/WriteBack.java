@@ -35,7 +35,7 @@ record WriteBack(Options call) {
       spec.put("link", publication.server().isEmpty() ? Names.BLANK : publication.server());
       call.note(
           "update_mode",
-          "became writeBack: Immediate. Its link must name the subscriber's linked server to the publisher; see docs/multi-writer.md.");
+          "became writeBack: Immediate. Its link must name the subscriber's linked server to the publisher; see docs/reference/multi-writer.md.");
     }
     if (mode().endsWith("failover")) {
       call.note(

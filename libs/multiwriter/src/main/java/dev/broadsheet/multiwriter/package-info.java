@@ -1,6 +1,6 @@
 /**
- * The rules by which several nodes write the same rows and end alike. docs/multi-writer.md explains
- * them.
+ * The rules by which several nodes write the same rows and end alike.
+ * docs/reference/multi-writer.md explains them.
  */
 @NullMarked
 package dev.broadsheet.multiwriter;

@@ -1,8 +1,5 @@
 package dev.broadsheet.runtime;
 
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import org.jboss.logging.Logger;
 
 /** The services' own threads, none of which keeps a process alive. */
@@ -63,20 +60,5 @@ public final class Threads {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
-  }
-
-  /** Standard input ends with the parent process, however that ends. */
-  public static void atEndOfInput(Runnable exit) {
-    start(
-        "parent-watch",
-        () -> {
-          try {
-            System.in.transferTo(OutputStream.nullOutputStream());
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          } finally {
-            exit.run();
-          }
-        });
   }
 }

@@ -149,7 +149,7 @@ public final class SqlServerEngine implements Engine {
   @Override
   public String publicationRemoval(UUID publication) {
     return Registry.deleteStatements(publication)
-        + " /* broadsheet.owned lists what was switched on for it; see docs/capture.md. */";
+        + " /* broadsheet.owned lists what was switched on for it; see docs/reference/capture.md. */";
   }
 
   @Override

@@ -20,7 +20,8 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * The servers that the benchmarks share, and their report. The method is in docs/performance.md.
+ * The servers that the benchmarks share, and their report. The method is in
+ * docs/internals/performance.md.
  */
 final class Bench {
   static final boolean ON_POSTGRES = System.getProperty("sqlserver.url") == null;

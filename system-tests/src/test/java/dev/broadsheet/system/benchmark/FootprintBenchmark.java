@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Each service's start-up time and idle memory, native beside JVM. The method is in
- * docs/performance.md.
+ * docs/internals/performance.md.
  */
 class FootprintBenchmark {
   private static final int STARTS = 5;

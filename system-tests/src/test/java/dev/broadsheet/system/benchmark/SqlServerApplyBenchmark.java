@@ -20,7 +20,10 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 
-/** Apply beside plain JDBC batches, on one T-SQL server. The method is in docs/performance.md. */
+/**
+ * Apply beside plain JDBC batches, on one T-SQL server. The method is in
+ * docs/internals/performance.md.
+ */
 class SqlServerApplyBenchmark {
   private static final int ROUNDS = Integer.getInteger("benchmark.rounds", 3);
   private static final int ROWS = Integer.getInteger("benchmark.rows", 400_000);

@@ -49,7 +49,7 @@ final class TokenEndpoint implements AutoCloseable {
         "kafka");
   }
 
-  /** The settings of a client, as docs/kafka.md has them. */
+  /** The settings of a client, as docs/reference/kafka.md has them. */
   Map<String, String> client() {
     return Map.of(
         "sasl.mechanism",

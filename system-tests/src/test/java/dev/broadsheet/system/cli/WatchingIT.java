@@ -144,7 +144,7 @@ class WatchingIT extends Contract {
         .allSatisfy(
             route -> {
               assertThat(route.getValue().fieldNames()).toIterable().containsExactly("get");
-              assertThat(Project.text("docs/running.md"))
+              assertThat(Project.text("docs/reference/api.md"))
                   .contains(
                       "GET " + route.getKey().replace("{namespace}/{name}", "NAMESPACE/NAME"));
             });

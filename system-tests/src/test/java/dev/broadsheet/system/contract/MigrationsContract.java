@@ -27,8 +27,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * Seeded sequences of migrations and writes, among pauses and kills. docs/testing.md has the
- * options.
+ * Seeded sequences of migrations and writes, among pauses and kills. docs/internals/testing.md has
+ * the options.
  */
 public abstract class MigrationsContract {
   private static final long SEED = Long.getLong("migrations.seed", 1);

@@ -17,7 +17,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rows arrive exactly. Numbered comments refer to the scenarios in docs/testing.md. */
+/**
+ * Rows arrive exactly. Numbered comments refer to the scenarios in this package's documentation.
+ */
 public abstract class RowsContract extends Contract {
   protected RowsContract(TestEngine engine) {
     super(engine);

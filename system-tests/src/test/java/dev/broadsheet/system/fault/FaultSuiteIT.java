@@ -17,7 +17,27 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** Seeded faults on real processes. docs/testing.md has its options. */
+/**
+ * Seeded faults on real processes. docs/internals/testing.md has its options.
+ *
+ * <ul>
+ *   <li>A service dies: SIGKILL: at any moment, and just before and just after each agent's commit
+ *   <li>A crash during upkeep: SIGKILL of capture at the snapshot, or of apply up to five commits
+ *       on, while a column or an article is added, or a table is reinitialized, validated or
+ *       repaired
+ *   <li>A crash at a move of the life cycle: SIGKILL of apply just before and just after each
+ *       commit that moves a table on, from its assignment to a sync worker to its hand-over
+ *   <li>A stale instance: SIGSTOP just before a commit, and SIGCONT once a second instance has gone
+ *       on
+ *   <li>A server restarts: Either database, cleanly or by crash recovery; the broker, by SIGKILL
+ *   <li>A connection is cut or stalls: Relays in front of both databases and Kafka. One stall in
+ *       five lasts until changes arrive over new connections
+ *   <li>A commit's reply is lost: The relay drops it: the subscriber's to apply, and Kafka's to
+ *       capture or distribution
+ *   <li>One broker in three is lost: An eighth of the faults run on three brokers. The lost one
+ *       stays down until changes arrive again
+ * </ul>
+ */
 @Order(1)
 @Execution(ExecutionMode.SAME_THREAD)
 class FaultSuiteIT {

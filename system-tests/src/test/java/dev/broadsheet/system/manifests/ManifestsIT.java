@@ -87,7 +87,10 @@ class ManifestsIT {
 
   private static void check(String committed, String source, String generated) throws IOException {
     String wanted =
-        "# Generated from " + source + ". To update it, see docs/testing.md.\n" + generated;
+        "# Generated from "
+            + source
+            + ". To update it, see docs/internals/testing.md.\n"
+            + generated;
     if (Boolean.getBoolean("manifests.update")) {
       Files.writeString(Project.file(committed), wanted);
       Assumptions.abort("rewritten");

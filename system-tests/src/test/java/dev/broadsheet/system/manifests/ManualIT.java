@@ -45,11 +45,18 @@ class ManualIT {
 
   static Stream<String> pages() {
     return Stream.concat(
-        Stream.of("README.md"),
-        Stream.of(Project.file("docs").toFile().list())
-            .filter(it -> it.endsWith(".md"))
-            .sorted()
-            .map(it -> "docs/" + it));
+        Stream.of("README.md", "CHANGELOG.md"),
+        Stream.of("docs/tasks/", "docs/reference/", "docs/internals/")
+            .flatMap(
+                folder ->
+                    Stream.of(Project.file(folder).toFile().list())
+                        .sorted()
+                        .map(it -> folder + it)));
+  }
+
+  @Test
+  void readmeLeadsToEveryPage() {
+    assertThat(Project.text("README.md")).contains(pages().skip(1).toList());
   }
 
   static Stream<String> examples() {
@@ -102,7 +109,11 @@ class ManualIT {
     ResourceFolder.Contents contents = new ResourceFolder(folder).contents();
     Declarations declared = Declarations.of(contents);
     contents.documents().stream()
-        .filter(it -> it.kind().equals(Document.SECRET))
+        .filter(
+            it ->
+                it.kind().equals(Document.SECRET)
+                    && !yaml.contains("secretRef")
+                    && !yaml.contains(".env:"))
         .forEach(
             it ->
                 Secret.in(contents, it.namespace(), new SecretRef(it.name()), Role.PUBLISHER)
@@ -152,12 +163,12 @@ class ManualIT {
                                     "libs/resources/target/crds/" + it + ".broadsheet.dev-v1.yml"))
                             .get(0))
                 .toList());
-    assertGenerated("docs/reference.md", wanted);
+    assertGenerated("docs/reference/fields.md", wanted);
   }
 
   @Test
   void listOfReasonsFollowsTheirType() throws IOException {
-    assertGenerated("docs/reasons.md", ReasonList.page());
+    assertGenerated("docs/reference/reasons.md", ReasonList.page());
   }
 
   private static void assertGenerated(String page, String wanted) throws IOException {

@@ -14,22 +14,26 @@ final class ReasonList {
     return """
         # Fault reasons
 
-        The reason is in a resource's Ready condition. Its message has the exact cause, and often the statement to run. The [runbook](runbook.md) has more on the common ones.
+        The reason is in a resource's Ready condition. Its message has the exact cause, and often the statement to run. The [runbook](../tasks/runbook.md) has more on the common ones.
 
-        `Retrying` may pass with time, and is tried again within 5 seconds. `Stopped` needs you. It is tried again every 10 seconds, or up to 5 minutes apart if an attempt takes long, and so goes on once the cause is fixed. Where another attempt would do harm, none is made, and the message says how to go on.
+        ## Retrying
 
-        | Reason | Usual phase | Cause | Remedy |
-        |---|---|---|---|
-        """
-        + Stream.of(Reason.values()).map(it -> line(it.general())).collect(joining());
+        These may pass with time, and are tried again within 5 seconds.
+
+        %s
+        ## Stopped
+
+        These need you. They are tried again every 10 seconds, or up to 5 minutes apart if an attempt takes long, so replication goes on once the cause is fixed. Where another attempt would do harm, none is made, and the message says how to go on.
+
+        %s"""
+        .formatted(table(true), table(false));
   }
 
-  private static String line(Fault fault) {
-    return "| `%s` | %s | %s | %s |\n"
-        .formatted(
-            fault.reason(),
-            fault.severity() == Fault.Severity.TRANSIENT ? "Retrying" : "Stopped",
-            fault.cause(),
-            fault.remedy());
+  private static String table(boolean retrying) {
+    return Stream.of(Reason.values())
+        .map(Reason::general)
+        .filter(it -> (it.severity() == Fault.Severity.TRANSIENT) == retrying)
+        .map(it -> "| `%s` | %s | %s |\n".formatted(it.reason(), it.cause(), it.remedy()))
+        .collect(joining("", "| Reason | Cause | Remedy |\n|---|---|---|\n", ""));
   }
 }

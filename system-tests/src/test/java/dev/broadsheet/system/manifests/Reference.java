@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
 
-/** Writes docs/reference.md from the CRDs. */
+/** Writes docs/reference/fields.md from the CRDs. */
 final class Reference {
   private final StringBuilder page = new StringBuilder();
 
@@ -14,17 +14,17 @@ final class Reference {
     Reference reference = new Reference();
     reference.page.append(
         """
-        <!-- Generated from the CRDs. To update it, see docs/testing.md. -->
-        # Resource reference
+        <!-- Generated from the CRDs. To update it, see docs/internals/testing.md. -->
+        # Fields
 
-        [Resources](resources.md) has an example, and the keys of a Secret. A field in bold is required.
+        [Resources](resources.md) has an example, and `kubectl explain` has this list too. A field in bold is required.
         """);
     for (JsonNode definition : definitions) {
       for (String part : List.of("spec", "status")) {
         JsonNode schema =
             definition.at("/spec/versions/0/schema/openAPIV3Schema/properties/" + part);
         reference.page.append(
-            "\n## %s %s\n\n| Field | Type | Default | Meaning |\n|---|---|---|---|\n"
+            "\n## %s %s\n\n| Field | Type | Meaning |\n|---|---|---|\n"
                 .formatted(definition.at("/spec/names/kind").asText(), part));
         reference.fields("", schema);
       }
@@ -39,12 +39,14 @@ final class Reference {
       String path = prefix + entry.getKey() + (field.has("items") ? "[]" : "");
       JsonNode element = field.has("items") ? field.path("items") : field;
       page.append(
-          "| %s | %s | %s | %s |\n"
+          "| %s | %s | %s%s |\n"
               .formatted(
                   (required.contains(entry.getKey()) ? "**`%s`**" : "`%s`").formatted(path),
                   type(element),
-                  field.has("default") ? "`" + field.path("default").asText("{}") + "`" : "",
-                  field.path("description").asText().replaceAll("[|*<_]", "\\\\$0")));
+                  field.path("description").asText().replaceAll("[|*<_]", "\\\\$0"),
+                  field.has("default")
+                      ? " By default `" + field.path("default").asText("{}") + "`."
+                      : ""));
       // Kubernetes has its own reference for those.
       if (!entry.getKey().equals("conditions")) {
         fields(path + ".", element);

@@ -120,7 +120,7 @@ class MonitoringIT extends Contract {
                 .findValuesAsText("alert"))
         .isNotEmpty()
         .allMatch(alert -> Project.text(tests).contains("alertname: " + alert))
-        .allMatch(alert -> Project.text("docs/runbook.md").contains("## " + alert));
+        .allMatch(alert -> Project.text("docs/tasks/runbook.md").contains("## " + alert));
   }
 
   /** Those of every panel and variable. */

@@ -271,7 +271,7 @@ class PostgresRefusalsIT extends Contract {
     replica.awaitSame().awaitReady();
   }
 
-  /** The grants are those in docs/postgresql.md. */
+  /** The grants are those in docs/reference/postgresql.md. */
   @Test
   void documentedRightsAreEnoughWithoutASuperuser() {
     String from = publisher.secret().get("database");

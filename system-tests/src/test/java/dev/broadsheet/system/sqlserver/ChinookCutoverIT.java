@@ -17,8 +17,8 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /**
- * The walk-through of docs/cutover.md, with the Chinook sample database (lerocha/chinook-database,
- * MIT).
+ * The walk-through of docs/tasks/move-to-postgresql.md, with the Chinook sample database
+ * (lerocha/chinook-database, MIT).
  */
 class ChinookCutoverIT {
 

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The table in docs/types.md, in both directions. */
+/** The table in docs/reference/types.md, in both directions. */
 class CrossEngineIT {
   private static final List<Mapping> FROM_SQL_SERVER =
       List.of(

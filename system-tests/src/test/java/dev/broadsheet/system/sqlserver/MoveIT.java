@@ -16,7 +16,7 @@ import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** The steps of docs/migrating.md. The test plays the Distribution Agent. */
+/** The steps of docs/tasks/leave-native-replication.md. The test plays the Distribution Agent. */
 class MoveIT {
   @Test
   void importedSubscriptionAdoptsItsTablesAtAMarker() throws Exception {

@@ -20,7 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON that stands for a change; docs/messages.md describes it. */
+/** The JSON that stands for a change; docs/reference/messages.md describes it. */
 final class MessageForm {
   private static final int FORMAT = 1;
   private static final JsonFactory JSON = new JsonFactory();

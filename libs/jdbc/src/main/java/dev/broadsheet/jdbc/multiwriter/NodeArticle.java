@@ -10,7 +10,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * An article of a node. Its versions are in a side table, by key; docs/formats.md has the columns.
+ * An article of a node. Its versions are in a side table, by key; docs/internals/formats.md has the
+ * columns.
  *
  * @param id the catalog's number for the table
  * @param slots the catalog's number for each of the layout's columns, from 1

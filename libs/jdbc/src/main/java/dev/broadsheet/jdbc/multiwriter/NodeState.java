@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** A node's numbers, by name, and what it has heard. See docs/formats.md. */
+/** A node's numbers, by name, and what it has heard. See docs/internals/formats.md. */
 public record NodeState(NodeSql sql) {
   public static final String TABLE = "node";
   static final String SEALED = "sealed";

@@ -40,7 +40,7 @@ public final class RowText {
         row,
         column,
         why,
-        "Give the subscriber's column a type that holds it; docs/types.md has the rules. If none does, change the value on the publisher and run "
+        "Give the subscriber's column a type that holds it; docs/reference/types.md has the rules. If none does, change the value on the publisher and run "
             + Remedies.reinitialize(table.name().toString())
             + ".");
   }

@@ -6,7 +6,7 @@ import java.util.function.UnaryOperator;
 
 /**
  * A parsed SQL condition over one row. Its text never goes to a database: each engine writes the
- * parsed form in its own dialect. docs/operations.md has the grammar.
+ * parsed form in its own dialect. docs/reference/filters.md has the grammar.
  */
 public record Filter(String text, Expression.Condition condition) {
   /** Throws {@link IllegalArgumentException}, with a clause that says what is wrong and where. */

@@ -76,7 +76,7 @@ public record NodePlan(
                   + table
                   + " has used most of this node's values, which end at "
                   + last
-                  + ". Inserts will then fail; docs/multi-writer.md says how to get more.");
+                  + ". Inserts will then fail; docs/reference/multi-writer.md says how to get more.");
     }
   }
 

@@ -46,7 +46,7 @@ record Forwarder(PostgresNodeSql sql, NodePlan.Link link, NodeArticle table, Lis
               "The subscriber has no postgres_fdw server "
                   + link.name()
                   + " that the Secret's user may use.",
-              "Create it with a user mapping, as docs/multi-writer.md shows, or correct spec.link.")
+              "Create it with a user mapping, as docs/reference/multi-writer.md shows, or correct spec.link.")
           .exception();
     }
     if (session.test(

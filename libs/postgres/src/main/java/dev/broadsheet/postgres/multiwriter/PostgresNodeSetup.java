@@ -28,7 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
-/** A node's schema, and the triggers that write to it. See docs/formats.md. */
+/** A node's schema, and the triggers that write to it. See docs/internals/formats.md. */
 public final class PostgresNodeSetup implements NodeSetup {
   /** Records a write of one key. An insert stays one until another node has answered it. */
   private static final String TOUCH =

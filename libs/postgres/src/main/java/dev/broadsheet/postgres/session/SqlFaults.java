@@ -51,7 +51,8 @@ public final class SqlFaults {
           Reason.DatabaseNotFound.fault(said, "Create it, or correct database in the Secret.");
       case "42501" ->
           Reason.PermissionDenied.fault(
-              said, "Grant the Secret's user that right; docs/postgresql.md lists what it needs.");
+              said,
+              "Grant the Secret's user that right; docs/reference/postgresql.md lists what it needs.");
       case "55P03" -> CommonFaults.blocked(endpoint, blocker);
       case "53400" ->
           Reason.ServerLimitReached.fault(

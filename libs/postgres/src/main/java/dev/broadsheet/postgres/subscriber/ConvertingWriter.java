@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 
 /**
  * Gives values the form that the subscriber has for them, on their way to a table's writer. Another
- * engine's also get docs/types.md's rules.
+ * engine's also get docs/reference/types.md's rules.
  */
 final class ConvertingWriter implements TableWriter {
   private final Table source;

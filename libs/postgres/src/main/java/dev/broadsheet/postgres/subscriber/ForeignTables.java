@@ -15,7 +15,7 @@ import java.nio.CharBuffer;
 import java.util.List;
 import java.util.UUID;
 
-/** Another engine's tables in PostgreSQL's names and types, as docs/types.md has them. */
+/** Another engine's tables in PostgreSQL's names and types, as docs/reference/types.md has them. */
 final class ForeignTables {
   static final int FRACTION_DIGITS = 6;
   private static final String PADDED = "character(";

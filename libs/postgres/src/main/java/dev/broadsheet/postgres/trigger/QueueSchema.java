@@ -18,7 +18,7 @@ import java.util.TreeMap;
 
 /**
  * One publication's schema in the publisher: its queue, and the functions that write to it. See
- * docs/formats.md.
+ * docs/internals/formats.md.
  *
  * <p>A row's trigger does its work in its WHEN clause, which is evaluated as the row is written.
  * Its body would run at the statement's end, after triggers of the user's that may have written the

@@ -158,7 +158,7 @@ final class YamlFile {
               + kind
               + " has no "
               + (kind.equals(Document.SECRET) ? "stringData or data" : "spec")
-              + ". Add that; docs/resources.md has examples.");
+              + ". Add that; docs/reference/resources.md has examples.");
     }
     return new Document(
         kind,

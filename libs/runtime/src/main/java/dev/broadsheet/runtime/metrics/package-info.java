@@ -1,4 +1,4 @@
-/** What the services measure. docs/monitoring.md lists it. */
+/** What the services measure. docs/reference/monitoring.md lists it. */
 @NullMarked
 package dev.broadsheet.runtime.metrics;
 

@@ -117,7 +117,8 @@ public final class SpecReader {
     }
     checkIdentity();
     if (!body.path("spec").isObject()) {
-      throw invalid("spec", "there is no spec.", "Add one; docs/resources.md has examples.");
+      throw invalid(
+          "spec", "there is no spec.", "Add one; docs/reference/resources.md has examples.");
     }
   }
 

@@ -13,7 +13,8 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * A publication's checksums, as one session has them. See {@link UnseenWrites} and docs/formats.md.
+ * A publication's checksums, as one session has them. See {@link UnseenWrites} and
+ * docs/internals/formats.md.
  */
 public record Checksums(Session session, UUID publication) {
   private static final List<Map.Entry<String, String>> TABLES =

@@ -19,7 +19,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * A publication's rows in its publisher's {@code broadsheet} schema. See docs/formats.md.
+ * A publication's rows in its publisher's {@code broadsheet} schema. See docs/internals/formats.md.
  *
  * <p>The witness is how a restore or a lossy failover is noticed. Positions are reused after one,
  * so they prove nothing. But the witness is raised before a position is passed on, and commits

@@ -34,7 +34,7 @@ public record LinkedServer(Session session, String name) {
               "The subscriber has no linked server "
                   + name
                   + " with rpc out and remote proc transaction promotion.",
-              "Create it, as docs/multi-writer.md shows, or correct spec.link.")
+              "Create it, as docs/reference/multi-writer.md shows, or correct spec.link.")
           .exception();
     }
     number("master", "SELECT 1");
@@ -49,7 +49,7 @@ public record LinkedServer(Session session, String name) {
     return attempt(
         "EXEC " + procedure(database) + " " + Sql.literal(query),
         "cannot be used",
-        "Correct its address, Encrypt and login mapping, as docs/multi-writer.md shows.");
+        "Correct its address, Encrypt and login mapping, as docs/reference/multi-writer.md shows.");
   }
 
   /** The name of the procedure that runs a statement in one of its databases. */

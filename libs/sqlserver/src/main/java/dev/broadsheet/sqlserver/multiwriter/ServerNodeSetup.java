@@ -33,7 +33,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A node's tables, and the triggers that write to them. See docs/formats.md. */
+/** A node's tables, and the triggers that write to them. See docs/internals/formats.md. */
 public final class ServerNodeSetup implements NodeSetup {
   private static final String LIVE =
       """

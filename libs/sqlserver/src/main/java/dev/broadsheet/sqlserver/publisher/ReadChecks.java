@@ -97,7 +97,7 @@ public final class ReadChecks {
                 Reason.UnsupportedType,
                 column + " is " + what + ", which cannot be carried.",
                 leaveOut
-                    + " Or put the column in excludeColumns; docs/articles.md says where that will do."));
+                    + " Or put the column in excludeColumns; docs/reference/articles.md says where that will do."));
       }
       masked(field, table.name().toString()).ifPresent(findings::add);
     }

@@ -104,7 +104,8 @@ public final class SqlFaults {
           said, "It will be tried again; if it lasts, see the server's log.");
     } else if (DENIED.contains(number)) {
       return Reason.PermissionDenied.fault(
-          said, "Grant the Secret's login that right; docs/sqlserver.md lists what it needs.");
+          said,
+          "Grant the Secret's login that right; docs/reference/sqlserver.md lists what it needs.");
     } else if (isCdcs(e) && number != LOCK_TIMEOUT) {
       return ofCdc(number, said, withoutValues);
     } else if (REJECTED.contains(number) || (number > 50_000 && number < 1_000_000)) {

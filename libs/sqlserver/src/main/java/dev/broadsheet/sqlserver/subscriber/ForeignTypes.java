@@ -5,7 +5,7 @@ import dev.broadsheet.model.table.TypeKind;
 import dev.broadsheet.sqlserver.type.SqlType;
 import java.util.UUID;
 
-/** The SQL Server type for each of another engine's, as docs/types.md has them. */
+/** The SQL Server type for each of another engine's, as docs/reference/types.md has them. */
 final class ForeignTypes {
   /** What fits in the 900 bytes of a clustered index's key. */
   private static final int LONGEST_KEY = 900;

@@ -10,7 +10,7 @@ import java.util.UUID;
 import java.util.function.Supplier;
 
 /**
- * Gives batch numbers to one publication's entries. See docs/formats.md for the tables.
+ * Gives batch numbers to one publication's entries. See docs/internals/formats.md for the tables.
  *
  * @param locker holds the lock, which has to be taken before the snapshot begins
  * @param session uses snapshots, so that it neither sees nor waits for entries that have not

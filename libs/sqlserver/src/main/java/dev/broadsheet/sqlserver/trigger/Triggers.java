@@ -86,7 +86,7 @@ public final class Triggers implements Method {
             Finding.Level.NOTE,
             "WritesRestricted",
             "Once a table has the trigger, OUTPUT without INTO fails (334), as do OUTPUT INTO that table (331), TRUNCATE TABLE, switching rows out, DROP TABLE, sp_rename, ALTER SCHEMA TRANSFER, dropping its primary key, and altering or dropping a column. Switching rows in, or a bulk load without FIRE_TRIGGERS, has subscribers compare the whole table.",
-            "docs/capture.md says how to alter such a table."));
+            "docs/reference/capture.md says how to alter such a table."));
     return findings;
   }
 

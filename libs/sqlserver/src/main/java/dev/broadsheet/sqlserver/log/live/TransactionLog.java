@@ -39,7 +39,7 @@ public final class TransactionLog implements Method {
       Finding.warning(
           "Preview",
           "Reading SQL Server's log is a preview: it has not yet been run on a real server.",
-          "Validate its subscriptions on a schedule; docs/capture.md has the limits.");
+          "Validate its subscriptions on a schedule; docs/reference/capture.md has the limits.");
 
   private final Session session;
   private final PublicationPlan plan;
