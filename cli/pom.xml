@@ -148,14 +148,29 @@
             <manifest>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
               <mainClass>dev.broadsheet.cli.Broadsheet</mainClass>
-              <!-- In the package, the folder has the services' libraries too. -->
-              <addClasspath>true</addClasspath>
-              <classpathPrefix>lib/</classpathPrefix>
-              <classpathLayoutType>custom</classpathLayoutType>
-              <customClasspathLayout>$${artifact.groupId}.$${artifact.artifactId}-$${artifact.baseVersion}$${dashClassifier?}.jar</customClasspathLayout>
             </manifest>
           </archive>
         </configuration>
+        <executions>
+          <!-- Names its own libraries, since the package has the services' too. Modules that use this one would get them twice. -->
+          <execution>
+            <id>runnable</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>runnable</classifier>
+              <archive>
+                <manifest>
+                  <addClasspath>true</addClasspath>
+                  <classpathPrefix>lib/</classpathPrefix>
+                  <classpathLayoutType>custom</classpathLayoutType>
+                  <customClasspathLayout>$${artifact.groupId}.$${artifact.artifactId}-$${artifact.baseVersion}$${dashClassifier?}.jar</customClasspathLayout>
+                </manifest>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>

@@ -37,7 +37,7 @@
       <directory>target</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
-        <include>broadsheet.jar</include>
+        <include>broadsheet-runnable.jar</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

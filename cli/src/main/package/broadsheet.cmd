@@ -4,5 +4,5 @@ setlocal
 set "PACKAGE=%~dp0.."
 set "JAVA=java"
 if defined JAVA_HOME set "JAVA=%JAVA_HOME%\bin\java"
-"%JAVA%" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx256m "-Dbroadsheet.package=%PACKAGE%" -jar "%PACKAGE%\broadsheet.jar" %*
+"%JAVA%" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx256m "-Dbroadsheet.package=%PACKAGE%" -jar "%PACKAGE%\broadsheet-runnable.jar" %*
 exit /b %ERRORLEVEL%
