@@ -12,6 +12,7 @@ import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.KafkaProbe;
+import dev.broadsheet.system.harness.Project;
 import dev.broadsheet.system.harness.Scratch;
 import dev.broadsheet.system.harness.Stack;
 import dev.broadsheet.system.harness.Yaml;
@@ -79,7 +80,11 @@ class SlipsIT {
         () ->
             assertThat(run.output())
                 .contains(
-                    "Publication " + name + ": " + notice,
+                    "Publication "
+                        + name
+                        + ": "
+                        + notice.replace(
+                            Project.file("broadsheet").toRealPath().toString(), "broadsheet"),
                     "broadsheet delete subscription " + name));
     awaitRow();
 

@@ -119,7 +119,7 @@ class PostgresSharesIT {
                       line ->
                           line.contains(replica.name())
                               && line.contains(dropped + " deleted")
-                              && line.contains("broadsheet.conflict")));
+                              && line.contains("broadsheet conflicts")));
     }
 
     @Test

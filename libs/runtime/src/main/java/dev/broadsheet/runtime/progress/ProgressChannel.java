@@ -70,17 +70,27 @@ public final class ProgressChannel {
     send(operation);
   }
 
+  /** Nothing later repeats an operation, so it may wait in the buffer behind a burst of others. */
   public void send(OperationRecord operation) {
-    send(operation.key(), Json.write(operation));
+    buffer(operation.key(), Json.write(operation));
   }
 
   public void forget(OperationRecord operation) {
     send(operation.key(), null);
   }
 
-  private synchronized void send(String key, byte @Nullable [] value) {
+  private void send(String key, byte @Nullable [] value) {
     if (emitter.hasRequests()) {
+      buffer(key, value);
+    }
+  }
+
+  private synchronized void buffer(String key, byte @Nullable [] value) {
+    try {
       emitter.send(new ProducerRecord<>(topic, key, value));
+    } catch (IllegalStateException full) {
+      // That can be so even while the emitter says that it has requests.
+      LOG.debugf(full, "%s was dropped", key);
     }
   }
 
