@@ -145,18 +145,29 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
       session.execute("COMMIT");
     }
     Map<String, String> recorded = noteKeys(published);
+    Map<String, String> keys = comment.read(KEYS);
     Set<String> needed = new HashSet<>();
     for (Article article : published) {
       article.leaves().stream()
           .filter(
               it ->
                   needsWholeRows(plan, article, it)
-                      || "NOTHING".equals(recorded.get(Long.toString(it.oid()))))
+                      || wouldLackIdentity(Long.toString(it.oid()), recorded, keys))
           .forEach(it -> needed.add(Long.toString(it.oid())));
     }
     recorded.keySet().stream()
         .filter(it -> !needed.contains(it))
         .forEach(this::restoreUnlessLocked);
+  }
+
+  /**
+   * Whether a table's old setting would leave it with none. Its key may have gone since its article
+   * was read.
+   */
+  private static boolean wouldLackIdentity(
+      String table, Map<String, String> recorded, Map<String, String> keys) {
+    String was = recorded.get(table);
+    return "NOTHING".equals(was) || ("DEFAULT".equals(was) && !keys.containsKey(table));
   }
 
   /** The statements that put every table back, once the server's publication has been dropped. */
