@@ -85,9 +85,7 @@ public final class Deleting {
     return "the deletion of "
         + resource.name()
         + " has not ended, and goes on by itself. "
-        + resource.reason()
-        + ": "
-        + resource.message()
+        + resource.diagnosis()
         + (abandon ? "" : " To end it regardless, run this again with --abandon.");
   }
 
@@ -96,7 +94,7 @@ public final class Deleting {
     return resource.name()
         + " was not deleted. "
         + (problems.isEmpty()
-            ? resource.reason() + ": " + resource.message()
+            ? resource.diagnosis()
             : "Fix this first, since a file that cannot be read keeps its resources: "
                 + String.join(" ", problems));
   }

@@ -24,6 +24,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -55,6 +56,7 @@ final class DebeziumTable {
   private final String collection;
   private final String topic;
   private final List<Field> columns = new ArrayList<>();
+  private final BitSet nullIfLeftOut = new BitSet();
   private final ConnectJson keys;
   private final ConnectJson envelopes;
 
@@ -102,6 +104,7 @@ final class DebeziumTable {
                   .column(column.name())
                   .filter(TableVersion.ColumnVersion::required)
                   .isPresent();
+      nullIfLeftOut.set(columns.size(), connector.leavesOutOnlyNull(column.type()));
       columns.add(
           new Field(column.name(), connector.type(column.type(), defined.types()), !required));
     }
@@ -221,7 +224,7 @@ final class DebeziumTable {
       return columns.get(column).optional() ? null : zero(type);
     }
     if (row.isUnchanged(column)) {
-      boolean isNull = connector.leavesOutOnlyNull(layout.columns().get(column).type());
+      boolean isNull = nullIfLeftOut.get(column);
       if (isNull && columns.get(column).optional()) {
         return null;
       }

@@ -78,7 +78,7 @@ public record Secret(
       Function<String, Optional<JsonNode>> secrets) {
     return new Secret(
             reference.secretName(), role, secrets.apply(reference.secretName()).orElse(null))
-        .filledIn(new SecretReferences.Surroundings(namespace, null, any -> null, secrets));
+        .filledIn(new SecretReferences.Surroundings(namespace, null, secrets));
   }
 
   /** Looks a Secret up among a folder's resources. */
@@ -97,10 +97,7 @@ public record Secret(
                 null)
             .filledIn(
                 new SecretReferences.Surroundings(
-                    namespace,
-                    folder.folder(),
-                    System::getenv,
-                    find.andThen(it -> it.map(Document::body))));
+                    namespace, folder.folder(), find.andThen(it -> it.map(Document::body))));
     try {
       secret.engine();
       return new Secret(secret.name, role, secret.body);

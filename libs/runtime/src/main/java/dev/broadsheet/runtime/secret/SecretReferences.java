@@ -18,7 +18,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -63,10 +62,7 @@ final class SecretReferences {
    * @param secrets finds the body of another in its namespace
    */
   record Surroundings(
-      String namespace,
-      @Nullable Path folder,
-      UnaryOperator<@Nullable String> variables,
-      Function<String, Optional<JsonNode>> secrets) {}
+      String namespace, @Nullable Path folder, Function<String, Optional<JsonNode>> secrets) {}
 
   /** Another Secret. */
   private record Lender(String name, Map<String, String> values, String addresses) {
@@ -146,7 +142,7 @@ final class SecretReferences {
     if (key.endsWith(FILE)) {
       return fromFile(key, folder, given.strip());
     }
-    String value = surroundings.variables().apply(given.strip());
+    String value = System.getenv(given.strip());
     if (value == null) {
       throw new Broken(
           key,

@@ -100,7 +100,7 @@ class SecretReferencesTest {
         new SecretReferences(
             Role.PUBLISHER,
             new SecretReferences.Surroundings(
-                "shop", null, any -> null, name -> Optional.of(lenders.get(name))));
+                "shop", null, name -> Optional.of(lenders.get(name))));
     Map<String, String> keys =
         new HashMap<>(
             Map.of(
