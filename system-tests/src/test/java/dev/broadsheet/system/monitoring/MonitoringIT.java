@@ -45,6 +45,12 @@ class MonitoringIT extends Contract {
       String ours = "{subscription='default/" + replica.name() + "'}";
       String source = "{publication='default/" + pipeline.name() + "'}";
       publisher.run("UPDATE t SET v = 1 WHERE id <= 70");
+      // A stopped subscription has no rate, so Prometheus has to see it before the stop below.
+      Await.until(
+          () ->
+              assertThat(prometheus.ever("broadsheet_table_changes_per_second" + ours + " > 0"))
+                  .extracting(it -> it.at("/metric/table").asText())
+                  .containsExactly("public.t"));
       awaitValue(prometheus, "broadsheet_rows_total" + ours, 570);
       Await.until(
           () ->
