@@ -5,7 +5,6 @@ import dev.broadsheet.cli.control.Resources;
 import dev.broadsheet.cli.process.UserError;
 import dev.broadsheet.protocol.catalog.Kind;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -43,9 +42,7 @@ final class DeleteCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     Kind wanted =
-        Stream.of(Kind.values())
-            .filter(it -> it.label().equalsIgnoreCase(kind))
-            .findFirst()
+        Subject.kindNamed(kind)
             .orElseThrow(
                 () ->
                     new UserError("delete takes publication or subscription, and then its name."));

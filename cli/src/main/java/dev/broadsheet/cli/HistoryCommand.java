@@ -69,15 +69,10 @@ final class HistoryCommand implements Callable<Integer> {
     } catch (UserError unknown) {
       Kind kind = Subject.kindIn(words).orElse(Kind.Subscription);
       String name = words.get(words.size() - 1);
-      String[] parts = name.split("/", 2);
       JsonNode ofDeleted =
           name.matches("[-.a-z0-9]+(/[-.a-z0-9]+)?")
-              ? resources
-                  .api()
-                  .operations(
-                      kind,
-                      parts.length == 1 ? resources.namespaceOf(kind, name) : parts[0],
-                      parts[parts.length - 1])
+              ? resources.atName(
+                  kind, name, (namespace, own) -> resources.api().operations(kind, namespace, own))
               : MissingNode.getInstance();
       if (ofDeleted.isEmpty()) {
         throw unknown;

@@ -35,9 +35,11 @@ record Subject(Kind kind, ResourceView resource, boolean explicit, List<String> 
 
   /** The kind that the first word gives, if a name follows it. */
   static Optional<Kind> kindIn(List<String> words) {
-    return Stream.of(Kind.values())
-        .filter(it -> words.size() > 1 && it.label().equalsIgnoreCase(words.get(0)))
-        .findFirst();
+    return kindNamed(words.get(0)).filter(any -> words.size() > 1);
+  }
+
+  static Optional<Kind> kindNamed(String word) {
+    return Stream.of(Kind.values()).filter(it -> it.label().equalsIgnoreCase(word)).findFirst();
   }
 
   /** Throws if more words follow. */

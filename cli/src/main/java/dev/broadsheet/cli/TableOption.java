@@ -29,27 +29,30 @@ final class TableOption {
   /** The same, but it throws if a subscription is known to have no such table. */
   @Nullable TableName of(Resources resources, ResourceView subscription) {
     String given = name;
-    if (given != null && lacks(resources, subscription)) {
+    List<String> all = tables(resources, subscription);
+    if (given != null && isMissingFrom(all)) {
       throw new UserError(
-          subscription.name()
-              + " has no table "
-              + given
-              + "."
-              + Nearest.to(given, tables(resources, subscription)));
+          subscription.name() + " has no table " + given + "." + Nearest.to(given, all));
     }
     return parsed();
   }
 
   boolean lacks(Resources resources, ResourceView subscription) {
-    List<String> all = name == null ? List.of() : tables(resources, subscription);
+    return isMissingFrom(tables(resources, subscription));
+  }
+
+  private boolean isMissingFrom(List<String> all) {
     return !all.isEmpty()
         && TableName.parse(String.valueOf(name))
             .filter(it -> all.contains(it.toString()))
             .isEmpty();
   }
 
-  /** Empty unless all are known. */
-  private static List<String> tables(Resources resources, ResourceView subscription) {
+  /** Empty unless one was given, and all are known. */
+  private List<String> tables(Resources resources, ResourceView subscription) {
+    if (name == null) {
+      return List.of();
+    }
     try {
       JsonNode listed = resources.api().tables(subscription);
       return listed.size() < subscription.tableCount()

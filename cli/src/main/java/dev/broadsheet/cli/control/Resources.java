@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** An installation's resources, through which a command acts: in a folder, or on Kubernetes. */
@@ -64,9 +65,14 @@ public interface Resources extends AutoCloseable {
 
   /** Takes a name as a user gives it. */
   default Optional<ResourceView> find(Kind kind, String name) {
+    return atName(kind, name, (namespace, own) -> find(kind, namespace, own));
+  }
+
+  /** Asks for something by the namespace and own name that a user's name stands for. */
+  default <T> T atName(Kind kind, String name, BiFunction<String, String, T> ask) {
     String[] parts = name.split("/", 2);
-    return find(
-        kind, parts.length == 1 ? namespaceOf(kind, name) : parts[0], parts[parts.length - 1]);
+    return ask.apply(
+        parts.length == 1 ? namespaceOf(kind, name) : parts[0], parts[parts.length - 1]);
   }
 
   default Optional<ResourceView> find(Kind kind, String namespace, String name) {
