@@ -96,7 +96,9 @@ public record LogJob(
         rehearse(last.orElseThrow().checkpoint(), selections, run);
       }
       reader = open(writer, last, selections, run);
-      Optional.ofNullable(publication.requests().sync()).ifPresent(reader::sync);
+      Optional.ofNullable(publication.requests().sync())
+          .filter(it -> !run.hasSynced(it))
+          .ifPresent(reader::sync);
       if (atTimes) {
         reader.catchUp();
       } else {

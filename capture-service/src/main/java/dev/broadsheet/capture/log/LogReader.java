@@ -163,7 +163,10 @@ public final class LogReader {
     }
   }
 
-  /** Has it reported when all that has committed by now is in Kafka. */
+  /**
+   * Has it reported when all that has committed by now is in Kafka, or is known to be missing
+   * there.
+   */
   void sync(String request) {
     syncRequest = request;
     syncAsked = clock.instant();
@@ -194,7 +197,10 @@ public final class LogReader {
     boolean paused = false;
     while (!Thread.interrupted()) {
       look();
-      if (syncRequest != null && hasPassed(syncAsked)) {
+      if (syncRequest != null
+          && !sink.inTransaction()
+          && stream.hasVerified()
+          && hasPassed(syncAsked)) {
         storeAll();
         run.synced(new Synced(syncRequest, encoder.sent(), lastAsOf));
         syncRequest = null;
@@ -297,7 +303,7 @@ public final class LogReader {
 
   /** The last frame says when it was caught up, by this service's clock. */
   private boolean finish() {
-    if (goal == null || !addressed.orders().isEmpty() || !hasPassed(goal)) {
+    if (goal == null || syncRequest != null || !addressed.orders().isEmpty() || !hasPassed(goal)) {
       return false;
     }
     storeAll();

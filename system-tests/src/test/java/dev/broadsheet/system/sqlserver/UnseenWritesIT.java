@@ -60,6 +60,23 @@ class UnseenWritesIT {
     }
 
     @Test
+    void syncEndsOnlyOnceUnrecordedWritesHaveArrived() {
+      Replica replica = pipeline.tables("heap").subscribe(subscriber);
+      postponeChecksums();
+
+      pipeline.whileCutOff(
+          () -> {
+            publisher.run("TRUNCATE TABLE heap");
+            SqlServer.bulkLoad(publisher, "heap", "SELECT 1, 2");
+            SqlServer.count(publisher, "heap");
+          });
+      pipeline.annotate("sync", "1");
+
+      replica.await(() -> assertThat(replica.status().status("synced").asText()).isEqualTo("1"));
+      assertThat(subscriber.rows("SELECT * FROM heap")).containsExactly("1,2");
+    }
+
+    @Test
     void keylessTableThatIsTruncatedAndLoadedWithAsManyRowsIsMended() {
       Replica replica = pipeline.tables("heap").subscribe(subscriber);
 

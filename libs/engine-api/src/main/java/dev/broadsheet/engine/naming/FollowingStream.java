@@ -52,6 +52,11 @@ final class FollowingStream implements ChangeStream {
   }
 
   @Override
+  public boolean hasVerified() {
+    return follower.unlessOutdated(stream::hasVerified, FollowingStream::outdated);
+  }
+
+  @Override
   public List<Table> layouts() {
     return stream.layouts().stream().map(aliases::of).toList();
   }

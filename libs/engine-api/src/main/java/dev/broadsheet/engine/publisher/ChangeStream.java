@@ -57,6 +57,15 @@ public interface ChangeStream extends AutoCloseable {
    */
   List<String> audit();
 
+  /**
+   * Whether the tables have been searched, since this stream began, for writes that its method does
+   * not record. Asking sets that going, beside the reading. It throws as {@link #audit} does, which
+   * must have run.
+   */
+  default boolean hasVerified() {
+    return true;
+  }
+
   /** Each article's layout, as the last audit found it. */
   List<Table> layouts();
 

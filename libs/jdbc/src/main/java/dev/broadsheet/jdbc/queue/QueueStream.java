@@ -147,6 +147,11 @@ public final class QueueStream implements ChangeStream {
   }
 
   @Override
+  public boolean hasVerified() {
+    return queue.hasVerified();
+  }
+
+  @Override
   public List<Table> layouts() {
     return queue.layouts();
   }

@@ -43,6 +43,11 @@ public interface TriggerQueue {
   /** As {@link ChangeStream#audit}. */
   List<String> audit();
 
+  /** As {@link ChangeStream#hasVerified}. */
+  default boolean hasVerified() {
+    return true;
+  }
+
   List<Table> layouts();
 
   DefinitionSource definitions();

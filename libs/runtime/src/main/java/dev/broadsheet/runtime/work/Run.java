@@ -12,25 +12,15 @@ import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.protocol.progress.Pass;
 import dev.broadsheet.protocol.progress.Progress;
 import dev.broadsheet.protocol.progress.Report;
-import dev.broadsheet.protocol.progress.SnapshotRequest;
 import dev.broadsheet.protocol.progress.Synced;
 import dev.broadsheet.runtime.metrics.AgentMeters;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -44,9 +34,6 @@ public final class Run implements LockListener {
    */
   private static final Duration PROBATION = Duration.ofSeconds(1);
 
-  private static final int MOST_NOTICES = 20;
-  private static final int PERIODS_PER_LIST = 12;
-
   private final Clock clock;
   private final Task task;
   private final AgentMeters meters;
@@ -54,11 +41,9 @@ public final class Run implements LockListener {
   private final CrashPoints crashPoints;
   private final RemedyCommands commands;
   private final @Nullable UUID requests;
-  private final Deque<AutoCloseable> resources = new ArrayDeque<>();
-  private final List<Installed> databases = new CopyOnWriteArrayList<>();
-  private final Map<String, Notification> notifications = new HashMap<>();
-  private final Set<String> unsent = new HashSet<>();
-  private volatile boolean cut;
+  private final RunResources resources = new RunResources();
+  private final RunNotifications notifications = new RunNotifications();
+  private final RunNotices notices = new RunNotices(this::warn);
 
   private Report.Activity activity = Report.Activity.STARTING;
   private Instant since;
@@ -66,12 +51,6 @@ public final class Run implements LockListener {
   private @Nullable Fault partialFault;
   private @Nullable String detail;
   private @Nullable String blockedBy;
-  private List<String> notices = List.of();
-  private Set<String> logged = Set.of();
-  private List<String> general = List.of();
-  private List<String> aboutWrites = List.of();
-  private List<String> fromPlanner = List.of();
-  private List<String> aboutTables = List.of();
   private @Nullable Progress progress;
   private @Nullable Pass pass;
   private @Nullable Synced synced;
@@ -84,7 +63,6 @@ public final class Run implements LockListener {
   private @Nullable Instant againAt;
   private boolean changed;
   private boolean over;
-  private long lastPeriod;
 
   Run(
       Task task,
@@ -111,7 +89,7 @@ public final class Run implements LockListener {
 
   /** Has a resource closed when this attempt ends. */
   public <T extends AutoCloseable> T own(T resource) {
-    resources.push(resource);
+    resources.own(resource);
     return resource;
   }
 
@@ -119,18 +97,13 @@ public final class Run implements LockListener {
    * The same for a database, which is also closed to stop the job, since JDBC ignores interrupts.
    */
   public <T extends Installed> T connect(T database) {
-    databases.add(database);
-    if (cut) {
-      database.close();
-    }
-    return own(database);
+    resources.connect(database);
+    return database;
   }
 
   /** Closes one before the attempt ends. */
   public void disconnect(Installed database) {
-    databases.remove(database);
-    resources.remove(database);
-    database.close();
+    resources.disconnect(database);
   }
 
   /** Runs the step that makes this agent's work durable, between its two crash points. */
@@ -166,6 +139,10 @@ public final class Run implements LockListener {
     changed = true;
   }
 
+  public synchronized boolean hasSynced(String request) {
+    return synced != null && synced.request().equals(request);
+  }
+
   /** Has the job run again at a time, once it has returned. */
   public synchronized void waitUntil(Instant time) {
     againAt = time;
@@ -183,10 +160,8 @@ public final class Run implements LockListener {
   }
 
   /** Has it sent soon, and again from time to time. */
-  public synchronized void post(Notification next) {
-    if (!next.equals(notifications.put(next.key(), next))) {
-      unsent.add(next.key());
-    }
+  public void post(Notification next) {
+    notifications.post(next);
   }
 
   /** Records a fault that has stopped some of the job's work while the rest goes on. */
@@ -211,45 +186,21 @@ public final class Run implements LockListener {
   }
 
   public synchronized void notices(List<String> all) {
-    general = List.copyOf(all);
-    showNotices();
+    changed |= notices.replace(RunNotices.Source.JOB, all);
   }
 
   /** Those about a node's own writes, which stand beside the others. */
   public synchronized void writeNotices(List<String> all) {
-    aboutWrites = List.copyOf(all);
-    showNotices();
+    changed |= notices.replace(RunNotices.Source.WRITES, all);
   }
 
   /** Those about a subscription's tables that it has stored, which come first. */
   public synchronized void standingNotices(List<String> all) {
-    if (!all.equals(aboutTables)) {
-      aboutTables = List.copyOf(all);
-      showNotices();
-    }
+    changed |= notices.replace(RunNotices.Source.TABLES, all);
   }
 
   synchronized void plannerNotices(List<String> all) {
-    if (!all.equals(fromPlanner)) {
-      fromPlanner = List.copyOf(all);
-      showNotices();
-    }
-  }
-
-  private void showNotices() {
-    List<String> all =
-        Stream.of(fromPlanner, aboutTables, aboutWrites, general).flatMap(List::stream).toList();
-    List<String> shown = new ArrayList<>(all.subList(0, Math.min(all.size(), MOST_NOTICES)));
-    if (all.size() > shown.size()) {
-      shown.add(
-          "There are " + (all.size() - shown.size()) + " more notices, in the service's log.");
-    }
-    all.stream().filter(it -> !logged.contains(it)).forEach(it -> log(Logger.Level.WARN, it));
-    logged = Set.copyOf(all);
-    if (!shown.equals(notices)) {
-      notices = List.copyOf(shown);
-      changed = true;
-    }
+    changed |= notices.replace(RunNotices.Source.PLANNER, all);
   }
 
   @Override
@@ -355,7 +306,7 @@ public final class Run implements LockListener {
             shown,
             detail,
             blockedBy,
-            notices,
+            notices.shown(),
             progress,
             pass,
             meta.qualifiedName(),
@@ -363,41 +314,17 @@ public final class Run implements LockListener {
             requests));
   }
 
-  /**
-   * A record may be dropped while Kafka is away, so each is repeated: a request with the reports,
-   * and a list less often.
-   */
-  synchronized List<Notification> dueNotifications() {
-    long period = clock.instant().toEpochMilli() / Report.INTERVAL.toMillis();
-    boolean repeats = period != lastPeriod;
-    lastPeriod = period;
-    List<Notification> due =
-        notifications.values().stream()
-            .filter(
-                it ->
-                    unsent.contains(it.key())
-                        || (repeats
-                            && (it instanceof SnapshotRequest || period % PERIODS_PER_LIST == 0)))
-            .toList();
-    unsent.clear();
-    return due;
+  List<Notification> dueNotifications() {
+    return notifications.due(clock.instant());
   }
 
   void cut() {
-    cut = true;
-    databases.forEach(Installed::close);
+    resources.cut();
   }
 
   /** Closes what this attempt owns so far. */
   public void closeAll() {
-    databases.clear();
-    while (!resources.isEmpty()) {
-      try {
-        resources.pop().close();
-      } catch (Exception e) {
-        LOG.debug("A resource did not close cleanly", e);
-      }
-    }
+    resources.closeAll();
   }
 
   private synchronized void become(Report.Activity next, @Nullable String what) {

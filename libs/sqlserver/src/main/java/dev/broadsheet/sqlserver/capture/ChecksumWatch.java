@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +30,11 @@ public final class ChecksumWatch {
   private final Articles articles;
   private @Nullable CompletableFuture<Reading> running;
   private boolean started;
+  private boolean verified;
+  private Instant nextTry = Instant.EPOCH;
 
-  private record Reading(List<Articles.Article> differing, Duration took) {}
+  /** Of some tables. It is not whole if one of them was locked. */
+  private record Reading(List<Articles.Article> differing, boolean whole, Duration took) {}
 
   public ChecksumWatch(
       Sessions sessions, Checksums checksums, UnseenWrites unseen, Articles articles) {
@@ -58,9 +62,22 @@ public final class ChecksumWatch {
    * articles.
    */
   public void audit() {
+    audit(false);
+  }
+
+  /** As {@link ChangeStream#hasVerified}. */
+  public boolean hasVerified() {
+    if (!verified && (running == null ? Instant.now().isAfter(nextTry) : running.isDone())) {
+      audit(true);
+    }
+    return verified;
+  }
+
+  private void audit(boolean atOnce) {
     List<Articles.Article> watched =
         articles.all().stream().filter(it -> unseen.subject(it.shape()).isPresent()).toList();
     if (watched.isEmpty()) {
+      verified = true;
       return;
     }
     Map<Integer, String> stamps = checksums.stamps();
@@ -70,7 +87,7 @@ public final class ChecksumWatch {
       }
     }
     CompletableFuture<Reading> reading = running;
-    if (reading == null && Instant.now().isAfter(checksums.due())) {
+    if (reading == null && (atOnce || Instant.now().isAfter(checksums.due()))) {
       // A run on a schedule may be over before another thread has an answer.
       reading =
           started
@@ -83,12 +100,14 @@ public final class ChecksumWatch {
       running = null;
       Reading result = outcome(reading);
       report(result.differing(), () -> checksums.due(next(result.took())));
+      verified |= result.whole();
+      nextTry = Instant.now().plus(LEAST_REST);
     }
   }
 
   /** Reads some tables now, in a session that uses snapshots. Throws as {@link #audit} does. */
   public void verify(Session session, List<Articles.Article> tables) {
-    report(differing(session, tables), () -> {});
+    report(read(session, tables).differing(), () -> {});
   }
 
   private void report(List<Articles.Article> differing, Runnable recorded) {
@@ -104,23 +123,25 @@ public final class ChecksumWatch {
   private Reading read(List<Articles.Article> tables) {
     try (Session session = sessions.open()) {
       session.useSnapshots();
-      long began = System.nanoTime();
-      List<Articles.Article> differing = differing(session, tables);
-      return new Reading(differing, Duration.ofNanos(System.nanoTime() - began));
+      return read(session, tables);
     }
   }
 
   /** A table that an open transaction has truncated or altered is left for next time. */
-  private List<Articles.Article> differing(Session session, List<Articles.Article> tables) {
+  private Reading read(Session session, List<Articles.Article> tables) {
+    long began = System.nanoTime();
+    boolean whole = true;
     Checksums seen = new Checksums(session, checksums.publication());
     List<Articles.Article> differing = new ArrayList<>();
     for (Articles.Article table : tables) {
-      if (session.unlessLocked(() -> seen.differs(unseen, table)).orElse(false)) {
+      Optional<Boolean> differs = session.unlessLocked(() -> seen.differs(unseen, table));
+      whole &= differs.isPresent();
+      if (differs.orElse(false)) {
         differing.add(table);
       }
       session.commit();
     }
-    return differing;
+    return new Reading(differing, whole, Duration.ofNanos(System.nanoTime() - began));
   }
 
   /** Closing the publisher cuts the thread's session, which ends it. */

@@ -97,6 +97,11 @@ final class TrackingStream implements ChangeStream {
   }
 
   @Override
+  public boolean hasVerified() {
+    return watch.hasVerified();
+  }
+
+  @Override
   public List<Table> layouts() {
     return articles.layouts();
   }

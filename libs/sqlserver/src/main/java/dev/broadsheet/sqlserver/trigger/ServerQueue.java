@@ -154,6 +154,11 @@ final class ServerQueue implements TriggerQueue {
   }
 
   @Override
+  public boolean hasVerified() {
+    return watch.hasVerified();
+  }
+
+  @Override
   public List<Table> layouts() {
     return articles.layouts();
   }
