@@ -167,6 +167,14 @@ spec:
                     maxLength: 120
                     minLength: 1
                     type: "string"
+                  timePrecision:
+                    description: "For format: Debezium, its time.precision.mode. With\
+                      \ IsoString, dates and times are text, which holds any year.\
+                      \ By default Adaptive."
+                    enum:
+                    - "Adaptive"
+                    - "IsoString"
+                    type: "string"
                   topic:
                     description: "A topic in Broadsheet's Kafka. The subscription\
                       \ then has no subscriber. With format: Debezium, what each table's\

@@ -24,6 +24,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -95,7 +96,8 @@ class ApplyServiceTest {
         null,
         Map.of(),
         Requests.NONE,
-        null);
+        null,
+        Set.of());
   }
 
   private static HttpResponse<String> get(URI address) throws Exception {

@@ -120,6 +120,7 @@ final class CapturePlanner implements Planner {
                   secret,
                   leaving,
                   publication.requests(),
+                  publication.wholeRows(),
                   Optional.ofNullable(publication.calledAt())),
               job));
       tasks.add(

@@ -22,6 +22,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -76,7 +77,8 @@ class CaptureServiceTest {
         json.readValue("{\"id\": \"1\"}", SnapshotOrder.class),
         Map.of(),
         Requests.NONE,
-        null);
+        null,
+        Set.of());
   }
 
   private static HttpResponse<String> get(URI address) throws Exception {

@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /** One publication with one subscription, whose agents say whatever a test tells them to. */
@@ -53,7 +54,8 @@ public final class Scene implements Reports {
           null,
           Map.of(),
           Requests.NONE,
-          null);
+          null,
+          Set.of());
   public static final SubscriptionEntry SUBSCRIPTION =
       new SubscriptionEntry(
           new Meta(UUID.randomUUID(), "default", "s", 1, false, false),

@@ -155,7 +155,8 @@ class StoredRecordsTest {
               new SnapshotOrder("s1", 7, null, 0, false, false, List.of(), null),
               Map.of(),
               Requests.NONE,
-              null),
+              null,
+              Set.of()),
           new SubscriptionEntry(
               META,
               new SubscriptionSpec(

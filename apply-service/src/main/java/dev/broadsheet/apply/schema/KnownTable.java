@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
+import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.resources.Targets;
@@ -13,6 +14,7 @@ import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -49,6 +51,17 @@ public record KnownTable(
   /** Whether it is the table that a layout is of, with the same columns. */
   boolean isLike(Table layout) {
     return hasColumnsOf(layout) && version.table().equals(layout.version().table());
+  }
+
+  /** A sentence for the history, if a later layout has other columns. */
+  public Optional<String> changeTo(Table layout) {
+    return columns.isEmpty() || hasColumnsOf(layout)
+        ? Optional.empty()
+        : new DefinitionChange(
+                TableDefinition.bare(
+                    new Table(layout.engine(), name, columns, List.of(), List.of(), List.of())),
+                TableDefinition.bare(layout))
+            .sentence();
   }
 
   /** The columns of partitions may be in any order. */

@@ -1,13 +1,12 @@
 package dev.broadsheet.apply.state;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.table.Naming;
 import dev.broadsheet.resources.Messages;
 import dev.broadsheet.resources.SubscriptionSpec;
 import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.util.Optional;
 
 /**
  * A subscription keeps the form that it began in: tables would lack what has gone out as messages,
@@ -39,57 +38,53 @@ public final class SubscriptionForm {
       records.put(MESSAGES, true);
     }
     if (records.get(MESSAGES, Boolean.class).isPresent() != messages) {
-      throw Reason.InvalidSpec.fault(
-              "This subscription began by "
-                  + (messages ? "writing to tables." : "sending messages."),
-              "Set spec.messages back, or delete the Subscription and create it again.")
-          .exception();
+      throw edited(messages ? "by writing to tables" : "by sending messages", "spec.messages");
     }
   }
 
   /** Topics that it turned to later would lack the rows that it has sent. */
   public static void requireTopics(StateRecords records, SubscriptionSpec spec, boolean first) {
-    Messages messages = spec.messages();
-    String wanted =
-        messages == null || messages.format() != Messages.Format.Debezium
-            ? ""
-            : "format: Debezium, topic: "
-                + messages.topic()
-                + ", database: "
-                + requireNonNullElse(messages.database(), spec.publication());
-    if (first && !wanted.isEmpty()) {
-      records.put(TOPICS, wanted);
-    }
-    String began = records.get(TOPICS, String.class).orElse("");
-    if (!began.equals(wanted)) {
-      throw Reason.InvalidSpec.fault(
-              "This subscription began with "
-                  + (began.isEmpty() ? "format: Broadsheet" : began)
-                  + ".",
-              "Set spec.messages back, or delete the Subscription and create it again.")
-          .exception();
+    String form =
+        Optional.ofNullable(spec.messages())
+            .filter(it -> it.format() == Messages.Format.Debezium)
+            .map(it -> it.of(spec.publication()))
+            .map(
+                it ->
+                    "Debezium, topic: %s, database: %s, timePrecision: %s"
+                        .formatted(it.topic(), it.database(), it.timePrecision()))
+            .orElse(Messages.Format.Broadsheet.name());
+    String began = began(records, TOPICS, form, Messages.Format.Broadsheet.name(), first);
+    if (!began.equals(form)) {
+      throw edited("with format: " + began, "spec.messages");
     }
   }
 
   /** Its tables' columns keep the names that they began with. */
   public static void requireNames(StateRecords records, Naming names, boolean first) {
-    if (first && names != Naming.Keep) {
-      records.put(NAMES, names.name());
-    }
-    String began = records.get(NAMES, String.class).orElse(Naming.Keep.name());
+    String began = began(records, NAMES, names.name(), Naming.Keep.name(), first);
     if (!began.equals(names.name())) {
-      throw Reason.InvalidSpec.fault(
-              "This subscription began with names: " + began + ".",
-              "Set spec.names back, or delete the Subscription and create it again.")
-          .exception();
+      throw edited("with names: " + began, "spec.names");
     }
+  }
+
+  /** The first value of a setting, which has a record unless it is the default. */
+  private static String began(
+      StateRecords records, String record, String now, String byDefault, boolean first) {
+    if (first && !now.equals(byDefault)) {
+      records.put(record, now);
+    }
+    return records.get(record, String.class).orElse(byDefault);
+  }
+
+  private static ReplicationException edited(String how, String field) {
+    return Reason.InvalidSpec.fault(
+            "This subscription began " + how + ".",
+            "Set " + field + " back, or delete the Subscription and create it again.")
+        .exception();
   }
 
   /** The fault for a subscription whose spec or publication now asks for another form. */
   public static ReplicationException other(String began) {
-    return Reason.InvalidSpec.fault(
-            "This subscription began in another form: " + began + ".",
-            "Set spec.writeBack or the Publication's type back, or delete the Subscription and create it again.")
-        .exception();
+    return edited("in another form: " + began, "spec.writeBack or the Publication's type");
   }
 }

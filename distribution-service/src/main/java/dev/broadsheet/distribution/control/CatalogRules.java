@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -75,6 +76,9 @@ final class CatalogRules {
     deletingSince.keySet().retainAll(subscriptions.keySet());
     unboundSince.keySet().retainAll(subscriptions.keySet());
     subscriptions.values().forEach(entry -> call(entry, publications));
+    publications.replaceAll(
+        (uid, entry) ->
+            catalog.unreadable().containsKey(uid) ? entry : entry.serving(subscriptions.values()));
 
     Map<UUID, Absence> absences = new HashMap<>(catalog.absences());
     absences
@@ -103,7 +107,8 @@ final class CatalogRules {
                     snapshots.shared(catalog, entry, now),
                     snapshots.own(catalog, entry),
                     nextRequests(wanted, entry.requests()),
-                    null)
+                    null,
+                    Set.of())
                 .following(entry, now));
       }
     }
@@ -123,7 +128,8 @@ final class CatalogRules {
                     null,
                     Map.of(),
                     nextRequests(find(declared.publications(), meta), Requests.NONE),
-                    null)));
+                    null,
+                    Set.of())));
 
     return publications;
   }

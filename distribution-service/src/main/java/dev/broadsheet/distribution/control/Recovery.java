@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -167,7 +168,13 @@ final class Recovery {
       publications.put(
           uid,
           new PublicationEntry(
-              meta(Agent.CAPTURE, uid, owner), spec, null, Map.of(), owner.requests(), null));
+              meta(Agent.CAPTURE, uid, owner),
+              spec,
+              null,
+              Map.of(),
+              owner.requests(),
+              null,
+              Set.of()));
     } else if (owner.spec() instanceof SubscriptionSpec spec) {
       Optional<Progress> place =
           reports

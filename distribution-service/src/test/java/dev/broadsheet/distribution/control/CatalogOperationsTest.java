@@ -11,6 +11,7 @@ import dev.broadsheet.resources.Requests;
 import dev.broadsheet.runtime.spec.Declarations;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class CatalogOperationsTest {
@@ -37,7 +38,8 @@ class CatalogOperationsTest {
             null,
             Map.of(),
             Requests.ofPublication(annotations),
-            null);
+            null,
+            Set.of());
     Declarations declared =
         new Declarations(
             List.of(Scene.DECLARED.publications().get(0).askedBy(by)), List.of(), List.of());

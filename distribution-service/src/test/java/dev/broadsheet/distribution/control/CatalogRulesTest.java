@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
@@ -188,7 +189,13 @@ class CatalogRulesTest {
                 Map.of(
                     UID,
                     new PublicationEntry(
-                        PUBLICATION.meta(), nightly, null, Map.of(), Requests.NONE, null)),
+                        PUBLICATION.meta(),
+                        nightly,
+                        null,
+                        Map.of(),
+                        Requests.NONE,
+                        null,
+                        Set.of())),
                 Map.of()),
             declared,
             NOW);
@@ -259,7 +266,8 @@ class CatalogRulesTest {
                     new SnapshotOrder("s", 0, null, 0, false, false, List.of(), null),
                     Map.of(),
                     Requests.NONE,
-                    null)),
+                    null,
+                    Set.of())),
             with(pulled).subscriptions());
 
     CatalogView next = rules.next(standing, withoutIt, NOW);

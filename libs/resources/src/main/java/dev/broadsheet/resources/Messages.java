@@ -33,7 +33,16 @@ public record Messages(
     @JsonPropertyDescription(
             "For format: Debezium, the name of the publisher's database in events and topics. By default the Publication's.")
         @Size(min = 1, max = 128)
-        @Nullable String database) {
+        @Nullable String database,
+    @JsonPropertyDescription(
+            "For format: Debezium, its time.precision.mode. With IsoString, dates and times are text, which holds any year. By default Adaptive.")
+        @Nullable TimePrecision timePrecision) {
+  /** The forms that Debezium can give dates and times without losing a digit. */
+  public enum TimePrecision {
+    Adaptive,
+    IsoString
+  }
+
   /** The forms that a message can have. */
   public enum Format {
     Broadsheet,
@@ -45,9 +54,9 @@ public record Messages(
 
   public Messages {
     format = requireNonNullElse(format, Format.Broadsheet);
-    if (format == Format.Debezium ? topic == null : database != null) {
+    if (format == Format.Debezium ? topic == null : database != null || timePrecision != null) {
       throw new IllegalArgumentException(
-          "format: Debezium needs a topic, and database goes only with it");
+          "format: Debezium needs a topic, and database and timePrecision go only with it");
     }
     if ((topic == null) == (service == null)) {
       throw new IllegalArgumentException("topic or service is required, but not both");
@@ -60,5 +69,15 @@ public record Messages(
       throw new IllegalArgumentException(
           "service must have from 1 to " + LONGEST_SERVICE + " characters");
     }
+  }
+
+  /** With the defaults that Debezium's format has for a publication. */
+  public Messages of(String publication) {
+    return new Messages(
+        topic,
+        service,
+        format,
+        requireNonNullElse(database, publication),
+        requireNonNullElse(timePrecision, TimePrecision.Adaptive));
   }
 }

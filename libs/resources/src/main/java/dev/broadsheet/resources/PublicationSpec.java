@@ -353,7 +353,8 @@ public record PublicationSpec(
           requireNonNullElse(excludeColumns, List.of()),
           excludeColumns == null || name.equals(PublicationPlan.WILDCARD)
               ? List.of()
-              : excludeColumns);
+              : excludeColumns,
+          false);
     }
   }
 }

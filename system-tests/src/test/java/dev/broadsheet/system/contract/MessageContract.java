@@ -3,13 +3,16 @@ package dev.broadsheet.system.contract;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.broadsheet.protocol.catalog.Kind;
 import dev.broadsheet.system.harness.Await;
 import dev.broadsheet.system.harness.Capability;
 import dev.broadsheet.system.harness.Inbox;
 import dev.broadsheet.system.harness.Replica;
 import dev.broadsheet.system.harness.TestEngine;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 /** Changes as JSON in a topic. */
@@ -72,14 +75,34 @@ public abstract class MessageContract extends Contract {
   }
 
   @Test
-  void debeziumsEventKeepsAnUntouchedNullAndItsTopicsCannotBeChanged() {
+  void changeOfColumnsIsOneEntryInTheHistory() {
+    publisher.run("CREATE TABLE t (id int PRIMARY KEY)");
+    String topic = "changes." + pipeline.name();
+    Replica replica = pipeline.tables("t").messages(topic).save().awaitReady();
+
+    publisher.run("ALTER TABLE t ADD v int", "INSERT INTO t VALUES (1, 1)");
+
+    Await.until(
+        () ->
+            assertThat(stack.api().operations(Kind.Subscription, "default", replica.name()))
+                .filteredOn(it -> it.path("type").asText().equals("SchemaChanged"))
+                .extracting(it -> it.path("message").asText())
+                .containsExactly(
+                    "The publisher has changed " + engine.schema() + ".t: added column v."));
+  }
+
+  @Test
+  void debeziumsEventHasTheValuesThatAnUpdateLeftAloneAndItsTopicsCannotBeChanged() {
+    String large = engine.schema().equals("dbo") ? "varchar(max)" : "text";
+    String body = new BigInteger(30_000, new Random(1)).toString(36);
     publisher.run(
-        "CREATE TABLE t (id int PRIMARY KEY, n int, v varchar(9), w int)",
-        "INSERT INTO t VALUES (1, NULL, NULL, 1)");
+        "CREATE TABLE t (id int, k int, n int, v varchar(9), w int, body %1$s, blank %1$s, PRIMARY KEY (k, id))"
+            .formatted(large),
+        "INSERT INTO t VALUES (1, 1, NULL, NULL, 1, '" + body + "', NULL)");
+    Replica tables = pipeline.tables("t").subscribe(subscriber);
     String prefix = "changes." + pipeline.name();
     Replica replica =
         pipeline
-            .tables("t")
             .messages("")
             .set("messages", Map.of("topic", prefix, "format", "Debezium", "database", "db"))
             .save()
@@ -92,10 +115,14 @@ public abstract class MessageContract extends Contract {
         () ->
             assertThat(pipeline.kafka().read(topic))
                 .extracting(it -> new String(it.value(), UTF_8))
-                .hasSize(2)
                 .last()
                 .asString()
-                .contains("\"after\":{\"id\":1,\"n\":null,\"v\":null,\"w\":2}"));
+                .contains(
+                    "'after':{'id':1,'k':1,'n':null,'v':null,'w':2,'body':'%s','blank':null}"
+                        .replace('\'', '"')
+                        .formatted(body),
+                    "\"op\":\"u\""));
+    tables.awaitSame();
     replica.set("messages", Map.of("topic", prefix)).save();
     assertThat(replica.awaitReason("InvalidSpec").message())
         .contains("began with format: Debezium");

@@ -19,6 +19,7 @@ import dev.broadsheet.system.postgres.Postgres;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -34,6 +35,8 @@ import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Our events in Debezium's format, beside its own connector's and through its own JDBC sink. */
 class DebeziumIT extends Contract {
@@ -124,8 +127,9 @@ class DebeziumIT extends Contract {
     connect.close();
   }
 
-  @Test
-  void eventsAreThoseOfItsConnectorFieldByFieldAndTypeByType() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"Adaptive", "IsoString"})
+  void eventsAreThoseOfItsConnectorFieldByFieldAndTypeByType(String times) throws Exception {
     List<String> tables = List.of("typed", "whole", "keyless", "large");
     publisher
         .run(USER_TYPES)
@@ -136,26 +140,18 @@ class DebeziumIT extends Contract {
             "CREATE TABLE whole (a text, b int, n numeric(5, 2) NOT NULL, PRIMARY KEY (b, a))",
             "CREATE TABLE keyless (n int, t text)",
             "CREATE TABLE large (id int PRIMARY KEY, n int NOT NULL, name text NOT NULL, body text)",
-            "ALTER TABLE whole REPLICA IDENTITY FULL",
-            "ALTER TABLE keyless REPLICA IDENTITY FULL",
             "ALTER TABLE large ALTER body SET STORAGE EXTERNAL",
             "INSERT INTO typed VALUES (1, " + each(i -> literal(i, 1)) + ")");
-    String ours =
-        subscribe(
-            pipeline.tables("typed", "keyless", "large").also("whole", Map.of("oldValues", true)));
+    messages(pipeline.tables("typed", "keyless", "large", "whole"), times).save().awaitReady();
+    Await.until(
+        () ->
+            assertThat(publisher.number("SELECT count(*) FROM pg_class WHERE relreplident = 'f'"))
+                .isEqualTo(4));
+    String ours = "changes." + pipeline.name();
     String theirs = "theirs-" + pipeline.name();
     createTopics(
         theirs, Stream.concat(tables.stream().map(it -> "public." + it), Stream.of("transaction")));
-    Map<String, String> source = ConnectWorker.source(publisher, theirs);
-    source.putAll(
-        Map.of(
-            "provide.transaction.metadata",
-            "true",
-            "skipped.operations",
-            "none",
-            "extended.headers.enabled",
-            "false"));
-    connect.put(theirs + "/config", source);
+    startConnector(theirs, times);
     Await.until(() -> assertThat(pipeline.kafka().read(theirs + ".public.typed")).hasSize(1));
 
     publisher.transaction(
@@ -213,9 +209,13 @@ class DebeziumIT extends Contract {
     subscriber.run(typed, "TRUNCATE bal");
     String row =
         "INSERT INTO typed SELECT n, n / 7.0, 'ü' || n, '\\x00ff', date '2031-03-30' + n, now(), now(), gen_random_uuid(), jsonb_build_object('n', n), n %% 2 = 0, 1.0 / n, '02:30:00.123456', ARRAY[n] FROM generate_series(%d, %d) n";
-    publisher.run(typed, row.formatted(1, 500));
+    publisher.run(
+        typed,
+        "ALTER TABLE typed ALTER b SET STORAGE EXTERNAL",
+        row.formatted(1, 500),
+        "UPDATE typed SET b = repeat('x', 9000) WHERE id < 5");
     engine.allowKeyless(publisher, "ledger");
-    Replica replica = messages(pipeline.tables("bal", "ledger", "typed"));
+    Replica replica = messages(pipeline.tables("bal", "ledger", "typed"), "Adaptive");
     String prefix = "changes." + pipeline.name();
     createTopics(prefix, Stream.of("public.bal", "public.ledger", "public.typed"));
     replica.save().awaitReady();
@@ -251,6 +251,7 @@ class DebeziumIT extends Contract {
     }
     publisher.run(
         row.formatted(501, 600),
+        "UPDATE typed SET i = NOT i WHERE id < 5",
         "DELETE FROM typed WHERE id % 5 = 0",
         "UPDATE typed SET id = -id, b = NULL WHERE id % 7 = 0");
     awaitEqual();
@@ -258,6 +259,16 @@ class DebeziumIT extends Contract {
     subscriber.run("INSERT INTO typed (id) VALUES (0)");
     replica.annotate("reinitialize", "1");
     awaitEqual();
+  }
+
+  private void startConnector(String prefix, String times) throws Exception {
+    Map<String, String> source = ConnectWorker.source(publisher, prefix);
+    source.put("provide.transaction.metadata", "true");
+    source.put("skipped.operations", "none");
+    source.put("time.precision.mode", times.toLowerCase(Locale.ROOT));
+    source.put("slot.name", prefix.replace('-', '_'));
+    source.put("extended.headers.enabled", "false");
+    connect.put(prefix + "/config", source);
   }
 
   private void awaitEqual() {
@@ -272,7 +283,7 @@ class DebeziumIT extends Contract {
     }
   }
 
-  private Replica messages(Pipeline published) {
+  private Replica messages(Pipeline published, String times) {
     return published
         .messages("")
         .set(
@@ -282,13 +293,10 @@ class DebeziumIT extends Contract {
                 "changes." + pipeline.name(),
                 "format",
                 "Debezium",
+                "timePrecision",
+                times,
                 "database",
                 publisher.secret().get("database")));
-  }
-
-  private String subscribe(Pipeline published) {
-    messages(published).save().awaitReady();
-    return "changes." + pipeline.name();
   }
 
   /** Every field of every record, with its schema, by its path. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.system.contract.Contract;
 import dev.broadsheet.system.harness.Await;
+import dev.broadsheet.system.harness.Pipeline;
 import dev.broadsheet.system.harness.Replica;
 import java.util.HashMap;
 import java.util.List;
@@ -13,8 +14,16 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Test;
 
-/** What a consumer of Debezium's format needs when a table is emptied. */
+/** What a consumer of Debezium's format needs of PostgreSQL's tables. */
 class PostgresDebeziumIT extends Contract {
+  private static final String FULL =
+      "SELECT relname FROM pg_class WHERE relreplident = 'f' AND relnamespace = 'public'::regnamespace";
+  private static final String[] LARGE = {
+    "CREATE TABLE t (id int PRIMARY KEY, n int, body text)",
+    "ALTER TABLE t ALTER body SET STORAGE EXTERNAL",
+    "INSERT INTO t VALUES (1, 1, repeat('x', 9000))"
+  };
+
   PostgresDebeziumIT() {
     super(Postgres.ENGINE);
   }
@@ -30,12 +39,7 @@ class PostgresDebeziumIT extends Contract {
 
     publisher.run("TRUNCATE t1");
 
-    Await.until(
-        () ->
-            assertThat(pipeline.kafka().read(topic()))
-                .extracting(
-                    it -> new String(it.value(), UTF_8).replaceFirst(".*\"op\":\"(.)\".*", "$1"))
-                .containsExactly("r", "r", "t", "r"));
+    awaitOperations("r", "r", "t", "r");
   }
 
   @Test
@@ -62,12 +66,77 @@ class PostgresDebeziumIT extends Contract {
         .contains("one key in its topic");
   }
 
+  @Test
+  void onlyTheTablesThatItTakesLogWholeRowsAndOnlyWhileItIsThere() {
+    publisher.run(LARGE).run("CREATE TABLE other (id int PRIMARY KEY)");
+    Replica replica =
+        events(pipeline.wildcards("public"))
+            .set("articles", List.of(Map.of("schema", "public", "name", "t")))
+            .save()
+            .awaitReady();
+
+    Await.until(() -> assertThat(publisher.rows(FULL)).containsExactly("t"));
+    pipeline.remove(replica).save();
+    Await.until(() -> assertThat(publisher.rows(FULL)).isEmpty());
+  }
+
+  @Test
+  void updateWithoutItsLargeValueHasTheTableCopiedOnceAndThenStops() {
+    publisher.run(LARGE).run("CREATE PUBLICATION theirs FOR TABLE t (id, n)");
+    Replica replica = subscribe().awaitReady();
+    Await.until(
+        () ->
+            assertThat(pipeline.status().notices())
+                .anyMatch(it -> it.startsWith("public.t lacks REPLICA IDENTITY FULL")));
+
+    publisher.run("UPDATE t SET n = 2");
+    awaitOperations("r", "t", "r");
+    replica.awaitReady();
+    publisher.run("UPDATE t SET n = 3");
+    assertThat(replica.awaitReason("ValueNotCarried").message()).contains("REPLICA IDENTITY FULL");
+
+    publisher.run("DROP PUBLICATION theirs");
+    Await.until(() -> assertThat(publisher.rows(FULL)).containsExactly("t"));
+    replica.annotate("reinitialize", "public.t@1");
+    awaitOperations("r", "t", "r", "t", "r");
+    publisher.run("UPDATE t SET n = 4");
+    awaitOperations("r", "t", "r", "t", "r", "u");
+    assertThat(pipeline.kafka().read(topic()))
+        .extracting(it -> new String(it.value(), UTF_8))
+        .allMatch(it -> it.contains("\"op\":\"t\"") || it.contains("x".repeat(9000)));
+  }
+
+  @Test
+  void tablesWhoseWritesWouldFailKeepTheirIdentity() {
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY, n int)",
+        "CREATE TABLE virt (id int PRIMARY KEY, g int GENERATED ALWAYS AS (id) VIRTUAL)",
+        "CREATE TABLE kept (id int PRIMARY KEY, g int GENERATED ALWAYS AS (id) STORED)",
+        "CREATE PUBLICATION theirs FOR TABLE kept, t");
+
+    events(pipeline.tables("t", "virt", "kept")).save().awaitReady();
+
+    Await.until(() -> assertThat(publisher.rows(FULL)).containsExactly("t"));
+    publisher.run("DELETE FROM virt", "DELETE FROM kept");
+  }
+
+  private void awaitOperations(String... operations) {
+    Await.until(
+        () ->
+            assertThat(pipeline.kafka().read(topic()))
+                .extracting(
+                    it -> new String(it.value(), UTF_8).replaceFirst(".*\"op\":\"(.)\".*", "$1"))
+                .containsExactly(operations));
+  }
+
   private Replica subscribe() {
-    return pipeline
-        .tables("t")
+    return events(pipeline.tables("t")).save();
+  }
+
+  private Replica events(Pipeline published) {
+    return published
         .messages("")
-        .set("messages", Map.of("topic", "changes." + pipeline.name(), "format", "Debezium"))
-        .save();
+        .set("messages", Map.of("topic", "changes." + pipeline.name(), "format", "Debezium"));
   }
 
   private String topic() {

@@ -89,6 +89,22 @@ class PostgresRefusalsIT extends Contract {
   }
 
   @Test
+  void filterIsRefusedIfTheIdentityThatItNeedsWouldStopTheApplicationsWrites() {
+    publisher.run(
+        "CREATE TABLE t (id int PRIMARY KEY, v int, w int)",
+        "CREATE PUBLICATION theirs FOR TABLE t (id, v)");
+
+    assertThat(
+            pipeline
+                .article("t", Map.of("filter", "v = 1"))
+                .save()
+                .awaitReason("NoReplicaIdentity")
+                .message())
+        .contains("\"theirs\" leaves out some of its columns");
+    publisher.run("DELETE FROM t");
+  }
+
+  @Test
   void newPartitionOfAKeylessTableStaysWritableAndGetsAnIdentity() {
     publisher.run(
         "CREATE TABLE t (id int) PARTITION BY LIST (id)",

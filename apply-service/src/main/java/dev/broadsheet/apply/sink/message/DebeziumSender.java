@@ -2,8 +2,8 @@ package dev.broadsheet.apply.sink.message;
 
 import static dev.broadsheet.engine.debezium.ConnectTypes.INT64;
 import static dev.broadsheet.engine.debezium.ConnectTypes.STRING;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.engine.debezium.ConnectType;
@@ -18,6 +18,7 @@ import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.resources.Messages;
 import dev.broadsheet.resources.SubscriptionSpec;
 import io.quarkus.runtime.annotations.RegisterForReflection;
@@ -28,6 +29,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
@@ -37,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends changes as Debezium's events: a topic for each table, and one for the transactions. */
 public final class DebeziumSender implements MessageSender {
   private static final String RECORD = "debezium";
+  private static final String COPIED_AGAIN = "debezium-copied/";
   private static final String METADATA = "io.debezium.connector.common.TransactionMetadata";
   private static final ConnectJson TRANSACTION_KEYS =
       new ConnectJson(
@@ -65,13 +68,15 @@ public final class DebeziumSender implements MessageSender {
 
   private final TopicOutlet outlet;
   private final SubscriptionSpec spec;
+  private final Messages messages;
   private final String prefix;
-  private final String database;
   private final StateRecords records;
   private final Clock clock;
-  private final Supplier<Map<Table, DebeziumTable>> tables;
+  private final Supplier<Definitions> defined;
+  private final Map<Table, DebeziumTable> tables = new HashMap<>();
   private final Map<String, TableName> topics = new HashMap<>();
   private final Map<String, Long> events = new LinkedHashMap<>();
+  private @Nullable Definitions describedBy;
   private @Nullable Transaction open;
   private long total;
 
@@ -85,14 +90,16 @@ public final class DebeziumSender implements MessageSender {
   public record Definitions(Map<String, String> types, Map<String, List<String>> keys) {}
 
   DebeziumSender(TopicOutlet outlet, SubscriptionSpec spec, StateRecords records, Clock clock) {
-    Messages messages = requireNonNull(spec.messages());
+    this.messages = requireNonNull(spec.messages()).of(spec.publication());
     this.outlet = outlet;
     this.spec = spec;
     this.prefix = requireNonNull(messages.topic());
-    this.database = requireNonNullElse(messages.database(), spec.publication());
     this.records = records;
     this.clock = clock;
-    this.tables = records.cached(HashMap::new);
+    this.defined =
+        records.cached(
+            () ->
+                records.get(RECORD, Definitions.class).orElse(new Definitions(Map.of(), Map.of())));
   }
 
   @Override
@@ -105,8 +112,8 @@ public final class DebeziumSender implements MessageSender {
               "Give the table a primary key, or publish the partitions instead.")
           .exception();
     }
-    Map<String, String> types = new HashMap<>(defined().types());
-    Map<String, List<String>> keys = new HashMap<>(defined().keys());
+    Map<String, String> types = new HashMap<>(defined.get().types());
+    Map<String, List<String>> keys = new HashMap<>(defined.get().keys());
     table.parts().stream()
         .limit(1)
         .forEach(it -> types.putAll(DebeziumTable.connectorOf(it.engine()).userTypes(table)));
@@ -166,7 +173,7 @@ public final class DebeziumSender implements MessageSender {
 
   /** A change of key is a delete and an insert, so that each key's events are on one partition. */
   @Override
-  public void changed(Change change, CommandName name, Transaction transaction) {
+  public boolean changed(Change change, CommandName name, Transaction transaction) {
     Table layout = change.table();
     DebeziumTable table = tableOf(layout);
     Row subject = requireNonNull(change.subject());
@@ -177,16 +184,19 @@ public final class DebeziumSender implements MessageSender {
           key,
           table.envelope("c", null, subject, occasion(table, name.position(), transaction)),
           List.of());
-      return;
+      return true;
     }
     boolean whole = layout.key().isEmpty() || layout.version().oldRows();
     Row before = whole ? subject : subject.only(layout.identity());
     if (!(change instanceof Change.Update update)) {
       delete(table, key, before, transaction, List.of());
-      return;
+      return true;
     }
     boolean hasOld = whole && update.before() != null;
     Row after = hasOld ? update.after().over(before) : update.after();
+    if (!table.isWhole(after) && mayCopyAgain(layout)) {
+      return false;
+    }
     byte[] next = table.key(after);
     if (key == null || next == null || Arrays.equals(key, next)) {
       send(
@@ -208,6 +218,24 @@ public final class DebeziumSender implements MessageSender {
           table.envelope("c", null, after, occasion(table, name.position(), transaction)),
           List.of(new RecordHeader("__debezium.oldkey", table.keyHeader(subject))));
     }
+    return true;
+  }
+
+  /**
+   * Capture keeps whole rows from about the time that the subscription begins, so the first changes
+   * after a copy may be from before that. If it happens twice, capture cannot keep them.
+   */
+  private boolean mayCopyAgain(Table layout) {
+    TableVersion version = layout.version();
+    boolean hadOldRows =
+        version.oldRows()
+            && version.columns().stream().anyMatch(TableVersion.ColumnVersion::hasOldValue);
+    String record = COPIED_AGAIN + UUID.nameUUIDFromBytes(layout.name().toString().getBytes(UTF_8));
+    if (hadOldRows || records.get(record, Boolean.class).isPresent()) {
+      return false;
+    }
+    records.put(record, true);
+    return true;
   }
 
   /** The format has no event for that. */
@@ -293,12 +321,17 @@ public final class DebeziumSender implements MessageSender {
   }
 
   private DebeziumTable tableOf(Table layout) {
-    return tables.get().computeIfAbsent(layout, this::describe);
+    Definitions now = defined.get();
+    if (!now.equals(describedBy)) {
+      tables.clear();
+    }
+    describedBy = now;
+    return tables.computeIfAbsent(layout, this::describe);
   }
 
   private DebeziumTable describe(Table layout) {
     TableName target = spec.targets().of(layout.name());
-    DebeziumTable table = new DebeziumTable(layout, prefix, database, target, defined());
+    DebeziumTable table = new DebeziumTable(layout, messages, target, defined.get());
     TableName other = topics.putIfAbsent(table.topic(), target);
     if (other != null && !other.equals(target)) {
       throw Reason.NameClash.fault(
@@ -307,9 +340,5 @@ public final class DebeziumSender implements MessageSender {
           .exception();
     }
     return table;
-  }
-
-  private Definitions defined() {
-    return records.get(RECORD, Definitions.class).orElse(new Definitions(Map.of(), Map.of()));
   }
 }

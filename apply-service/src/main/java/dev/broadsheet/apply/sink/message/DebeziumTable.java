@@ -2,13 +2,13 @@ package dev.broadsheet.apply.sink.message;
 
 import static dev.broadsheet.engine.debezium.ConnectTypes.INT64;
 import static dev.broadsheet.engine.debezium.ConnectTypes.STRING;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.broadsheet.engine.Engines;
 import dev.broadsheet.engine.debezium.ConnectType;
 import dev.broadsheet.engine.debezium.ConnectType.Field;
+import dev.broadsheet.engine.debezium.ConnectTypes;
 import dev.broadsheet.engine.debezium.Connector;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
@@ -19,6 +19,7 @@ import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
 import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.model.table.TypeKind;
+import dev.broadsheet.resources.Messages;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -29,7 +30,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +38,6 @@ import org.jspecify.annotations.Nullable;
 final class DebeziumTable {
   /** The release of Debezium whose events these are. */
   private static final String RELEASE = "3.6.0.Final";
-
-  /** Stands for a large value that an update has left alone, and that the log does not have. */
-  private static final String UNAVAILABLE = "__debezium_unavailable_value";
 
   private static final ConnectType TRANSACTION =
       ConnectJson.struct(
@@ -68,15 +66,14 @@ final class DebeziumTable {
   record Occasion(
       Position position, Instant at, Instant sent, @Nullable Map<String, Object> transaction) {}
 
-  /**
-   * Takes what the topics start with, and the names that events give the database and the table.
-   */
+  /** Takes the name that events give the table. */
   DebeziumTable(
-      Table layout,
-      String prefix,
-      String database,
-      TableName name,
-      DebeziumSender.Definitions defined) {
+      Table layout, Messages messages, TableName name, DebeziumSender.Definitions defined) {
+    String prefix = requireNonNull(messages.topic());
+    String database = requireNonNull(messages.database());
+    Connector.TypeSettings settings =
+        new Connector.TypeSettings(
+            defined.types(), messages.timePrecision() == Messages.TimePrecision.IsoString);
     this.layout = layout;
     this.connector = connectorOf(layout.engine());
     this.origin =
@@ -104,9 +101,8 @@ final class DebeziumTable {
                   .column(column.name())
                   .filter(TableVersion.ColumnVersion::required)
                   .isPresent();
-      nullIfLeftOut.set(columns.size(), connector.leavesOutOnlyNull(column.type()));
-      columns.add(
-          new Field(column.name(), connector.type(column.type(), defined.types()), !required));
+      nullIfLeftOut.set(columns.size(), !required && connector.leavesOutOnlyNull(column.type()));
+      columns.add(new Field(column.name(), connector.type(column.type(), settings), !required));
     }
     ConnectType row = ConnectJson.struct(topic + ".Value", columns);
     List<String> order = defined.keys().getOrDefault(layout.name().toString(), List.of());
@@ -145,6 +141,12 @@ final class DebeziumTable {
   /** Its name in a transaction's counts. */
   String collection() {
     return collection;
+  }
+
+  /** Whether an event can give each of a new row's values. */
+  boolean isWhole(Row row) {
+    return IntStream.range(0, row.size())
+        .allMatch(i -> !row.isUnchanged(i) || nullIfLeftOut.get(i));
   }
 
   /** Null for a table without a key. */
@@ -224,23 +226,20 @@ final class DebeziumTable {
       return columns.get(column).optional() ? null : zero(type);
     }
     if (row.isUnchanged(column)) {
-      boolean isNull = nullIfLeftOut.get(column);
-      if (isNull && columns.get(column).optional()) {
+      if (nullIfLeftOut.get(column)) {
         return null;
       }
-      return unavailable(type)
-          .filter(any -> !isNull)
-          .orElseThrow(
-              () ->
-                  RowText.uncarriable(
-                          layout,
-                          row,
-                          column,
-                          "is left out of the log, and Debezium's format has nothing to stand for it",
-                          "Give the article oldValues: true if it lacks that, and run "
-                              + Remedies.reinitialize(layout.name().toString())
-                              + ".")
-                      .exception());
+      // Debezium writes a placeholder, which sinks store as if it were the value.
+      throw RowText.uncarriable(
+              layout,
+              row,
+              column,
+              "is left out of the log, since the update did not change it",
+              connector.forWholeRows()
+                  + " Or leave the column out of the article. Then run "
+                  + Remedies.reinitialize(layout.name().toString())
+                  + ".")
+          .exception();
     }
     if (layout.columns().get(column).type().kind() == TypeKind.BINARY) {
       return value;
@@ -256,7 +255,10 @@ final class DebeziumTable {
               row,
               column,
               "does not fit Debezium's type for it",
-              "Change it on the publisher, or leave the column out of the article.")
+              "Change it on the publisher, or leave the column out of the article."
+                  + (type.name().equals(ConnectTypes.NANO_TIMESTAMP)
+                      ? " Or create the Subscription again with messages.timePrecision: IsoString."
+                      : ""))
           .exception(e);
     }
   }
@@ -277,19 +279,6 @@ final class DebeziumTable {
                       it -> it.type().type().equals("bytes") ? new byte[1] : zero(it.type())));
       case "float", "double" -> 0.0;
       default -> 0;
-    };
-  }
-
-  private static Optional<Object> unavailable(ConnectType type) {
-    return switch (type.type()) {
-      case "string" -> Optional.of(UNAVAILABLE);
-      case "bytes" ->
-          Optional.<Object>of(UNAVAILABLE.getBytes(UTF_8)).filter(any -> type.name().isEmpty());
-      case "array" ->
-          requireNonNull(type.items()).type().matches("int(32|64)")
-              ? Optional.of(UNAVAILABLE.chars().boxed().toList())
-              : unavailable(type.items()).map(List::of);
-      default -> Optional.empty();
     };
   }
 }

@@ -44,8 +44,9 @@ record FormSender(Outlet outlet, MessageForm form, UnaryOperator<TableName> targ
   }
 
   @Override
-  public void changed(Change change, CommandName name, Transaction transaction) {
+  public boolean changed(Change change, CommandName name, Transaction transaction) {
     send(change.operation(), change, name, transaction.committedAt(), true);
+    return true;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.broadsheet.apply.sink.message;
 
+import dev.broadsheet.apply.activity.SessionActivity;
 import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.TableStates;
 import dev.broadsheet.apply.schema.KnownTable;
@@ -7,6 +8,7 @@ import dev.broadsheet.apply.schema.KnownTables;
 import dev.broadsheet.apply.schema.LayoutChange;
 import dev.broadsheet.apply.sink.FailedCommands;
 import dev.broadsheet.apply.sink.RowFaults;
+import dev.broadsheet.apply.stream.ApplySession;
 import dev.broadsheet.apply.stream.CatalogWriter;
 import dev.broadsheet.apply.stream.CommandWriter;
 import dev.broadsheet.model.change.Change;
@@ -20,8 +22,10 @@ import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.protocol.frame.Envelope;
+import dev.broadsheet.protocol.progress.OperationRecord;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each command as it comes. */
@@ -30,6 +34,7 @@ final class MessageCommands implements CommandWriter, CatalogWriter {
   private final KnownTables known;
   private final SentPartitions partitions;
   private final LifecycleStore lifecycle;
+  private final SessionActivity activity;
   private final List<CommandName> skipped;
   private final ByteBudget.Lease lease;
   private FailedCommands failed = new FailedCommands();
@@ -38,13 +43,14 @@ final class MessageCommands implements CommandWriter, CatalogWriter {
       MessageSender sender,
       KnownTables known,
       SentPartitions partitions,
-      LifecycleStore lifecycle,
+      ApplySession session,
       SubscriptionEntry subscription,
       ByteBudget.Lease lease) {
     this.sender = sender;
     this.known = known;
     this.partitions = partitions;
-    this.lifecycle = lifecycle;
+    this.lifecycle = session.lifecycle();
+    this.activity = session.activity();
     this.skipped = subscription.requests().skipped();
     this.lease = lease;
   }
@@ -95,7 +101,9 @@ final class MessageCommands implements CommandWriter, CatalogWriter {
     } else if (known.admit(change.table(), this::continues)) {
       try {
         if (!(change instanceof Change.Truncate)) {
-          sender.changed(change, name, transaction);
+          if (!sender.changed(change, name, transaction)) {
+            lifecycle.require(List.of(change.table().name()), TableStates.Need.COPY);
+          }
         } else if (sender.truncated(change.table(), name, transaction)) {
           partitions.truncated(change.table());
         } else {
@@ -123,12 +131,14 @@ final class MessageCommands implements CommandWriter, CatalogWriter {
     if (now.wasDropped()) {
       return true;
     }
+    Optional<String> change = known.find(layout.name()).flatMap(it -> it.changeTo(layout));
+    change.ifPresent(it -> activity.note(OperationRecord.Type.SchemaChanged, it));
     if (now.lacksChanges()
         || !(was.equals(TableVersion.UNKNOWN) || LayoutChange.continues(was, now))) {
       lifecycle.require(List.of(layout.name()), TableStates.Need.COPY);
       return false;
     }
-    if (was.equals(TableVersion.UNKNOWN) || now.hasOtherStamps(was)) {
+    if (was.equals(TableVersion.UNKNOWN) || now.hasOtherStamps(was) || change.isPresent()) {
       known.remember(layout.name(), layout.columns(), now);
     }
     return true;

@@ -26,8 +26,11 @@ interface MessageSender {
    */
   boolean truncated(Table part, CommandName name, @Nullable Transaction transaction);
 
-  /** Takes any change but a truncation. */
-  void changed(Change change, CommandName name, Transaction transaction);
+  /**
+   * Takes any change but a truncation. Returns false if it lacks values that the format needs, and
+   * its table has to be copied instead.
+   */
+  boolean changed(Change change, CommandName name, Transaction transaction);
 
   void skipped(Change change, CommandName name, Transaction transaction);
 

@@ -2,7 +2,6 @@ package dev.broadsheet.apply.sink.message;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.broadsheet.apply.lifecycle.LifecycleStore;
 import dev.broadsheet.apply.lifecycle.Situation;
 import dev.broadsheet.apply.schema.KnownTables;
 import dev.broadsheet.apply.sink.Sink;
@@ -28,15 +27,16 @@ public final class MessageSink implements Sink {
               + ".");
 
   private final SubscriptionEntry subscription;
-  private final LifecycleStore lifecycle;
+  private final ApplySession session;
   private final KnownTables known;
   private final SentPartitions partitions;
   private final MessageSender sender;
 
   public MessageSink(Outlet outlet, ApplySession session, SubscriptionEntry subscription) {
     this.subscription = subscription;
-    this.lifecycle = session.lifecycle();
-    this.known = new KnownTables(session.records(), lifecycle, subscription.spec().targets());
+    this.session = session;
+    this.known =
+        new KnownTables(session.records(), session.lifecycle(), subscription.spec().targets());
     this.partitions = new SentPartitions(session.records());
     SubscriptionSpec spec = subscription.spec();
     Messages messages = requireNonNull(spec.messages());
@@ -61,11 +61,11 @@ public final class MessageSink implements Sink {
 
   @Override
   public CommandWriter commands(ByteBudget.Lease lease) {
-    return new MessageCommands(sender, known, partitions, lifecycle, subscription, lease);
+    return new MessageCommands(sender, known, partitions, session, subscription, lease);
   }
 
   @Override
   public SnapshotLoader loader(List<TableDefinition> articles) {
-    return new MessageLoader(sender, known, partitions, lifecycle, articles);
+    return new MessageLoader(sender, known, partitions, session.lifecycle(), articles);
   }
 }

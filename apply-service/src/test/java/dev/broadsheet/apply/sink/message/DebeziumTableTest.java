@@ -11,6 +11,8 @@ import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.Messages;
+import dev.broadsheet.resources.Messages.TimePrecision;
 import dev.broadsheet.sqlserver.type.SqlType;
 import java.io.IOException;
 import java.time.Instant;
@@ -65,33 +67,52 @@ class DebeziumTableTest {
   @Test
   void timeThatNanosecondsCannotCountIsRefusedRatherThanWrapped() {
     assertThatThrownBy(() -> table("datetime2(7)").key(row("9999-12-31 23:59:59.9999999")))
-        .hasMessageContaining("does not fit Debezium's type");
+        .hasMessageContaining("does not fit Debezium's type")
+        .hasMessageContaining("timePrecision: IsoString");
   }
 
   @ParameterizedTest
   @CsvSource({
-    "int,",
-    "varchar(9),",
-    "varchar(max), __debezium_unavailable_value",
-    "ntext, __debezium_unavailable_value"
+    "datetime2(7), 9999-12-31 23:59:59.9999999, IsoTimestamp, 9999-12-31T23:59:59.9999999Z",
+    "datetime2(7), 0001-01-01 00:00:00, IsoTimestamp, 0001-01-01T00:00:00Z",
+    "date, 1969-12-31, IsoDate, 1969-12-31Z",
+    "time(7), 00:00:01.0000002, IsoTime, 00:00:01.0000002Z"
   })
-  void valueThatCdcLeavesOutIsNullUnlessItIsLargeAndAnUnknownOldOneIsNull(
-      String declaration, String expected) throws IOException {
-    Row row = new Row(new byte[][] {Row.UNCHANGED, {'1'}});
-    JsonNode event =
+  void isoStringsHoldEveryYearAndDigit(String declaration, String text, String logical, String iso)
+      throws IOException {
+    JsonNode key =
         new ObjectMapper()
-            .readTree(
-                table(declaration, List.of(1))
-                    .envelope(
-                        "u",
-                        row,
-                        row,
-                        new DebeziumTable.Occasion(
-                            new Position("07"), Instant.EPOCH, Instant.EPOCH, Map.of())));
+            .readTree(table(declaration, List.of(0, 1), TimePrecision.IsoString).key(row(text)));
 
-    assertThat(event.at("/payload/after/a").textValue()).isEqualTo(expected);
-    assertThat(event.at("/payload/after/a").isNull()).isEqualTo(expected == null);
+    assertThat(key.at("/schema/fields/1/name").asText()).isEqualTo("io.debezium.time." + logical);
+    assertThat(key.at("/payload/a").asText()).isEqualTo(iso);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"int", "varchar(9)"})
+  void smallValueThatCdcLeavesOutIsNullAndSoIsAnUnknownOldOne(String declaration)
+      throws IOException {
+    JsonNode event = new ObjectMapper().readTree(updateThatLeavesOut(declaration));
+
+    assertThat(event.at("/payload/after")).hasToString("{\"a\":null,\"b\":1}");
     assertThat(event.at("/payload/before")).hasToString("{\"a\":null,\"b\":1}");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"varchar(max)", "ntext", "varbinary(max)"})
+  void largeValueThatIsLeftOutIsNeverSentAsAPlaceholder(String declaration) {
+    assertThatThrownBy(() -> updateThatLeavesOut(declaration))
+        .hasMessageContaining("is left out of the log");
+  }
+
+  private static byte[] updateThatLeavesOut(String declaration) {
+    Row row = new Row(new byte[][] {Row.UNCHANGED, {'1'}});
+    return table(declaration, List.of(1), TimePrecision.Adaptive)
+        .envelope(
+            "u",
+            row,
+            row,
+            new DebeziumTable.Occasion(new Position("07"), Instant.EPOCH, Instant.EPOCH, Map.of()));
   }
 
   private static Row row(String value) {
@@ -99,18 +120,17 @@ class DebeziumTableTest {
   }
 
   private static DebeziumTable table(String declaration) {
-    return table(declaration, List.of(0, 1));
+    return table(declaration, List.of(0, 1), TimePrecision.Adaptive);
   }
 
-  private static DebeziumTable table(String declaration, List<Integer> key) {
+  private static DebeziumTable table(String declaration, List<Integer> key, TimePrecision times) {
     List<Column> columns =
         List.of(
             new Column("a", SqlType.parse(declaration).columnType()),
             new Column("b", SqlType.parse("int").columnType()));
     return new DebeziumTable(
         new Table("sqlserver", NAME, columns, key, List.of(), List.of()),
-        "shop",
-        "db",
+        new Messages("shop", null, Messages.Format.Debezium, "db", times),
         NAME,
         DEFINED);
   }

@@ -3,6 +3,7 @@ package dev.broadsheet.engine.debezium;
 import dev.broadsheet.model.table.ColumnType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
@@ -28,6 +29,9 @@ public final class ConnectTypes {
   private static final int MICROS = 6;
   private static final int NANOS = 9;
 
+  /** The type that counts nanoseconds, and so has only the years 1678 to 2261. */
+  public static final String NANO_TIMESTAMP = "io.debezium.time.NanoTimestamp";
+
   private static final DateTimeFormatter TEXT =
       new DateTimeFormatterBuilder()
           .appendValue(ChronoField.YEAR, 4, 9, SignStyle.NOT_NEGATIVE)
@@ -43,8 +47,29 @@ public final class ConnectTypes {
 
   private ConnectTypes() {}
 
-  /** What has no kind of its own is its text. */
-  public static ConnectType of(ColumnType type) {
+  /** What has no kind of its own is its text. Takes {@link Connector.TypeSettings#isoTimes}. */
+  public static ConnectType of(ColumnType type, boolean isoTimes) {
+    if (!isoTimes) {
+      return of(type);
+    }
+    return switch (type.kind()) {
+      case DATE ->
+          STRING
+              .named("io.debezium.time.IsoDate")
+              .reading(it -> moment(it).format(DateTimeFormatter.ISO_OFFSET_DATE));
+      case TIME ->
+          STRING
+              .named("io.debezium.time.IsoTime")
+              .reading(it -> LocalTime.parse(it).format(DateTimeFormatter.ISO_LOCAL_TIME) + "Z");
+      case TIMESTAMP ->
+          STRING
+              .named("io.debezium.time.IsoTimestamp")
+              .reading(it -> moment(it).format(DateTimeFormatter.ISO_OFFSET_DATE_TIME));
+      default -> of(type);
+    };
+  }
+
+  private static ConnectType of(ColumnType type) {
     int digits = type.scale() <= MILLIS ? MILLIS : type.scale() <= MICROS ? MICROS : NANOS;
     String unit = digits == MILLIS ? "" : digits == MICROS ? "Micro" : "Nano";
     return switch (type.kind()) {

@@ -7,8 +7,16 @@ import java.util.Map;
 
 /** What Debezium's connector for one engine does in a way of its own. */
 public interface Connector {
-  /** Takes what {@link #userTypes} has given for the publication's tables. */
-  ConnectType type(ColumnType column, Map<String, String> userTypes);
+  /**
+   * What a column's type depends on besides its declaration.
+   *
+   * @param userTypes what {@link Connector#userTypes} has given for the publication's tables
+   * @param isoTimes whether dates and times are text, as under {@code
+   *     time.precision.mode=isostring}
+   */
+  record TypeSettings(Map<String, String> userTypes, boolean isoTimes) {}
+
+  ConnectType type(ColumnType column, TypeSettings settings);
 
   /**
    * What {@link #type} has to know of the types that a table's owner has defined, by their names.
@@ -21,6 +29,9 @@ public interface Connector {
   default boolean leavesOutOnlyNull(ColumnType column) {
     return false;
   }
+
+  /** A sentence that says how to have capture give the values that an update has left alone. */
+  String forWholeRows();
 
   /** Whether a table's topic has the database's name before the schema's. */
   boolean namesDatabase();

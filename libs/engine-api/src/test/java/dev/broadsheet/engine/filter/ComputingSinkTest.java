@@ -120,7 +120,9 @@ class ComputingSinkTest {
         .map(
             it ->
                 new Filters(server)
-                    .select(new Selection(null, null, true, false, List.of(it), List.of()), TABLE)
+                    .select(
+                        new Selection(null, null, true, false, List.of(it), List.of(), false),
+                        TABLE)
                     .layout()
                     .evaluated()
                     .size())

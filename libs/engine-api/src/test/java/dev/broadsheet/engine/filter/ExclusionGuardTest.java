@@ -127,7 +127,7 @@ class ExclusionGuardTest {
         PublicationPlan.Setup.Automatic,
         PublicationPlan.Scan.Server,
         articles,
-        Map.of(ALL, new Selection(null, null, false, false, List.of(excluded), List.of())),
+        Map.of(ALL, new Selection(null, null, false, false, List.of(excluded), List.of(), false)),
         ObjectPlan.NONE,
         null,
         ArticleNames.UNCHANGED,

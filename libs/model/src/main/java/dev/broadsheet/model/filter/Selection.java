@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param excludedColumns in any case
  * @param expectedColumns those of them that its table must have, unlike a wildcard's
  * @param oldRows whether updates and deletes keep the old values that were captured
+ * @param wholeRows whether a subscriber also needs the values that an update has left alone
  */
 public record Selection(
     @Nullable List<String> columns,
@@ -23,7 +24,8 @@ public record Selection(
     boolean ignoresDeletes,
     boolean oldRows,
     List<String> excludedColumns,
-    List<String> expectedColumns) {
+    List<String> expectedColumns,
+    boolean wholeRows) {
   public static final Selection ALL = new Selection(null, null, false, false);
 
   public Selection(
@@ -31,7 +33,13 @@ public record Selection(
       @Nullable Filter filter,
       boolean ignoresDeletes,
       boolean oldRows) {
-    this(columns, filter, ignoresDeletes, oldRows, List.of(), List.of());
+    this(columns, filter, ignoresDeletes, oldRows, List.of(), List.of(), false);
+  }
+
+  /** Those values are taken from the old row. */
+  public Selection withWholeRows() {
+    return new Selection(
+        columns, filter, ignoresDeletes, true, excludedColumns, expectedColumns, true);
   }
 
   /** Whether capture has to read more of an old row than its key. */
@@ -74,7 +82,8 @@ public record Selection(
             Stream.concat(excludedColumns.stream(), wildcard.excludedColumns.stream())
                 .distinct()
                 .toList(),
-            expectedColumns);
+            expectedColumns,
+            wholeRows);
   }
 
   /**

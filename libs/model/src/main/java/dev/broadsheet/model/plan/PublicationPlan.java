@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param name the resource's namespace and name, for what has to be named before it has a UID
  * @param method null for the engine's default
  * @param articles a name of {@link #WILDCARD} stands for every table of its schema
- * @param selections for the articles that do not publish everything
+ * @param selections for the articles that do not publish everything, and for single tables of a
+ *     wildcard that need more than its others
  * @param objects the views, routines, constraints and triggers that it asks for
  * @param names what its articles have been changed by, to fit the tables as they are now
  * @param node null unless the database is one of several writers
@@ -76,6 +77,16 @@ public record PublicationPlan(
     return following(new ArticleNames(Map.of(), Set.of(), children, Map.of()));
   }
 
+  /** The plan with whole rows of some tables, or with a wildcard of all in a schema. */
+  public PublicationPlan withWholeRows(Set<TableName> tables) {
+    Map<TableName, Selection> all = new HashMap<>(selections);
+    Stream.concat(articles.stream(), tables.stream().filter(this::matches))
+        .filter(it -> tables.contains(it) || tables.contains(new TableName(it.schema(), WILDCARD)))
+        .forEach(it -> all.put(it, selection(it).withWholeRows()));
+    return new PublicationPlan(
+        uid, name, method, setup, scan, articles, all, objects, node, names, exclusions);
+  }
+
   /** Whether an article stands for a table. */
   public boolean matches(TableName table) {
     return articles.contains(table)
@@ -104,7 +115,10 @@ public record PublicationPlan(
   /** What is published of a table. An article that names it goes before a wildcard. */
   public Selection selection(TableName table) {
     return selections.getOrDefault(
-        articles.contains(table) ? table : new TableName(table.schema(), WILDCARD), Selection.ALL);
+        articles.contains(table) || selections.containsKey(table)
+            ? table
+            : new TableName(table.schema(), WILDCARD),
+        Selection.ALL);
   }
 
   /** Who runs the DDL that capture needs on the publisher. */

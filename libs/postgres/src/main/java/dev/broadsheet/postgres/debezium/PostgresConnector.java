@@ -22,9 +22,12 @@ import dev.broadsheet.postgres.catalog.TypeDefinitions;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -56,8 +59,8 @@ public final class PostgresConnector implements Connector {
   private static final byte[] POINT = {1, 1, 0, 0, 0};
 
   @Override
-  public ConnectType type(ColumnType column, Map<String, String> userTypes) {
-    return of(column.declaration(), userTypes);
+  public ConnectType type(ColumnType column, TypeSettings settings) {
+    return of(column.declaration(), settings);
   }
 
   /** A domain's is the declaration that it rests on, and an enum's its labels. */
@@ -85,6 +88,11 @@ public final class PostgresConnector implements Connector {
   }
 
   @Override
+  public String forWholeRows() {
+    return "Give the table REPLICA IDENTITY FULL, unless its Publication's notices say what is in the way.";
+  }
+
+  @Override
   public boolean namesDatabase() {
     return false;
   }
@@ -109,9 +117,9 @@ public final class PostgresConnector implements Connector {
             : position.number());
   }
 
-  private static ConnectType of(String declaration, Map<String, String> userTypes) {
+  private static ConnectType of(String declaration, TypeSettings settings) {
     if (declaration.endsWith("[]")) {
-      ConnectType items = of(declaration.substring(0, declaration.length() - 2), userTypes);
+      ConnectType items = of(declaration.substring(0, declaration.length() - 2), settings);
       return ConnectType.array(
           items,
           it ->
@@ -120,13 +128,14 @@ public final class PostgresConnector implements Connector {
                   .toList());
     }
     Optional<TableName> own = TableName.parse(declaration);
-    String defined = own.map(it -> userTypes.get(it.toString())).orElse(null);
+    String defined = own.map(it -> settings.userTypes().get(it.toString())).orElse(null);
     if (defined != null) {
       return defined.startsWith(ENUM)
           ? STRING.named("io.debezium.data.Enum").with("allowed", defined.substring(ENUM.length()))
-          : of(defined, userTypes);
+          : of(defined, settings);
     }
-    return own.map(it -> ofExtension(it.name())).orElseGet(() -> builtIn(declaration));
+    return own.map(it -> ofExtension(it.name()))
+        .orElseGet(() -> builtIn(declaration, settings.isoTimes()));
   }
 
   private static ConnectType ofExtension(String name) {
@@ -137,12 +146,12 @@ public final class PostgresConnector implements Connector {
     };
   }
 
-  private static ConnectType builtIn(String declaration) {
+  private static ConnectType builtIn(String declaration, boolean isoTimes) {
     Optional<MatchResult> size = SIZE.matcher(declaration).results().findFirst();
     int first = size.map(it -> Integer.valueOf(it.group(1))).orElse(ColumnType.UNBOUNDED);
     int digits = Math.min(first, MICROS);
     BiFunction<TypeKind, Integer, ConnectType> sized =
-        (kind, bits) -> ConnectTypes.of(new ColumnType(kind, declaration, bits, digits));
+        (kind, bits) -> ConnectTypes.of(new ColumnType(kind, declaration, bits, digits), isoTimes);
     return switch (SIZE.matcher(declaration)
         .replaceFirst("")
         .replaceFirst("^interval .*", "interval")) {
@@ -158,17 +167,21 @@ public final class PostgresConnector implements Connector {
                   TypeKind.DECIMAL,
                   declaration,
                   first,
-                  size.map(it -> Integer.valueOf(it.group(2))).orElse(0)));
+                  size.map(it -> Integer.valueOf(it.group(2))).orElse(0)),
+              isoTimes);
       case "money" -> money();
       case "bytea" -> BYTES.reading(it -> BYTES.value().apply(it.substring(2)));
       case "date" ->
-          withInfinity(sized.apply(TypeKind.DATE, 0), Integer.MAX_VALUE, Integer.MIN_VALUE);
+          withInfinity(
+              sized.apply(TypeKind.DATE, 0),
+              day(Integer.MAX_VALUE, isoTimes),
+              day(Integer.MIN_VALUE, isoTimes));
       case "time without time zone" -> sized.apply(TypeKind.TIME, 0);
       case "timestamp without time zone" ->
           withInfinity(
               sized.apply(TypeKind.TIMESTAMP, 0),
-              PGStatement.DATE_POSITIVE_INFINITY,
-              PGStatement.DATE_NEGATIVE_INFINITY);
+              instant(PGStatement.DATE_POSITIVE_INFINITY, isoTimes),
+              instant(PGStatement.DATE_NEGATIVE_INFINITY, isoTimes));
       case "timestamp with time zone" ->
           withInfinity(sized.apply(TypeKind.TIMESTAMP_WITH_OFFSET, 0), "infinity", "-infinity");
       case "time with time zone" ->
@@ -195,6 +208,17 @@ public final class PostgresConnector implements Connector {
     return type.reading(
         it ->
             it.equals("infinity") ? last : it.equals("-infinity") ? first : type.value().apply(it));
+  }
+
+  private static Object day(int days, boolean isoTimes) {
+    return isoTimes ? LocalDate.ofEpochDay(days) + "Z" : days;
+  }
+
+  private static Object instant(long micros, boolean isoTimes) {
+    return isoTimes
+        ? DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
+            Instant.EPOCH.plus(micros, ChronoUnit.MICROS).atOffset(ZoneOffset.UTC))
+        : micros;
   }
 
   private static ConnectType money() {

@@ -51,6 +51,7 @@ final class Audit {
       throw new StreamOutdated("the server's publication has changed");
     }
     notices.addAll(publication.known().notices(contents.published()));
+    publication.identities().notice(contents.published()).ifPresent(notices::add);
     Map<Long, TableVersions.Stamp> stamps =
         TableVersions.stamps(
             session, contents.published().stream().mapToLong(it -> it.root().oid()).toArray());

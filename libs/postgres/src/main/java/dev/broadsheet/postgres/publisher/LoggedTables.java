@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.engine.publisher.StreamOutdated;
+import dev.broadsheet.model.filter.Selection;
 import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.model.table.Column;
 import dev.broadsheet.model.table.ColumnType;
@@ -124,7 +125,9 @@ final class LoggedTables {
             List.of(),
             wasPartition ? TableVersion.UNKNOWN : TableVersion.dropped(Long.toString(oid))),
         wasPartition
-            ? plan.selections().isEmpty() && table.isEmpty()
+            ? table.isEmpty()
+                && plan.selections().values().stream()
+                    .allMatch(Selection.ALL.withWholeRows()::equals)
             : table.isEmpty() && plan.matches(name));
   }
 

@@ -10,16 +10,18 @@ import dev.broadsheet.model.plan.PublicationPlan;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
- * Has the log give whole old rows of the tables that need it: those without a key, and those whose
- * filter reads other columns. What each had before is kept in the comment on the server's
- * publication, and is put back once no publication needs it.
+ * Has the log give whole old rows of the tables that need it: those without a key, those whose
+ * filter reads other columns, and those of which a subscriber needs whole rows. What each had
+ * before is kept in the comment on the server's publication, and is put back once no publication
+ * needs it.
  */
 record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord comment) {
   private static final String LIST = "identities";
@@ -70,6 +72,47 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
         || table.replicaIdentity().equals("n")
         || (filter != null
             && filter.names().stream().anyMatch(it -> it.among(table.key()).isEmpty()));
+  }
+
+  /** One for the tables of which a subscriber needs whole rows, and cannot be given them. */
+  Optional<String> notice(List<Article> published) {
+    List<String> names =
+        wantedWhole(published).stream()
+            .filter(it -> !it.replicaIdentity().equals("f"))
+            .map(it -> it.name().toString())
+            .toList();
+    return names.stream()
+        .findFirst()
+        .map(
+            first ->
+                first
+                    + (names.size() == 1
+                        ? " lacks"
+                        : " and " + (names.size() - 1) + " more tables lack")
+                    + " REPLICA IDENTITY FULL, so an update that leaves a large value alone will stop subscriptions in Debezium's format. "
+                    + (plan.setup() == PublicationPlan.Setup.Automatic
+                        ? "A virtual column, or another publication on the server that leaves columns out, is in the way."
+                        : "Set it with ALTER TABLE."));
+  }
+
+  private List<Relation> wantedWhole(List<Article> articles) {
+    return articles.stream()
+        .filter(it -> plan.selection(it.root().name()).wholeRows())
+        .flatMap(it -> it.leaves().stream())
+        .toList();
+  }
+
+  /**
+   * The tables that are to have it. A subscriber's need never outweighs the application's writes.
+   */
+  private Stream<Relation> needing(List<Article> articles) {
+    return Stream.concat(
+            articles.stream()
+                .flatMap(
+                    article ->
+                        article.leaves().stream().filter(it -> needsWholeRows(plan, article, it))),
+            FullIdentityRisks.safeAmong(session, wantedWhole(articles)).stream())
+        .distinct();
   }
 
   private List<String> statements(List<Article> articles) {
@@ -146,15 +189,14 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
     }
     Map<String, String> recorded = noteKeys(published);
     Map<String, String> keys = comment.read(KEYS);
-    Set<String> needed = new HashSet<>();
-    for (Article article : published) {
-      article.leaves().stream()
-          .filter(
-              it ->
-                  needsWholeRows(plan, article, it)
-                      || wouldLackIdentity(Long.toString(it.oid()), recorded, keys))
-          .forEach(it -> needed.add(Long.toString(it.oid())));
-    }
+    Set<String> needed =
+        Stream.concat(
+                needing(published),
+                published.stream()
+                    .flatMap(it -> it.leaves().stream())
+                    .filter(it -> wouldLackIdentity(Long.toString(it.oid()), recorded, keys)))
+            .map(it -> Long.toString(it.oid()))
+            .collect(toSet());
     recorded.keySet().stream()
         .filter(it -> !needed.contains(it))
         .forEach(this::restoreUnlessLocked);
@@ -197,14 +239,6 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
   private List<Relation> lacking(List<Article> articles) {
     return plan.setup() != PublicationPlan.Setup.Automatic
         ? List.of()
-        : articles.stream()
-            .flatMap(
-                article ->
-                    article.leaves().stream()
-                        .filter(
-                            it ->
-                                !it.replicaIdentity().equals("f")
-                                    && needsWholeRows(plan, article, it)))
-            .toList();
+        : needing(articles).filter(it -> !it.replicaIdentity().equals("f")).toList();
   }
 }

@@ -1,16 +1,22 @@
 package dev.broadsheet.protocol.catalog;
 
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.fault.RemedyCommands;
 import dev.broadsheet.model.plan.PublicationPlan;
+import dev.broadsheet.model.table.TableName;
+import dev.broadsheet.resources.Messages;
 import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.Requests;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -21,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param copies the snapshots that single subscriptions have asked for, by {@link #copier}
  * @param calledAt when one that runs only at times was last called on to run at once
+ * @param wholeRows the tables and wildcards of which a subscription needs every value of each
+ *     change
  */
 public record PublicationEntry(
     Meta meta,
@@ -28,7 +36,8 @@ public record PublicationEntry(
     @Nullable SnapshotOrder snapshot,
     Map<UUID, SnapshotOrder> copies,
     Requests requests,
-    @Nullable Instant calledAt)
+    @Nullable Instant calledAt,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Set<TableName> wholeRows)
     implements CatalogEntry {
   /** How many snapshots of its own a subscription may read at once. A power of two. */
   public static final int COPIERS = 4;
@@ -36,6 +45,32 @@ public record PublicationEntry(
   public PublicationEntry {
     copies = Map.copyOf(Objects.requireNonNullElse(copies, Map.of()));
     requests = Objects.requireNonNullElse(requests, Requests.NONE);
+    wholeRows = Set.copyOf(Objects.requireNonNullElse(wholeRows, Set.of()));
+  }
+
+  /**
+   * This entry with what its subscriptions need of capture. An event of Debezium's has a whole row,
+   * which only a log leaves values out of.
+   */
+  public PublicationEntry serving(Collection<SubscriptionEntry> subscriptions) {
+    boolean readsLog =
+        spec.method() == null
+            || spec.method() == CaptureMethod.Log
+            || spec.method() == CaptureMethod.Cdc;
+    Set<TableName> tables =
+        subscriptions.stream()
+            .filter(it -> readsLog && meta.answersTo(it.meta().namespace(), it.source()))
+            .map(SubscriptionEntry::spec)
+            .filter(
+                it -> it.messages() != null && it.messages().format() == Messages.Format.Debezium)
+            .flatMap(
+                it ->
+                    it.articles().isEmpty()
+                        ? plan().articles().stream()
+                        : it.articles().stream()
+                            .map(one -> new TableName(one.schema(), one.name())))
+            .collect(toSet());
+    return new PublicationEntry(meta, spec, snapshot, copies, requests, calledAt, tables);
   }
 
   /** Every snapshot that stands. */
@@ -65,13 +100,14 @@ public record PublicationEntry(
         snapshot,
         copies,
         requests,
-        !spec.runsAtTimes() ? null : called ? now : before.calledAt);
+        !spec.runsAtTimes() ? null : called ? now : before.calledAt,
+        wholeRows);
   }
 
   /** This entry, called on to have read all up to a moment. */
   public PublicationEntry called(Instant at) {
     return spec.runsAtTimes() && (calledAt == null || at.isAfter(calledAt))
-        ? new PublicationEntry(meta, spec, snapshot, copies, requests, at)
+        ? new PublicationEntry(meta, spec, snapshot, copies, requests, at, wholeRows)
         : this;
   }
 
@@ -80,7 +116,7 @@ public record PublicationEntry(
   }
 
   public PublicationPlan plan() {
-    return spec.plan(meta.uid(), meta.namespace(), meta.name());
+    return spec.plan(meta.uid(), meta.namespace(), meta.name()).withWholeRows(wholeRows);
   }
 
   /** The UID of the agent that takes the snapshots for one of a subscription's sessions. */

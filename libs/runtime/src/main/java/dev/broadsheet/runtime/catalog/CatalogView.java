@@ -193,7 +193,8 @@ public record CatalogView(
                                   it.snapshot(),
                                   copies,
                                   Requests.NONE,
-                                  null));
+                                  null,
+                                  Set.of()));
                         }));
     return new CatalogView(subscribed, own).writtenBy(site);
   }

@@ -20,6 +20,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,7 +50,8 @@ class SecretsTest {
                   null,
                   Map.of(),
                   Requests.NONE,
-                  null)),
+                  null,
+                  Set.of())),
           Map.of());
 
   @TempDir Path copies;

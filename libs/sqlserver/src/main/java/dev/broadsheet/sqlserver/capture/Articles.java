@@ -135,6 +135,10 @@ public final class Articles {
     return live.values().stream().map(Article::layout).toList();
   }
 
+  public boolean needsWholeRows(Article article) {
+    return plan.selection(article.shape().name()).wholeRows();
+  }
+
   /** Whether a filter or a subscriber needs the old values of a table's updates. */
   public boolean isFiltered(Article article) {
     return plan.selection(article.shape().name()).readsOldValues();

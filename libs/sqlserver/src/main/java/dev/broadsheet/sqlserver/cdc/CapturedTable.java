@@ -11,8 +11,10 @@ import java.util.List;
  *
  * @param columns for each of the layout's columns
  * @param filtered whether updates and deletes need their old values
+ * @param wholeRows whether a subscriber needs the values that an update has left alone
  */
-record CapturedTable(String instance, Table layout, List<Captured> columns, boolean filtered)
+record CapturedTable(
+    String instance, Table layout, List<Captured> columns, boolean filtered, boolean wholeRows)
     implements SplitUpdates.Source {
 
   /**
@@ -40,7 +42,9 @@ record CapturedTable(String instance, Table layout, List<Captured> columns, bool
     for (int i = 0; i < values.length; i++) {
       Captured column = columns.get(i);
       values[i] = after.values().get(i);
-      if ((column.large() || values[i] == null) && !after.touched(column.ordinal())) {
+      // Whoever needs a large one finds it in the old row, where only a NULL proves nothing.
+      boolean leftOut = column.large() ? !(wholeRows && values[i] == null) : values[i] == null;
+      if (leftOut && !after.touched(column.ordinal())) {
         values[i] = Row.UNCHANGED;
       }
     }

@@ -223,7 +223,12 @@ final class ServerChangeTables implements ChangeTables {
     }
     ValueReader reader = new ValueReader(stored);
     CapturedTable table =
-        new CapturedTable(name, article.layout(), columns, articles.isFiltered(article));
+        new CapturedTable(
+            name,
+            article.layout(),
+            columns,
+            articles.isFiltered(article),
+            articles.needsWholeRows(article));
     known.put(
         name,
         new Known(

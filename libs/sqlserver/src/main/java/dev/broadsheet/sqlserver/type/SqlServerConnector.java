@@ -15,8 +15,8 @@ public final class SqlServerConnector implements Connector {
   private static final String COMMIT = "commit_lsn";
 
   @Override
-  public ConnectType type(ColumnType column, Map<String, String> userTypes) {
-    ConnectType usual = ConnectTypes.of(column);
+  public ConnectType type(ColumnType column, TypeSettings settings) {
+    ConnectType usual = ConnectTypes.of(column, settings.isoTimes());
     return switch (SqlType.parse(column.declaration()).name()) {
       case "xml" -> usual.named("io.debezium.data.Xml");
       case "uniqueidentifier" -> usual.reading(it -> it.toUpperCase(Locale.ROOT));
@@ -27,6 +27,11 @@ public final class SqlServerConnector implements Connector {
   @Override
   public boolean leavesOutOnlyNull(ColumnType column) {
     return !SqlType.parse(column.declaration()).isLarge();
+  }
+
+  @Override
+  public String forWholeRows() {
+    return "Use another capture method than Log, or rebuild the table if the column was added with a default.";
   }
 
   @Override

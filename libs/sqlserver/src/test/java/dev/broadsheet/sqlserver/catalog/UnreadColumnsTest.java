@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class UnreadColumnsTest {
   private static final Selection WITHOUT =
-      new Selection(null, null, false, false, List.of("v"), List.of("v"));
+      new Selection(null, null, false, false, List.of("v"), List.of("v"), false);
 
   @ParameterizedTest
   @CsvSource({

@@ -78,6 +78,7 @@ final class ModelChangeTables implements ChangeTables {
                   .mapToObj(
                       i -> new CapturedTable.Captured("c" + i, i + 1, LARGE.contains(i), i == 0))
                   .toList(),
+              false,
               false));
       live.put(layout, new ArrayList<>());
       changes.put("i" + n, new TreeMap<>());

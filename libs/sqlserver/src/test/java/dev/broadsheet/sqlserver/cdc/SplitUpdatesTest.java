@@ -36,6 +36,7 @@ class SplitUpdatesTest implements ChangeSink {
           List.of(
               new CapturedTable.Captured("id", 1, false, true),
               new CapturedTable.Captured("v", 2, false, false)),
+          false,
           false);
 
   private final List<String> passed = new ArrayList<>();

@@ -1,0 +1,50 @@
+package dev.broadsheet.postgres.publisher;
+
+import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.session.Session;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Finds the tables whose updates and deletes the server would reject under {@code REPLICA IDENTITY
+ * FULL}: each publication of such a table has to publish every one of its columns.
+ */
+final class FullIdentityRisks {
+  /** Older servers lack these catalog columns, which are therefore read as JSON. */
+  private static final String OTHER_PUBLICATIONS =
+      """
+      SELECT c.oid, min(p.pubname::text) FROM unnest(?::oid[]) AS c (oid),
+        LATERAL (SELECT ARRAY(SELECT relid::oid FROM pg_partition_ancestors(c.oid)) || c.oid) AS up (tables), pg_publication p
+      WHERE (p.pubupdate OR p.pubdelete) AND (
+        EXISTS (SELECT FROM pg_publication_rel r WHERE r.prpubid = p.oid AND r.prrelid = ANY (up.tables) AND to_jsonb(r) ->> 'prattrs' IS NOT NULL)
+        OR (to_jsonb(p) ->> 'pubgencols' = 'n'
+          AND EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attgenerated = 's' AND NOT attisdropped)
+          AND EXISTS (SELECT FROM pg_get_publication_tables(p.pubname) t WHERE t.relid = ANY (up.tables))))
+      GROUP BY c.oid
+      """;
+
+  private static final String VIRTUAL =
+      "SELECT attrelid FROM pg_attribute WHERE attrelid = ANY (?::oid[]) AND attgenerated = 'v' AND NOT attisdropped";
+
+  private FullIdentityRisks() {}
+
+  /** A publication on the server that leaves out some of a table's columns. */
+  static Optional<String> narrowerPublication(Session session, Relation table) {
+    return session.first(OTHER_PUBLICATIONS, row -> row.getString(2), new long[] {table.oid()});
+  }
+
+  /** The others of some tables. */
+  static List<Relation> safeAmong(Session session, List<Relation> tables) {
+    if (tables.isEmpty()) {
+      return tables;
+    }
+    long[] oids = tables.stream().mapToLong(Relation::oid).toArray();
+    Set<Long> harmed = new HashSet<>();
+    for (String query : List.of(OTHER_PUBLICATIONS, VIRTUAL)) {
+      harmed.addAll(session.query(query, row -> row.getLong(1), oids));
+    }
+    return tables.stream().filter(it -> !harmed.contains(it.oid())).toList();
+  }
+}
