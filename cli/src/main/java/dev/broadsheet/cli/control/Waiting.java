@@ -21,9 +21,6 @@ final class Waiting {
   /** How long a request may go unnoticed, or its resource be held up by what may pass. */
   private static final Duration HELD_UP = Duration.ofMinutes(1);
 
-  /** A stopped resource whose service runs takes a request up well within this. */
-  private static final Duration UNNOTICED = Duration.ofSeconds(15);
-
   private static final Duration EVERY = Duration.ofMillis(250);
 
   private static final ResourceView UNKNOWN = new ResourceView(MissingNode.getInstance());
@@ -104,12 +101,12 @@ final class Waiting {
       if (seen && isGettingOn(now)) {
         lastWell = Instant.now();
       } else if (stalled.compareTo(HELD_UP) > 0
-          || ((stopped || idle) && (seen || stalled.compareTo(UNNOTICED) > 0))) {
+          || ((stopped || idle) && seen)) {
         throw new Unreached(
             now.isReady()
                 ? "It has not taken the request up, or has had another since."
                 : now.diagnosis(),
-            stopped,
+            stopped && seen,
             now);
       }
       show(

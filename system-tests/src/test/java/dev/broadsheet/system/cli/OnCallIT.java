@@ -34,9 +34,11 @@ class OnCallIT extends Contract {
         "CREATE TABLE " + table + " (id int PRIMARY KEY, n int)",
         "INSERT INTO " + table + " SELECT generate_series(1, 9), 0");
     Replica replica = pipeline.tables("it's  $HOME").subscribe(subscriber);
+    awaitOperations(replica, "It is Replicating");
     String written = Files.readString(stack.resources().resolve(pipeline.name() + ".yaml"));
     subscriber.run("DELETE FROM " + table + " WHERE id IN (1, 2)");
     publisher.run("UPDATE " + table + " SET n = 1 WHERE id <= 3");
+    awaitOperations(replica, "It is Stopped, and was Replicating. RowNotFound");
 
     assertThat(paste(replica, " skip .*#", 1)).contains("not replicating. RowNotFound", "(id = 2)");
     assertThat(paste(replica, " skip .*#", 0)).contains(replica.name() + ": replicating.");
@@ -102,7 +104,7 @@ class OnCallIT extends Contract {
     assertThat(run(2, "repair", replica.name(), "--table", "public.a"))
         .contains("earlier repair of public.b, which this would cancel");
 
-    assertThat(Command.pasted(replica.status().remedies().get(0)).finish(1))
+    assertThat(Command.pasted(replica.awaitReason("Paused").remedies().get(0)).finish(1))
         .contains("resumed, but not replicating. DuplicateKey");
     run(1, "retry", replica.name());
     subscriber.run("DELETE FROM a");
@@ -228,8 +230,9 @@ class OnCallIT extends Contract {
       own.kill(Service.APPLY);
       own.kill(Service.DISTRIBUTION);
       Await.until(() -> assertThat(own.api().isInformed()).isTrue());
-      assertThat(new Command(check).finish(1))
-          .contains("Not well: Subscription " + replica.name() + " is not Ready.");
+      // The publication is not Ready either until the new distributor has taken it over.
+      Await.until(() -> assertThat(new Command(check).finish(1))
+          .contains("Not well: Subscription " + replica.name() + " is not Ready."));
       assertThat(replica.status().spec("paused").asBoolean()).isTrue();
       assertThat(subscriber.rows("SELECT id FROM t")).hasSize(2);
 

@@ -24,8 +24,11 @@ import org.junit.jupiter.api.Test;
 class PostgresStreamingIT extends Contract {
   private static final String TABLE = "CREATE TABLE t (id int PRIMARY KEY, v text)";
 
+  /** Its open transactions would keep other tests' slots from being created. */
+  private static final PostgresServer SERVER = Scratch.keep(() -> new PostgresServer(Map.of()));
+
   PostgresStreamingIT() {
-    super(Postgres.ENGINE);
+    super(Postgres.ENGINE.publishingOn(SERVER));
   }
 
   @Test
