@@ -53,8 +53,10 @@ public record LogJob(
   public void run(Run run) throws InterruptedException {
     // A baseline's stream connects only to read, and keeps its own times.
     boolean atTimes = publication.spec().runsAtTimes() && !publication.keepsBaseline();
+    // A run that was cut short has moved the log's time, and would not look due.
+    boolean unfinished = run.lastFault().isPresent() && unansweredSync(run).isPresent();
     while (true) {
-      if (atTimes && audience().orders().isEmpty()) {
+      if (atTimes && !unfinished && audience().orders().isEmpty()) {
         Instant due =
             LogTopic.end(topics, publication)
                 .filter(it -> it.halt().isEmpty())
@@ -67,13 +69,19 @@ public record LogJob(
       }
       try {
         read(atTimes, run);
+        unfinished = false;
         run.closeAll();
       } catch (StreamOutdated e) {
         run.log(Logger.Level.INFO, "reading again, since " + e.getMessage());
         run.closeAll();
+        unfinished = true;
         Thread.sleep(500);
       }
     }
+  }
+
+  private Optional<String> unansweredSync(Run run) {
+    return Optional.ofNullable(publication.requests().sync()).filter(it -> !run.hasSynced(it));
   }
 
   /**
@@ -96,9 +104,7 @@ public record LogJob(
         rehearse(last.orElseThrow().checkpoint(), selections, run);
       }
       reader = open(writer, last, selections, run);
-      Optional.ofNullable(publication.requests().sync())
-          .filter(it -> !run.hasSynced(it))
-          .ifPresent(reader::sync);
+      unansweredSync(run).ifPresent(reader::sync);
       if (atTimes) {
         reader.catchUp();
       } else {

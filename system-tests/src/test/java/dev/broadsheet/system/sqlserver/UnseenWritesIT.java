@@ -1,4 +1,5 @@
 package dev.broadsheet.system.sqlserver;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -59,8 +60,12 @@ class UnseenWritesIT {
       replica.awaitSame();
     }
 
-    @Test
-    void syncEndsOnlyOnceUnrecordedWritesHaveArrived() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void syncEndsOnlyOnceUnrecordedWritesHaveArrived(boolean scheduled) {
+      if (scheduled) {
+        pipeline.set("schedule", "0 0 1 1 *");
+      }
       Replica replica = pipeline.tables("heap").subscribe(subscriber);
       postponeChecksums();
 

@@ -1,4 +1,6 @@
 package dev.broadsheet.sqlserver.capture;
+import java.util.Set;
+import java.util.HashSet;
 
 import static java.util.stream.Collectors.joining;
 
@@ -30,11 +32,12 @@ public final class ChecksumWatch {
   private final Articles articles;
   private @Nullable CompletableFuture<Reading> running;
   private boolean started;
+  private final Set<Integer> compared = new HashSet<>();
   private boolean verified;
   private Instant nextTry = Instant.EPOCH;
 
-  /** Of some tables. It is not whole if one of them was locked. */
-  private record Reading(List<Articles.Article> differing, boolean whole, Duration took) {}
+  /** Has the ids of the tables that were compared, which a locked one is not. */
+  private record Reading(List<Articles.Article> differing, Set<Integer> compared, Duration took) {}
 
   public ChecksumWatch(
       Sessions sessions, Checksums checksums, UnseenWrites unseen, Articles articles) {
@@ -88,11 +91,13 @@ public final class ChecksumWatch {
     }
     CompletableFuture<Reading> reading = running;
     if (reading == null && (atOnce || Instant.now().isAfter(checksums.due()))) {
+      List<Articles.Article> wanted =
+          watched.stream().filter(it -> !atOnce || !compared.contains(it.shape().id())).toList();
       // A run on a schedule may be over before another thread has an answer.
       reading =
           started
-              ? CompletableFuture.supplyAsync(() -> read(watched), ChecksumWatch::inBackground)
-              : CompletableFuture.completedFuture(read(watched));
+              ? CompletableFuture.supplyAsync(() -> read(wanted), ChecksumWatch::inBackground)
+              : CompletableFuture.completedFuture(read(wanted));
     }
     started = true;
     running = reading;
@@ -100,7 +105,8 @@ public final class ChecksumWatch {
       running = null;
       Reading result = outcome(reading);
       report(result.differing(), () -> checksums.due(next(result.took())));
-      verified |= result.whole();
+      compared.addAll(result.compared());
+      verified = watched.stream().allMatch(it -> compared.contains(it.shape().id()));
       nextTry = Instant.now().plus(LEAST_REST);
     }
   }
@@ -130,18 +136,18 @@ public final class ChecksumWatch {
   /** A table that an open transaction has truncated or altered is left for next time. */
   private Reading read(Session session, List<Articles.Article> tables) {
     long began = System.nanoTime();
-    boolean whole = true;
+    Set<Integer> read = new HashSet<>();
     Checksums seen = new Checksums(session, checksums.publication());
     List<Articles.Article> differing = new ArrayList<>();
     for (Articles.Article table : tables) {
       Optional<Boolean> differs = session.unlessLocked(() -> seen.differs(unseen, table));
-      whole &= differs.isPresent();
+      differs.ifPresent(any -> read.add(table.shape().id()));
       if (differs.orElse(false)) {
         differing.add(table);
       }
       session.commit();
     }
-    return new Reading(differing, whole, Duration.ofNanos(System.nanoTime() - began));
+    return new Reading(differing, read, Duration.ofNanos(System.nanoTime() - began));
   }
 
   /** Closing the publisher cuts the thread's session, which ends it. */
