@@ -100,6 +100,8 @@ public abstract class MessageContract extends Contract {
             .formatted(large),
         "INSERT INTO t VALUES (1, 1, NULL, NULL, 1, '" + body + "', NULL)");
     Replica tables = pipeline.tables("t").subscribe(subscriber);
+    // A copy from before capture keeps whole rows may be made again, in the place of the update.
+    Await.until(() -> assertThat(pipeline.kafka().topics(pipeline.topic("commands").replace(".commands.", ".snapshot."))).isEmpty());
     String prefix = "changes." + pipeline.name();
     Replica replica =
         pipeline

@@ -142,7 +142,8 @@ class DebeziumIT extends Contract {
             "CREATE TABLE large (id int PRIMARY KEY, n int NOT NULL, name text NOT NULL, body text)",
             "ALTER TABLE large ALTER body SET STORAGE EXTERNAL",
             "INSERT INTO typed VALUES (1, " + each(i -> literal(i, 1)) + ")");
-    messages(pipeline.tables("typed", "keyless", "large", "whole"), times).save().awaitReady();
+    tables.forEach(it -> pipeline.also(it, Map.of("oldValues", true)));
+    messages(pipeline, times).save().awaitReady();
     Await.until(
         () ->
             assertThat(publisher.number("SELECT count(*) FROM pg_class WHERE relreplident = 'f'"))

@@ -1,4 +1,6 @@
 package dev.broadsheet.system.postgres;
+import dev.broadsheet.system.harness.Database;
+import java.sql.Connection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -84,10 +86,7 @@ class PostgresDebeziumIT extends Contract {
   void updateWithoutItsLargeValueHasTheTableCopiedOnceAndThenStops() {
     publisher.run(LARGE).run("CREATE PUBLICATION theirs FOR TABLE t (id, n)");
     Replica replica = subscribe().awaitReady();
-    Await.until(
-        () ->
-            assertThat(pipeline.status().notices())
-                .anyMatch(it -> it.startsWith("public.t lacks REPLICA IDENTITY FULL")));
+    awaitLackingIdentity();
 
     publisher.run("UPDATE t SET n = 2");
     awaitOperations("r", "t", "r");
@@ -107,17 +106,51 @@ class PostgresDebeziumIT extends Contract {
   }
 
   @Test
-  void tablesWhoseWritesWouldFailKeepTheirIdentity() {
+  void tableWhoseWritesWouldFailOrWhoseKeyWouldGoKeepsItsIdentity() {
     publisher.run(
         "CREATE TABLE t (id int PRIMARY KEY, n int)",
         "CREATE TABLE virt (id int PRIMARY KEY, g int GENERATED ALWAYS AS (id) VIRTUAL)",
         "CREATE TABLE kept (id int PRIMARY KEY, g int GENERATED ALWAYS AS (id) STORED)",
+        "CREATE TABLE indexed (id int NOT NULL UNIQUE)",
+        "ALTER TABLE indexed REPLICA IDENTITY USING INDEX indexed_id_key",
+        "CREATE TABLE later (id int PRIMARY KEY)",
         "CREATE PUBLICATION theirs FOR TABLE kept, t");
 
-    events(pipeline.tables("t", "virt", "kept")).save().awaitReady();
+    Replica replica = events(pipeline.tables("t", "virt", "kept", "indexed", "later")).save().awaitReady();
+
+    Await.until(() -> assertThat(publisher.rows(FULL)).containsExactlyInAnyOrder("t", "later"));
+    publisher.run("DELETE FROM virt", "DELETE FROM kept");
+
+    publisher.run(
+        "CREATE PUBLICATION narrow FOR TABLE t (id)",
+        "ALTER TABLE later ADD g int GENERATED ALWAYS AS (id) VIRTUAL");
+    Await.until(() -> assertThat(publisher.rows(FULL)).isEmpty());
+    publisher.run("DELETE FROM t", "DELETE FROM later");
+    replica.awaitReady();
+  }
+
+  @Test
+  void lockedTableHoldsUpNoOtherSubscription() throws Exception {
+    publisher.run(LARGE);
+    Replica tables = pipeline.tables("t").subscribe(subscriber);
+
+    try (Connection reader = publisher.connect()) {
+      reader.setAutoCommit(false);
+      Database.run(reader, "LOCK TABLE t IN ACCESS SHARE MODE");
+      events(pipeline).save();
+      awaitLackingIdentity();
+      publisher.run("UPDATE t SET n = 2");
+      tables.awaitSame();
+    }
 
     Await.until(() -> assertThat(publisher.rows(FULL)).containsExactly("t"));
-    publisher.run("DELETE FROM virt", "DELETE FROM kept");
+  }
+
+  private void awaitLackingIdentity() {
+    Await.until(
+        () ->
+            assertThat(pipeline.status().notices())
+                .anyMatch(it -> it.startsWith("public.t lacks REPLICA IDENTITY FULL")));
   }
 
   private void awaitOperations(String... operations) {

@@ -222,16 +222,12 @@ public final class DebeziumSender implements MessageSender {
   }
 
   /**
-   * Capture keeps whole rows from about the time that the subscription begins, so the first changes
-   * after a copy may be from before that. If it happens twice, capture cannot keep them.
+   * Capture keeps whole rows from about the time that the subscription or a partition begins, so
+   * the first changes may be from before that. If it happens twice, capture cannot keep them.
    */
   private boolean mayCopyAgain(Table layout) {
-    TableVersion version = layout.version();
-    boolean hadOldRows =
-        version.oldRows()
-            && version.columns().stream().anyMatch(TableVersion.ColumnVersion::hasOldValue);
-    String record = COPIED_AGAIN + UUID.nameUUIDFromBytes(layout.name().toString().getBytes(UTF_8));
-    if (hadOldRows || records.get(record, Boolean.class).isPresent()) {
+    String record = COPIED_AGAIN + UUID.nameUUIDFromBytes(layout.storage().toString().getBytes(UTF_8));
+    if (records.get(record, Boolean.class).isPresent()) {
       return false;
     }
     records.put(record, true);

@@ -184,7 +184,7 @@ public final class Selected {
                 new Change.Update(
                     layout,
                     before == null || (sameKey && !selection.oldRows()) ? null : old(before),
-                    project(update.after())));
+                    project(newRow(update))));
           } else if (was) {
             changes.accept(new Change.Delete(layout, old(update.subject())));
           } else if (is && Arrays.stream(kept).anyMatch(column -> isMissing(whole, column))) {
@@ -194,6 +194,19 @@ public final class Selected {
           }
         },
         e -> doubtful.run());
+  }
+
+  /** A NULL in an old row may stand for a value that was not captured, and so fills nothing. */
+  private Row newRow(Change.Update update) {
+    Row before = update.before();
+    Row after = update.after();
+    if (!selection.wholeRows() || before == null) {
+      return after;
+    }
+    byte[][] values = new byte[after.size()][];
+    Arrays.setAll(
+        values, i -> after.isUnchanged(i) && before.get(i) != null ? before.get(i) : after.get(i));
+    return new Row(values);
   }
 
   /** What is passed on of an old row. Where a capture method lacks a value, it gives NULL. */

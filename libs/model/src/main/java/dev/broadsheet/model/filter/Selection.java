@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param excludedColumns in any case
  * @param expectedColumns those of them that its table must have, unlike a wildcard's
  * @param oldRows whether updates and deletes keep the old values that were captured
- * @param wholeRows whether a subscriber also needs the values that an update has left alone
+ * @param wholeRows whether a new row has the values that its update left alone, where capture can
+ *     find them
  */
 public record Selection(
     @Nullable List<String> columns,
@@ -36,10 +37,9 @@ public record Selection(
     this(columns, filter, ignoresDeletes, oldRows, List.of(), List.of(), false);
   }
 
-  /** Those values are taken from the old row. */
   public Selection withWholeRows() {
     return new Selection(
-        columns, filter, ignoresDeletes, true, excludedColumns, expectedColumns, true);
+        columns, filter, ignoresDeletes, oldRows, excludedColumns, expectedColumns, true);
   }
 
   /** Whether capture has to read more of an old row than its key. */

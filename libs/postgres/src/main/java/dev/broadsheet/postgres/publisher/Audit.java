@@ -41,8 +41,11 @@ final class Audit {
 
   /** Returns notices. */
   List<String> run() {
+    WholeRowIdentities wholeRows = new WholeRowIdentities(session, plan, publication);
+    wholeRows.relieve();
     publication.guard().enforce(plan.setup());
-    publication.identities().reconcile(publication.contents().published());
+    List<Article> published = publication.contents().published();
+    publication.identities().reconcile(published, wholeRows.give(published));
     ServerPublication.Contents contents = publication.contents();
     List<String> notices =
         new ArrayList<>(new Membership(session, plan, publication).audit(contents));
@@ -51,7 +54,7 @@ final class Audit {
       throw new StreamOutdated("the server's publication has changed");
     }
     notices.addAll(publication.known().notices(contents.published()));
-    publication.identities().notice(contents.published()).ifPresent(notices::add);
+    wholeRows.notice(contents.published()).ifPresent(notices::add);
     Map<Long, TableVersions.Stamp> stamps =
         TableVersions.stamps(
             session, contents.published().stream().mapToLong(it -> it.root().oid()).toArray());

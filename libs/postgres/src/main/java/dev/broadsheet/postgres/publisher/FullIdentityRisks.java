@@ -1,4 +1,6 @@
 package dev.broadsheet.postgres.publisher;
+import dev.broadsheet.model.fault.Reason;
+import dev.broadsheet.postgres.session.Sql;
 
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
@@ -28,21 +30,35 @@ final class FullIdentityRisks {
   private static final String VIRTUAL =
       "SELECT attrelid FROM pg_attribute WHERE attrelid = ANY (?::oid[]) AND attgenerated = 'v' AND NOT attisdropped";
 
+  private static final String OTHER_KEY =
+      "SELECT indrelid FROM pg_index WHERE indrelid = ANY (?::oid[]) AND indisreplident AND NOT indisprimary";
+
   private FullIdentityRisks() {}
 
-  /** A publication on the server that leaves out some of a table's columns. */
-  static Optional<String> narrowerPublication(Session session, Relation table) {
-    return session.first(OTHER_PUBLICATIONS, row -> row.getString(2), new long[] {table.oid()});
+  /** Throws if a publication on the server leaves out some of a table's columns. */
+  static void refuseNarrowerPublication(Session session, Relation table) {
+    session
+        .first(OTHER_PUBLICATIONS, row -> row.getString(2), new long[] {table.oid()})
+        .ifPresent(
+            other -> {
+              throw Preflight.refuse(
+                  Reason.NoReplicaIdentity,
+                  table.name()
+                      + " needs REPLICA IDENTITY FULL, under which every UPDATE and DELETE of it would fail, since the server's publication "
+                      + Sql.name(other)
+                      + " leaves out some of its columns.",
+                  "Have that publication publish all of them, generated ones too. Or give the table a key, and filter by that only.");
+            });
   }
 
-  /** The others of some tables. */
+  /** Those of some tables that it would neither harm so, nor leave with another key. */
   static List<Relation> safeAmong(Session session, List<Relation> tables) {
     if (tables.isEmpty()) {
       return tables;
     }
     long[] oids = tables.stream().mapToLong(Relation::oid).toArray();
     Set<Long> harmed = new HashSet<>();
-    for (String query : List.of(OTHER_PUBLICATIONS, VIRTUAL)) {
+    for (String query : List.of(OTHER_PUBLICATIONS, VIRTUAL, OTHER_KEY)) {
       harmed.addAll(session.query(query, row -> row.getLong(1), oids));
     }
     return tables.stream().filter(it -> !harmed.contains(it.oid())).toList();

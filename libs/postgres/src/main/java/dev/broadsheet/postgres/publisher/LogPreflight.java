@@ -142,26 +142,11 @@ final class LogPreflight {
           Preflight.checkLogged(article);
           article.leaves().stream()
               .filter(table -> !given.leaves().contains(table))
-              .forEach(table -> checkOtherPublications(session, table));
+              .forEach(table -> FullIdentityRisks.refuseNarrowerPublication(session, table));
           article.leaves().forEach(table -> checkIdentity(session, table));
           Preflight.checkReadable(session, article);
         });
     Finding.collect(findings, () -> article.checkSelection(session, plan));
-  }
-
-  /** For a table that is to be given the full identity. */
-  private static void checkOtherPublications(Session session, Relation table) {
-    FullIdentityRisks.narrowerPublication(session, table)
-        .ifPresent(
-            other -> {
-              throw Preflight.refuse(
-                  Reason.NoReplicaIdentity,
-                  table.name()
-                      + " needs REPLICA IDENTITY FULL, under which every UPDATE and DELETE of it would fail, since the server's publication "
-                      + Sql.name(other)
-                      + " leaves out some of its columns.",
-                  "Have that publication publish all of them, generated ones too. Or give the table a key, and filter by that only.");
-            });
   }
 
   /** The server rejects the application's own updates and deletes if any of this is wrong. */

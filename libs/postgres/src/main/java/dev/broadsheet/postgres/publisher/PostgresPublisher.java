@@ -85,6 +85,7 @@ public final class PostgresPublisher extends JdbcPublisher<Session> {
     if (plan.setup() == PublicationPlan.Setup.Automatic) {
       publication.guard().install();
     }
+    new WholeRowIdentities(catalog, plan, publication).relieve();
     publication.guard().enforce(plan.setup());
     new Membership(catalog, plan, publication).reconcile();
     ServerPublication.Contents contents = publication.contents();

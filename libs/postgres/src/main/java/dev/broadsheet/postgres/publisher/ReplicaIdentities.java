@@ -50,7 +50,10 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
       FROM pg_class c WHERE oid = ?::oid
       """;
 
-  /** Gives nothing if it is no longer ours to put back, or another publication has the table. */
+  /**
+   * Gives nothing if it is no longer ours to put back, or another publication has the table and that
+   * is to count.
+   */
   private static final String RESTORE =
       """
       SELECT format('ALTER TABLE %s REPLICA IDENTITY %s;', c.oid::regclass,
@@ -59,7 +62,7 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
       FROM pg_class c, CAST(? AS text) AS was
       WHERE c.oid = ?::oid AND c.relreplident = 'f' AND pg_has_role(c.relowner, 'USAGE') AND NOT EXISTS (
         SELECT FROM pg_publication p, pg_get_publication_tables(p.pubname) t
-        WHERE p.pubname <> ?::text AND (t.relid = c.oid OR t.relid IN (SELECT relid FROM pg_partition_ancestors(c.oid))))
+        WHERE ?::boolean AND p.pubname <> ?::text AND (t.relid = c.oid OR t.relid IN (SELECT relid FROM pg_partition_ancestors(c.oid))))
       """;
 
   /** The application's readers queue behind a statement that waits for its lock. */
@@ -74,51 +77,14 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
             && filter.names().stream().anyMatch(it -> it.among(table.key()).isEmpty()));
   }
 
-  /** One for the tables of which a subscriber needs whole rows, and cannot be given them. */
-  Optional<String> notice(List<Article> published) {
-    List<String> names =
-        wantedWhole(published).stream()
-            .filter(it -> !it.replicaIdentity().equals("f"))
-            .map(it -> it.name().toString())
-            .toList();
-    return names.stream()
-        .findFirst()
-        .map(
-            first ->
-                first
-                    + (names.size() == 1
-                        ? " lacks"
-                        : " and " + (names.size() - 1) + " more tables lack")
-                    + " REPLICA IDENTITY FULL, so an update that leaves a large value alone will stop subscriptions in Debezium's format. "
-                    + (plan.setup() == PublicationPlan.Setup.Automatic
-                        ? "A virtual column, or another publication on the server that leaves columns out, is in the way."
-                        : "Set it with ALTER TABLE."));
-  }
-
-  private List<Relation> wantedWhole(List<Article> articles) {
-    return articles.stream()
-        .filter(it -> plan.selection(it.root().name()).wholeRows())
-        .flatMap(it -> it.leaves().stream())
-        .toList();
-  }
-
-  /**
-   * The tables that are to have it. A subscriber's need never outweighs the application's writes.
-   */
-  private Stream<Relation> needing(List<Article> articles) {
-    return Stream.concat(
-            articles.stream()
-                .flatMap(
-                    article ->
-                        article.leaves().stream().filter(it -> needsWholeRows(plan, article, it))),
-            FullIdentityRisks.safeAmong(session, wantedWhole(articles)).stream())
-        .distinct();
-  }
-
   private List<String> statements(List<Article> articles) {
     return lacking(articles).stream()
-        .map(it -> "ALTER TABLE " + Sql.name(it.name()) + " REPLICA IDENTITY FULL;")
+        .map(ReplicaIdentities::full)
         .toList();
+  }
+
+  private static String full(Relation table) {
+    return "ALTER TABLE " + Sql.name(table.name()) + " REPLICA IDENTITY FULL;";
   }
 
   /** Gives some articles' tables what they need, in the open transaction. */
@@ -139,6 +105,7 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
               .filter(it -> tables.contains(it.getKey()))
               .forEach(it -> all.putIfAbsent(it.getKey(), it.getValue()));
     }
+    lacking(articles).forEach(it -> FullIdentityRisks.refuseNarrowerPublication(session, it));
     lacking(articles)
         .forEach(it -> all.put(Long.toString(it.oid()), session.text(PRESENT, it.oid())));
     statements(articles).forEach(it -> session.execute(BRIEFLY + it));
@@ -177,8 +144,27 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
     return recorded;
   }
 
-  /** Keeps the published articles' tables, and no others, as they need to be. */
-  void reconcile(List<Article> published) {
+  /** Gives one table whole old rows, in a transaction of its own. */
+  void setAlone(Relation table) {
+    Map<String, String> all = new TreeMap<>(recorded());
+    all.put(Long.toString(table.oid()), session.text(PRESENT, table.oid()));
+    session.execute(BRIEFLY + full(table) + comment.replacing(Map.of(LIST, all)));
+  }
+
+  /** Puts a table's setting back, whatever other publications have it. */
+  void takeBack(Relation table) {
+    String oid = Long.toString(table.oid());
+    if (!"NOTHING".equals(recorded().getOrDefault(oid, "NOTHING"))) {
+      restoreUnlessLocked(oid, false);
+    }
+  }
+
+  /**
+   * Keeps the published articles' tables as they need to be, and puts others back.
+   *
+   * @param spared those that are to keep it besides
+   */
+  void reconcile(List<Article> published, List<Relation> spared) {
     if (plan.setup() != PublicationPlan.Setup.Automatic) {
       return;
     }
@@ -191,7 +177,7 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
     Map<String, String> keys = comment.read(KEYS);
     Set<String> needed =
         Stream.concat(
-                needing(published),
+                Stream.concat(needing(published), spared.stream()),
                 published.stream()
                     .flatMap(it -> it.leaves().stream())
                     .filter(it -> wouldLackIdentity(Long.toString(it.oid()), recorded, keys)))
@@ -199,7 +185,7 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
             .collect(toSet());
     recorded.keySet().stream()
         .filter(it -> !needed.contains(it))
-        .forEach(this::restoreUnlessLocked);
+        .forEach(it -> restoreUnlessLocked(it, true));
   }
 
   /**
@@ -215,13 +201,13 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
   /** The statements that put every table back, once the server's publication has been dropped. */
   List<String> restorations() {
     return recorded().entrySet().stream()
-        .flatMap(it -> restoration(it.getKey(), it.getValue()).stream())
+        .flatMap(it -> restoration(it.getKey(), it.getValue(), true).stream())
         .toList();
   }
 
-  private void restoreUnlessLocked(String table) {
+  private void restoreUnlessLocked(String table, boolean unlessShared) {
     Map<String, String> left = recorded();
-    List<String> statements = restoration(table, requireNonNull(left.remove(table)));
+    List<String> statements = restoration(table, requireNonNull(left.remove(table)), unlessShared);
     try {
       session.execute(
           BRIEFLY + String.join(" ", statements) + comment.replacing(Map.of(LIST, left)));
@@ -232,8 +218,13 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
     }
   }
 
-  private List<String> restoration(String table, String was) {
-    return session.texts(RESTORE, was, Long.parseLong(table), comment.object());
+  private List<String> restoration(String table, String was, boolean unlessShared) {
+    return session.texts(RESTORE, was, Long.parseLong(table), unlessShared, comment.object());
+  }
+
+  private Stream<Relation> needing(List<Article> articles) {
+    return articles.stream()
+        .flatMap(article -> article.leaves().stream().filter(it -> needsWholeRows(plan, article, it)));
   }
 
   private List<Relation> lacking(List<Article> articles) {

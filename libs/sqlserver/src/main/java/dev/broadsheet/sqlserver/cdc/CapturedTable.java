@@ -36,14 +36,16 @@ record CapturedTable(
     return new Row(values);
   }
 
-  /** An update's new values, without those that it did not set and are large or may be wrong. */
+  /**
+   * An update's new values, without those that it did not set and that may be wrong, or are large
+   * and not needed.
+   */
   Row after(ChangeRow after) {
     byte[][] values = new byte[columns.size()][];
     for (int i = 0; i < values.length; i++) {
       Captured column = columns.get(i);
       values[i] = after.values().get(i);
-      // Whoever needs a large one finds it in the old row, where only a NULL proves nothing.
-      boolean leftOut = column.large() ? !(wholeRows && values[i] == null) : values[i] == null;
+      boolean leftOut = column.large() ? !wholeRows : values[i] == null;
       if (leftOut && !after.touched(column.ordinal())) {
         values[i] = Row.UNCHANGED;
       }
