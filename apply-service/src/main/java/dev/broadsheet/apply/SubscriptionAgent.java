@@ -104,7 +104,7 @@ final class SubscriptionAgent {
   void sendMessages(Outlet outlet) throws InterruptedException {
     Optional<Bookmark> stored = outlet.claim(publication.meta().uid());
     ApplySession session = begin(outlet, new StateRecords(outlet), stored, true);
-    MessageSink sink = new MessageSink(outlet, session, subscription);
+    MessageSink sink = new MessageSink(outlet, session, subscription, publication.spec());
     run(
         session,
         sink,

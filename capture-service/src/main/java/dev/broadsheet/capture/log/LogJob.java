@@ -55,6 +55,7 @@ public record LogJob(
     boolean atTimes = publication.spec().runsAtTimes() && !publication.keepsBaseline();
     // A run that was cut short has moved the log's time, and would not look due.
     boolean unfinished = run.lastFault().isPresent() && unansweredSync(run).isPresent();
+    boolean verified = false;
     while (true) {
       if (atTimes && !unfinished && audience().orders().isEmpty()) {
         Instant due =
@@ -68,13 +69,14 @@ public record LogJob(
         }
       }
       try {
-        read(atTimes, run);
+        read(atTimes, verified, run);
         unfinished = false;
         run.closeAll();
       } catch (StreamOutdated e) {
         run.log(Logger.Level.INFO, "reading again, since " + e.getMessage());
         run.closeAll();
         unfinished = true;
+        verified |= e.hasVerified();
         Thread.sleep(500);
       }
     }
@@ -89,7 +91,7 @@ public record LogJob(
    * until the publication or the service's memory changes. Any later attempt first makes sure that
    * it will get past.
    */
-  private void read(boolean atTimes, Run run) throws InterruptedException {
+  private void read(boolean atTimes, boolean verified, Run run) throws InterruptedException {
     // Fence first: only then is the last frame really the last.
     FencedWriter writer = run.own(topics.fencedWriter(topics.log(publication)));
     Optional<LogTopic.End> end = LogTopic.end(topics, publication);
@@ -103,8 +105,9 @@ public record LogJob(
       if (halt.isPresent()) {
         rehearse(last.orElseThrow().checkpoint(), selections, run);
       }
-      reader = open(writer, last, selections, run);
-      unansweredSync(run).ifPresent(reader::sync);
+      LogReader opened = open(writer, last, selections, run);
+      reader = opened;
+      unansweredSync(run).ifPresent(it -> opened.sync(it, verified));
       if (atTimes) {
         reader.catchUp();
       } else {

@@ -73,6 +73,7 @@ public final class LogReader {
   private Instant lastAsOf;
   private @Nullable Instant goal;
   private @Nullable String syncRequest;
+  private boolean verified;
   private Instant syncAsked = Instant.MAX;
   private ChangeStream.Passed lastPassed = new ChangeStream.Passed(Position.START, Instant.EPOCH);
   private long batchBegan;
@@ -164,10 +165,12 @@ public final class LogReader {
   }
 
   /**
-   * Has it reported when all that has committed by now is in Kafka, or is known to be missing
-   * there.
+   * Has it reported when all that has committed by now is in Kafka, or is known to be missing there.
+   *
+   * @param verified whether an earlier stream has looked for unrecorded writes since the request
    */
-  void sync(String request) {
+  void sync(String request, boolean verified) {
+    this.verified = verified;
     syncRequest = request;
     syncAsked = clock.instant();
     stream.probe();
@@ -199,7 +202,7 @@ public final class LogReader {
       look();
       if (syncRequest != null
           && !sink.inTransaction()
-          && stream.hasVerified()
+          && (verified || stream.hasVerified())
           && hasPassed(syncAsked)) {
         storeAll();
         run.synced(new Synced(syncRequest, encoder.sent(), lastAsOf));

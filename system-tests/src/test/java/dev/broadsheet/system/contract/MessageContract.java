@@ -93,12 +93,13 @@ public abstract class MessageContract extends Contract {
 
   @Test
   void debeziumsEventHasTheValuesThatAnUpdateLeftAloneAndItsTopicsCannotBeChanged() {
-    String large = engine.schema().equals("dbo") ? "varchar(max)" : "text";
+    boolean sqlServer = engine.schema().equals("dbo");
+    String large = sqlServer ? "varchar(max)" : "text";
     String body = new BigInteger(30_000, new Random(1)).toString(36);
     publisher.run(
-        "CREATE TABLE t (id int, k int, n int, v varchar(9), w int, body %1$s, blank %1$s, PRIMARY KEY (k, id))"
-            .formatted(large),
-        "INSERT INTO t VALUES (1, 1, NULL, NULL, 1, '" + body + "', NULL)");
+        "CREATE TABLE t (id int, k int, n int, v varchar(9), w int, body %1$s, blank %1$s, d int DEFAULT 1, total %2$s, PRIMARY KEY (k, id))"
+            .formatted(large, sqlServer ? "AS (w + COALESCE(n, 0))" : "int GENERATED ALWAYS AS (w + COALESCE(n, 0)) STORED"),
+        "INSERT INTO t (id, k, w, body, d) VALUES (1, 1, 1, '" + body + "', NULL)");
     Replica tables = pipeline.tables("t").subscribe(subscriber);
     // A copy from before capture keeps whole rows may be made again, in the place of the update.
     Await.until(() -> assertThat(pipeline.kafka().topics(pipeline.topic("commands").replace(".commands.", ".snapshot."))).isEmpty());
@@ -112,7 +113,7 @@ public abstract class MessageContract extends Contract {
 
     publisher.run("UPDATE t SET w = 2");
 
-    String topic = prefix + (engine.schema().equals("dbo") ? ".db.dbo.t" : ".public.t");
+    String topic = prefix + (sqlServer ? ".db.dbo.t" : ".public.t");
     Await.until(
         () ->
             assertThat(pipeline.kafka().read(topic))
@@ -120,7 +121,7 @@ public abstract class MessageContract extends Contract {
                 .last()
                 .asString()
                 .contains(
-                    "'after':{'id':1,'k':1,'n':null,'v':null,'w':2,'body':'%s','blank':null}"
+                    "'after':{'id':1,'k':1,'n':null,'v':null,'w':2,'body':'%s','blank':null,'d':null,'total':2}"
                         .replace('\'', '"')
                         .formatted(body),
                     "\"op\":\"u\""));

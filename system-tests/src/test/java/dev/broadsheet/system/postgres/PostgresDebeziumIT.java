@@ -130,6 +130,39 @@ class PostgresDebeziumIT extends Contract {
   }
 
   @Test
+  void pausedPublicationStillTakesBackAnIdentityThatStopsWrites() {
+    publisher.run(LARGE);
+    subscribe().awaitReady();
+    Await.until(() -> assertThat(publisher.rows(FULL)).containsExactly("t"));
+    pipeline.set("paused", true).save().awaitReason("Paused");
+
+    publisher.run("ALTER TABLE t ADD g int GENERATED ALWAYS AS (id) VIRTUAL");
+    pipeline.set("snapshot", Map.of("parallelism", 1)).save();
+
+    Await.until(() -> assertThat(publisher.rows(FULL)).isEmpty());
+    assertThat(publisher.rows("SELECT tablename FROM pg_publication_tables")).contains("t");
+  }
+
+  @Test
+  void changeWhoseKeyHasSinceBeenRenamedIsNotSentWithoutOne() {
+    publisher.run(LARGE);
+    subscribe().awaitReady();
+    Await.until(() -> assertThat(publisher.rows(FULL)).containsExactly("t"));
+
+    pipeline.whileCutOff(() -> publisher.run("UPDATE t SET n = 2", "ALTER TABLE t RENAME id TO k"));
+
+    Await.until(
+        () ->
+            assertThat(pipeline.kafka().read(topic()))
+                .last()
+                .satisfies(
+                    it -> {
+                      assertThat(it.value()).asString(UTF_8).contains("\"n\":2");
+                      assertThat(it.key()).isNotNull();
+                    }));
+  }
+
+  @Test
   void lockedTableHoldsUpNoOtherSubscription() throws Exception {
     publisher.run(LARGE);
     Replica tables = pipeline.tables("t").subscribe(subscriber);

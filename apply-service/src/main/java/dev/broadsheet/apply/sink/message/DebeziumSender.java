@@ -1,4 +1,5 @@
 package dev.broadsheet.apply.sink.message;
+import dev.broadsheet.model.change.CaptureMethod;
 
 import static dev.broadsheet.engine.debezium.ConnectTypes.INT64;
 import static dev.broadsheet.engine.debezium.ConnectTypes.STRING;
@@ -67,6 +68,7 @@ public final class DebeziumSender implements MessageSender {
                   new Field("ts_ms", INT64, false))));
 
   private final TopicOutlet outlet;
+  private final @Nullable CaptureMethod method;
   private final SubscriptionSpec spec;
   private final Messages messages;
   private final String prefix;
@@ -89,9 +91,10 @@ public final class DebeziumSender implements MessageSender {
   @RegisterForReflection
   public record Definitions(Map<String, String> types, Map<String, List<String>> keys) {}
 
-  DebeziumSender(TopicOutlet outlet, SubscriptionSpec spec, StateRecords records, Clock clock) {
+  DebeziumSender(TopicOutlet outlet, @Nullable CaptureMethod method, SubscriptionSpec spec, StateRecords records, Clock clock) {
     this.messages = requireNonNull(spec.messages()).of(spec.publication());
     this.outlet = outlet;
+    this.method = method;
     this.spec = spec;
     this.prefix = requireNonNull(messages.topic());
     this.records = records;
@@ -117,9 +120,10 @@ public final class DebeziumSender implements MessageSender {
     table.parts().stream()
         .limit(1)
         .forEach(it -> types.putAll(DebeziumTable.connectorOf(it.engine()).userTypes(table)));
+    keys.remove(table.name().toString());
     table.outline().indexes().stream()
         .limit(1)
-        .filter(it -> it.columns().size() > 1)
+        .filter(any -> table.parts().stream().noneMatch(it -> it.key().isEmpty()))
         .forEach(it -> keys.put(table.name().toString(), it.columns()));
     records.put(RECORD, new Definitions(types, keys));
   }
@@ -175,6 +179,9 @@ public final class DebeziumSender implements MessageSender {
   @Override
   public boolean changed(Change change, CommandName name, Transaction transaction) {
     Table layout = change.table();
+    if (hasLostKey(layout)) {
+      return false;
+    }
     DebeziumTable table = tableOf(layout);
     Row subject = requireNonNull(change.subject());
     byte[] key = table.key(subject);
@@ -219,6 +226,16 @@ public final class DebeziumSender implements MessageSender {
           List.of(new RecordHeader("__debezium.oldkey", table.keyHeader(subject))));
     }
     return true;
+  }
+
+  /**
+   * A log with whole old rows does not name their key, and the catalog no longer can once a key
+   * column has been renamed.
+   */
+  private boolean hasLostKey(Table layout) {
+    return layout.key().isEmpty()
+        && !layout.version().wasDropped()
+        && defined.get().keys().containsKey(layout.name().toString());
   }
 
   /**
@@ -327,7 +344,7 @@ public final class DebeziumSender implements MessageSender {
 
   private DebeziumTable describe(Table layout) {
     TableName target = spec.targets().of(layout.name());
-    DebeziumTable table = new DebeziumTable(layout, messages, target, defined.get());
+    DebeziumTable table = new DebeziumTable(layout, method, messages, target, defined.get());
     TableName other = topics.putIfAbsent(table.topic(), target);
     if (other != null && !other.equals(target)) {
       throw Reason.NameClash.fault(

@@ -1,4 +1,5 @@
 package dev.broadsheet.apply.sink.message;
+import dev.broadsheet.model.change.CaptureMethod;
 
 import static dev.broadsheet.engine.debezium.ConnectTypes.INT64;
 import static dev.broadsheet.engine.debezium.ConnectTypes.STRING;
@@ -68,7 +69,7 @@ final class DebeziumTable {
 
   /** Takes the name that events give the table. */
   DebeziumTable(
-      Table layout, Messages messages, TableName name, DebeziumSender.Definitions defined) {
+      Table layout, @Nullable CaptureMethod method, Messages messages, TableName name, DebeziumSender.Definitions defined) {
     String prefix = requireNonNull(messages.topic());
     String database = requireNonNull(messages.database());
     Connector.TypeSettings settings =
@@ -101,7 +102,7 @@ final class DebeziumTable {
                   .column(column.name())
                   .filter(TableVersion.ColumnVersion::required)
                   .isPresent();
-      nullIfLeftOut.set(columns.size(), !required && connector.leavesOutOnlyNull(column.type()));
+      nullIfLeftOut.set(columns.size(), !required && layout.evaluated().stream().noneMatch(it -> it.name().equals(column.name())) && connector.leavesOutOnlyNull(column.type(), method));
       columns.add(new Field(column.name(), connector.type(column.type(), settings), !required));
     }
     ConnectType row = ConnectJson.struct(topic + ".Value", columns);

@@ -1,4 +1,5 @@
 package dev.broadsheet.apply.sink.message;
+import dev.broadsheet.resources.PublicationSpec;
 
 import static java.util.Objects.requireNonNull;
 
@@ -32,7 +33,7 @@ public final class MessageSink implements Sink {
   private final SentPartitions partitions;
   private final MessageSender sender;
 
-  public MessageSink(Outlet outlet, ApplySession session, SubscriptionEntry subscription) {
+  public MessageSink(Outlet outlet, ApplySession session, SubscriptionEntry subscription, PublicationSpec publication) {
     this.subscription = subscription;
     this.session = session;
     this.known =
@@ -42,7 +43,7 @@ public final class MessageSink implements Sink {
     Messages messages = requireNonNull(spec.messages());
     this.sender =
         messages.format() == Messages.Format.Debezium && outlet instanceof TopicOutlet topics
-            ? new DebeziumSender(topics, spec, session.records(), session.clock())
+            ? new DebeziumSender(topics, publication.method(), spec, session.records(), session.clock())
             : new FormSender(
                 outlet,
                 new MessageForm(subscription.meta().namespace() + "/" + spec.publication()),

@@ -1,4 +1,5 @@
 package dev.broadsheet.apply.sink.message;
+import dev.broadsheet.model.change.CaptureMethod;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -82,7 +83,7 @@ class DebeziumTableTest {
       throws IOException {
     JsonNode key =
         new ObjectMapper()
-            .readTree(table(declaration, List.of(0, 1), TimePrecision.IsoString).key(row(text)));
+            .readTree(table(declaration, List.of(0, 1), null, TimePrecision.IsoString).key(row(text)));
 
     assertThat(key.at("/schema/fields/1/name").asText()).isEqualTo("io.debezium.time." + logical);
     assertThat(key.at("/payload/a").asText()).isEqualTo(iso);
@@ -92,22 +93,22 @@ class DebeziumTableTest {
   @CsvSource({"int", "varchar(9)"})
   void smallValueThatCdcLeavesOutIsNullAndSoIsAnUnknownOldOne(String declaration)
       throws IOException {
-    JsonNode event = new ObjectMapper().readTree(updateThatLeavesOut(declaration));
+    JsonNode event = new ObjectMapper().readTree(updateThatLeavesOut(declaration, CaptureMethod.Cdc));
 
     assertThat(event.at("/payload/after")).hasToString("{\"a\":null,\"b\":1}");
     assertThat(event.at("/payload/before")).hasToString("{\"a\":null,\"b\":1}");
   }
 
   @ParameterizedTest
-  @CsvSource({"varchar(max)", "ntext", "varbinary(max)"})
-  void largeValueThatIsLeftOutIsNeverSentAsAPlaceholder(String declaration) {
-    assertThatThrownBy(() -> updateThatLeavesOut(declaration))
+  @CsvSource({"varchar(max), Cdc", "ntext, Cdc", "varbinary(max), Log", "varchar(8000), Log"})
+  void largeValueThatIsLeftOutIsSentNeitherAsAPlaceholderNorAsNull(String declaration, CaptureMethod method) {
+    assertThatThrownBy(() -> updateThatLeavesOut(declaration, method))
         .hasMessageContaining("is left out of the log");
   }
 
-  private static byte[] updateThatLeavesOut(String declaration) {
+  private static byte[] updateThatLeavesOut(String declaration, CaptureMethod method) {
     Row row = new Row(new byte[][] {Row.UNCHANGED, {'1'}});
-    return table(declaration, List.of(1), TimePrecision.Adaptive)
+    return table(declaration, List.of(1), method, TimePrecision.Adaptive)
         .envelope(
             "u",
             row,
@@ -120,17 +121,17 @@ class DebeziumTableTest {
   }
 
   private static DebeziumTable table(String declaration) {
-    return table(declaration, List.of(0, 1), TimePrecision.Adaptive);
+    return table(declaration, List.of(0, 1), null, TimePrecision.Adaptive);
   }
 
-  private static DebeziumTable table(String declaration, List<Integer> key, TimePrecision times) {
+  private static DebeziumTable table(String declaration, List<Integer> key, CaptureMethod method, TimePrecision times) {
     List<Column> columns =
         List.of(
             new Column("a", SqlType.parse(declaration).columnType()),
             new Column("b", SqlType.parse("int").columnType()));
     return new DebeziumTable(
         new Table("sqlserver", NAME, columns, key, List.of(), List.of()),
-        new Messages("shop", null, Messages.Format.Debezium, "db", times),
+        method, new Messages("shop", null, Messages.Format.Debezium, "db", times),
         NAME,
         DEFINED);
   }

@@ -1,4 +1,6 @@
 package dev.broadsheet.engine.debezium;
+import dev.broadsheet.model.change.CaptureMethod;
+import org.jspecify.annotations.Nullable;
 
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.table.ColumnType;
@@ -25,8 +27,12 @@ public interface Connector {
     return Map.of();
   }
 
-  /** Whether an update lacks a value of this type only if that is NULL, as it was before. */
-  default boolean leavesOutOnlyNull(ColumnType column) {
+  /**
+   * Whether an update lacks a stored value of this type only if that is NULL, as it was before.
+   *
+   * @param method null for the engine's default
+   */
+  default boolean leavesOutOnlyNull(ColumnType column, @Nullable CaptureMethod method) {
     return false;
   }
 

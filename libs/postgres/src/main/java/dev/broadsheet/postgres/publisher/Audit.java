@@ -42,7 +42,7 @@ final class Audit {
   /** Returns notices. */
   List<String> run() {
     WholeRowIdentities wholeRows = new WholeRowIdentities(session, plan, publication);
-    wholeRows.relieve();
+    publication.relieveTables();
     publication.guard().enforce(plan.setup());
     List<Article> published = publication.contents().published();
     publication.identities().reconcile(published, wholeRows.give(published));

@@ -53,14 +53,18 @@ final class FullIdentityRisks {
 
   /** Those of some tables that it would neither harm so, nor leave with another key. */
   static List<Relation> safeAmong(Session session, List<Relation> tables) {
-    if (tables.isEmpty()) {
-      return tables;
-    }
-    long[] oids = tables.stream().mapToLong(Relation::oid).toArray();
-    Set<Long> harmed = new HashSet<>();
-    for (String query : List.of(OTHER_PUBLICATIONS, VIRTUAL, OTHER_KEY)) {
-      harmed.addAll(session.query(query, row -> row.getLong(1), oids));
-    }
+    Set<Long> harmed = harmed(session, tables.stream().mapToLong(Relation::oid).toArray());
     return tables.stream().filter(it -> !harmed.contains(it.oid())).toList();
+  }
+
+  /** The others, by their OIDs. */
+  static Set<Long> harmed(Session session, long[] tables) {
+    Set<Long> harmed = new HashSet<>();
+    if (tables.length > 0) {
+      for (String query : List.of(OTHER_PUBLICATIONS, VIRTUAL, OTHER_KEY)) {
+        harmed.addAll(session.query(query, row -> row.getLong(1), tables));
+      }
+    }
+    return harmed;
   }
 }

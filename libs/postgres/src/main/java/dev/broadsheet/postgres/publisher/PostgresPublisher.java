@@ -85,7 +85,7 @@ public final class PostgresPublisher extends JdbcPublisher<Session> {
     if (plan.setup() == PublicationPlan.Setup.Automatic) {
       publication.guard().install();
     }
-    new WholeRowIdentities(catalog, plan, publication).relieve();
+    publication.relieveTables();
     publication.guard().enforce(plan.setup());
     new Membership(catalog, plan, publication).reconcile();
     ServerPublication.Contents contents = publication.contents();
@@ -131,7 +131,9 @@ public final class PostgresPublisher extends JdbcPublisher<Session> {
 
   @Override
   public void spareWriters() {
-    ServerPublication.automatic(catalog(), plan).guard().restore(plan.setup());
+    ServerPublication publication = ServerPublication.automatic(catalog(), plan);
+    publication.relieveTables();
+    publication.guard().restore(plan.setup());
   }
 
   @Override

@@ -1,4 +1,5 @@
 package dev.broadsheet.postgres.publisher;
+import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
@@ -151,11 +152,21 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
     session.execute(BRIEFLY + full(table) + comment.replacing(Map.of(LIST, all)));
   }
 
-  /** Puts a table's setting back, whatever other publications have it. */
-  void takeBack(Relation table) {
-    String oid = Long.toString(table.oid());
-    if (!"NOTHING".equals(recorded().getOrDefault(oid, "NOTHING"))) {
-      restoreUnlessLocked(oid, false);
+  /**
+   * Takes it from the tables whose writes it has come to stop, if they can do without. That goes
+   * before {@link IdentityGuard}, which would take them out of the publication.
+   */
+  void relieve(Supplier<List<Article>> published) {
+    Map<String, String> recorded = plan.setup() == PublicationPlan.Setup.Automatic ? recorded() : Map.of();
+    Set<Long> harmed =
+        FullIdentityRisks.harmed(session, recorded.keySet().stream().mapToLong(Long::parseLong).toArray());
+    if (!harmed.isEmpty()) {
+      needing(published.get()).map(Relation::oid).forEach(harmed::remove);
+      Map<String, String> keys = comment.read(KEYS);
+      harmed.stream()
+          .map(String::valueOf)
+          .filter(it -> !wouldLackIdentity(it, recorded, keys))
+          .forEach(it -> restore(it, false));
     }
   }
 
@@ -185,7 +196,7 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
             .collect(toSet());
     recorded.keySet().stream()
         .filter(it -> !needed.contains(it))
-        .forEach(it -> restoreUnlessLocked(it, true));
+        .forEach(this::restoreUnlessLocked);
   }
 
   /**
@@ -205,12 +216,24 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
         .toList();
   }
 
-  private void restoreUnlessLocked(String table, boolean unlessShared) {
+  /** One that another publication has stays on record, for when that has gone. */
+  private void restore(String table, boolean unlessShared) {
     Map<String, String> left = recorded();
-    List<String> statements = restoration(table, requireNonNull(left.remove(table)), unlessShared);
-    try {
+    String was = left.remove(table);
+    if (was == null) {
+      // The log's watch and its reader may both have found it.
+      return;
+    }
+    List<String> statements = restoration(table, was, false);
+    if (statements.equals(restoration(table, was, unlessShared))) {
       session.execute(
           BRIEFLY + String.join(" ", statements) + comment.replacing(Map.of(LIST, left)));
+    }
+  }
+
+  private void restoreUnlessLocked(String table) {
+    try {
+      restore(table, true);
     } catch (ReplicationException e) {
       if (!e.fault().is(Reason.Blocked)) {
         throw e;

@@ -113,6 +113,11 @@ final class ServerPublication {
     return new KnownTables(session, plan, name);
   }
 
+  /** See {@link ReplicaIdentities#relieve}. */
+  void relieveTables() {
+    identities().relieve(() -> contents().published());
+  }
+
   ReplicaIdentities identities() {
     return new ReplicaIdentities(session, plan, known().comment());
   }

@@ -19,18 +19,6 @@ record WholeRowIdentities(Session session, PublicationPlan plan, ServerPublicati
   /** The stream waits a moment for each lock. */
   private static final int MOST_REFUSALS = 3;
 
-  /** Takes it from the tables whose writes it has come to stop. */
-  void relieve() {
-    if (plan.setup() != PublicationPlan.Setup.Automatic
-        || plan.selections().values().stream().noneMatch(Selection::wholeRows)) {
-      return;
-    }
-    List<Relation> harmed = new ArrayList<>(wanted(publication.contents().published()));
-    harmed.removeIf(it -> !isFull(it));
-    harmed.removeAll(FullIdentityRisks.safeAmong(session, harmed));
-    harmed.forEach(publication.identities()::takeBack);
-  }
-
   /** Returns the tables that are to have it. */
   List<Relation> give(List<Article> published) {
     if (plan.setup() != PublicationPlan.Setup.Automatic) {

@@ -104,10 +104,10 @@ public final class ChecksumWatch {
     if (reading != null && reading.isDone()) {
       running = null;
       Reading result = outcome(reading);
-      report(result.differing(), () -> checksums.due(next(result.took())));
       compared.addAll(result.compared());
       verified = watched.stream().allMatch(it -> compared.contains(it.shape().id()));
       nextTry = Instant.now().plus(LEAST_REST);
+      report(result.differing(), () -> checksums.due(next(result.took())));
     }
   }
 
@@ -122,7 +122,7 @@ public final class ChecksumWatch {
     if (!differing.isEmpty()) {
       throw new StreamOutdated(
           differing.stream().map(it -> it.shape().name().toString()).collect(joining(", "))
-              + " had writes that the capture method does not record, and will be resynchronised");
+              + " had writes that the capture method does not record, and will be resynchronised", verified);
     }
   }
 

@@ -11,10 +11,8 @@ import java.util.List;
  *
  * @param columns for each of the layout's columns
  * @param filtered whether updates and deletes need their old values
- * @param wholeRows whether a subscriber needs the values that an update has left alone
  */
-record CapturedTable(
-    String instance, Table layout, List<Captured> columns, boolean filtered, boolean wholeRows)
+record CapturedTable(String instance, Table layout, List<Captured> columns, boolean filtered)
     implements SplitUpdates.Source {
 
   /**
@@ -23,8 +21,10 @@ record CapturedTable(
    * @param large whether its old value is NULL unless the update set it
    * @param required whether it refuses NULL; one that was added with a default is still captured as
    *     NULL, in a row that has not been written since
+   * @param always whether an update has its value even if it did not set it, since a subscriber
+   *     needs that and it cannot be wrong
    */
-  record Captured(String name, int ordinal, boolean large, boolean required) {}
+  record Captured(String name, int ordinal, boolean large, boolean required, boolean always) {}
 
   /** An update's old values, as far as they are known. */
   Row before(ChangeRow before, ChangeRow after) {
@@ -36,17 +36,13 @@ record CapturedTable(
     return new Row(values);
   }
 
-  /**
-   * An update's new values, without those that it did not set and that may be wrong, or are large
-   * and not needed.
-   */
+  /** An update's new values, without those that it did not set and are large or may be wrong. */
   Row after(ChangeRow after) {
     byte[][] values = new byte[columns.size()][];
     for (int i = 0; i < values.length; i++) {
       Captured column = columns.get(i);
       values[i] = after.values().get(i);
-      boolean leftOut = column.large() ? !wholeRows : values[i] == null;
-      if (leftOut && !after.touched(column.ordinal())) {
+      if ((column.large() || values[i] == null) && !column.always() && !after.touched(column.ordinal())) {
         values[i] = Row.UNCHANGED;
       }
     }

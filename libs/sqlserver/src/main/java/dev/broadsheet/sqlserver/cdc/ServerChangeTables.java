@@ -218,17 +218,12 @@ final class ServerChangeTables implements ChangeTables {
               slot.name(),
               slot.ordinal(),
               field.type().isLarge(),
-              !field.is(Field.Trait.NULLABLE)));
+              !field.is(Field.Trait.NULLABLE), articles.needsWholeRows(article) && (field.type().isLarge() || (field.is(Field.Trait.NULLABLE) && !field.is(Field.Trait.DEFAULTED)))));
       stored.add(new Column(slot.name(), field.column().type()));
     }
     ValueReader reader = new ValueReader(stored);
     CapturedTable table =
-        new CapturedTable(
-            name,
-            article.layout(),
-            columns,
-            articles.isFiltered(article),
-            articles.needsWholeRows(article));
+        new CapturedTable(name, article.layout(), columns, articles.isFiltered(article));
     known.put(
         name,
         new Known(

@@ -1,4 +1,6 @@
 package dev.broadsheet.sqlserver.type;
+import dev.broadsheet.model.change.CaptureMethod;
+import org.jspecify.annotations.Nullable;
 
 import dev.broadsheet.engine.debezium.ConnectType;
 import dev.broadsheet.engine.debezium.ConnectTypes;
@@ -24,9 +26,10 @@ public final class SqlServerConnector implements Connector {
     };
   }
 
+  /** The log also lacks a short value that has overflowed its row. */
   @Override
-  public boolean leavesOutOnlyNull(ColumnType column) {
-    return !SqlType.parse(column.declaration()).isLarge();
+  public boolean leavesOutOnlyNull(ColumnType column, @Nullable CaptureMethod method) {
+    return method != CaptureMethod.Log && !SqlType.parse(column.declaration()).isLarge();
   }
 
   @Override

@@ -76,9 +76,8 @@ final class ModelChangeTables implements ChangeTables {
               layout,
               IntStream.range(0, WIDTH)
                   .mapToObj(
-                      i -> new CapturedTable.Captured("c" + i, i + 1, LARGE.contains(i), i == 0))
+                      i -> new CapturedTable.Captured("c" + i, i + 1, LARGE.contains(i), i == 0, false))
                   .toList(),
-              false,
               false));
       live.put(layout, new ArrayList<>());
       changes.put("i" + n, new TreeMap<>());

@@ -34,9 +34,8 @@ class SplitUpdatesTest implements ChangeSink {
               List.of(),
               List.of()),
           List.of(
-              new CapturedTable.Captured("id", 1, false, true),
-              new CapturedTable.Captured("v", 2, false, false)),
-          false,
+              new CapturedTable.Captured("id", 1, false, true, false),
+              new CapturedTable.Captured("v", 2, false, false, false)),
           false);
 
   private final List<String> passed = new ArrayList<>();
