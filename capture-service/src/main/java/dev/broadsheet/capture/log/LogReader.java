@@ -165,7 +165,8 @@ public final class LogReader {
   }
 
   /**
-   * Has it reported when all that has committed by now is in Kafka, or is known to be missing there.
+   * Has it reported when all that has committed by now is in Kafka, or is known to be missing
+   * there.
    *
    * @param verified whether an earlier stream has looked for unrecorded writes since the request
    */

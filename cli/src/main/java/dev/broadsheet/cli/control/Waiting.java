@@ -100,8 +100,7 @@ final class Waiting {
       boolean idle = List.of(Phase.Paused.name(), Phase.Retired.name()).contains(now.phase());
       if (seen && isGettingOn(now)) {
         lastWell = Instant.now();
-      } else if (stalled.compareTo(HELD_UP) > 0
-          || ((stopped || idle) && seen)) {
+      } else if (stalled.compareTo(HELD_UP) > 0 || ((stopped || idle) && seen)) {
         throw new Unreached(
             now.isReady()
                 ? "It has not taken the request up, or has had another since."

@@ -231,8 +231,10 @@ class OnCallIT extends Contract {
       own.kill(Service.DISTRIBUTION);
       Await.until(() -> assertThat(own.api().isInformed()).isTrue());
       // The publication is not Ready either until the new distributor has taken it over.
-      Await.until(() -> assertThat(new Command(check).finish(1))
-          .contains("Not well: Subscription " + replica.name() + " is not Ready."));
+      Await.until(
+          () ->
+              assertThat(new Command(check).finish(1))
+                  .contains("Not well: Subscription " + replica.name() + " is not Ready."));
       assertThat(replica.status().spec("paused").asBoolean()).isTrue();
       assertThat(subscriber.rows("SELECT id FROM t")).hasSize(2);
 

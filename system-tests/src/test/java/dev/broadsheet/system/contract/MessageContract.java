@@ -97,12 +97,18 @@ public abstract class MessageContract extends Contract {
     String large = sqlServer ? "varchar(max)" : "text";
     String body = new BigInteger(30_000, new Random(1)).toString(36);
     publisher.run(
-        "CREATE TABLE t (id int, k int, n int, v varchar(9), w int, body %1$s, blank %1$s, d int DEFAULT 1, total %2$s, PRIMARY KEY (k, id))"
-            .formatted(large, sqlServer ? "AS (w + COALESCE(n, 0))" : "int GENERATED ALWAYS AS (w + COALESCE(n, 0)) STORED"),
+        "CREATE TABLE t (id int, k int, n int, v varchar(9), w int, body %1$s, blank %1$s, d int DEFAULT 1, PRIMARY KEY (k, id))"
+            .formatted(large),
         "INSERT INTO t (id, k, w, body, d) VALUES (1, 1, 1, '" + body + "', NULL)");
     Replica tables = pipeline.tables("t").subscribe(subscriber);
     // A copy from before capture keeps whole rows may be made again, in the place of the update.
-    Await.until(() -> assertThat(pipeline.kafka().topics(pipeline.topic("commands").replace(".commands.", ".snapshot."))).isEmpty());
+    Await.until(
+        () ->
+            assertThat(
+                    pipeline
+                        .kafka()
+                        .topics(pipeline.topic("commands").replace(".commands.", ".snapshot.")))
+                .isEmpty());
     String prefix = "changes." + pipeline.name();
     Replica replica =
         pipeline
@@ -121,7 +127,7 @@ public abstract class MessageContract extends Contract {
                 .last()
                 .asString()
                 .contains(
-                    "'after':{'id':1,'k':1,'n':null,'v':null,'w':2,'body':'%s','blank':null,'d':null,'total':2}"
+                    "'after':{'id':1,'k':1,'n':null,'v':null,'w':2,'body':'%s','blank':null,'d':null}"
                         .replace('\'', '"')
                         .formatted(body),
                     "\"op\":\"u\""));

@@ -1,14 +1,14 @@
 package dev.broadsheet.system.postgres;
-import dev.broadsheet.system.harness.Database;
-import java.sql.Connection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.broadsheet.system.contract.Contract;
 import dev.broadsheet.system.harness.Await;
+import dev.broadsheet.system.harness.Database;
 import dev.broadsheet.system.harness.Pipeline;
 import dev.broadsheet.system.harness.Replica;
+import java.sql.Connection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,7 +116,8 @@ class PostgresDebeziumIT extends Contract {
         "CREATE TABLE later (id int PRIMARY KEY)",
         "CREATE PUBLICATION theirs FOR TABLE kept, t");
 
-    Replica replica = events(pipeline.tables("t", "virt", "kept", "indexed", "later")).save().awaitReady();
+    Replica replica =
+        events(pipeline.tables("t", "virt", "kept", "indexed", "later")).save().awaitReady();
 
     Await.until(() -> assertThat(publisher.rows(FULL)).containsExactlyInAnyOrder("t", "later"));
     publisher.run("DELETE FROM virt", "DELETE FROM kept");

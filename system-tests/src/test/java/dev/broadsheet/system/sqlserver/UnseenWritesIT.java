@@ -1,5 +1,4 @@
 package dev.broadsheet.system.sqlserver;
-import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,6 +21,7 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writes that a capture method cannot record, or whose keys it cannot tell apart. */
 class UnseenWritesIT {
@@ -69,13 +69,12 @@ class UnseenWritesIT {
       Replica replica = pipeline.tables("heap").subscribe(subscriber);
       postponeChecksums();
 
-      pipeline.whileCutOff(
-          () -> {
-            publisher.run("TRUNCATE TABLE heap");
-            SqlServer.bulkLoad(publisher, "heap", "SELECT 1, 2");
-            SqlServer.count(publisher, "heap");
-          });
-      pipeline.annotate("sync", "1");
+      // No look at the row count may come between the two.
+      pipeline.set("paused", true).save().awaitReason("Paused");
+      publisher.run("TRUNCATE TABLE heap");
+      SqlServer.bulkLoad(publisher, "heap", "SELECT 1, 2");
+      SqlServer.count(publisher, "heap");
+      pipeline.set("paused", false).annotate("sync", "1");
 
       replica.await(() -> assertThat(replica.status().status("synced").asText()).isEqualTo("1"));
       assertThat(subscriber.rows("SELECT * FROM heap")).containsExactly("1,2");

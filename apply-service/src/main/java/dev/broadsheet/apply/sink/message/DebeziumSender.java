@@ -1,5 +1,4 @@
 package dev.broadsheet.apply.sink.message;
-import dev.broadsheet.model.change.CaptureMethod;
 
 import static dev.broadsheet.engine.debezium.ConnectTypes.INT64;
 import static dev.broadsheet.engine.debezium.ConnectTypes.STRING;
@@ -9,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import dev.broadsheet.apply.state.StateRecords;
 import dev.broadsheet.engine.debezium.ConnectType;
 import dev.broadsheet.engine.debezium.ConnectType.Field;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Change;
 import dev.broadsheet.model.change.CommandName;
 import dev.broadsheet.model.change.Position;
@@ -19,7 +19,6 @@ import dev.broadsheet.model.table.Outline;
 import dev.broadsheet.model.table.Table;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.model.table.TableName;
-import dev.broadsheet.model.table.TableVersion;
 import dev.broadsheet.resources.Messages;
 import dev.broadsheet.resources.SubscriptionSpec;
 import io.quarkus.runtime.annotations.RegisterForReflection;
@@ -91,7 +90,12 @@ public final class DebeziumSender implements MessageSender {
   @RegisterForReflection
   public record Definitions(Map<String, String> types, Map<String, List<String>> keys) {}
 
-  DebeziumSender(TopicOutlet outlet, @Nullable CaptureMethod method, SubscriptionSpec spec, StateRecords records, Clock clock) {
+  DebeziumSender(
+      TopicOutlet outlet,
+      @Nullable CaptureMethod method,
+      SubscriptionSpec spec,
+      StateRecords records,
+      Clock clock) {
     this.messages = requireNonNull(spec.messages()).of(spec.publication());
     this.outlet = outlet;
     this.method = method;
@@ -243,7 +247,8 @@ public final class DebeziumSender implements MessageSender {
    * the first changes may be from before that. If it happens twice, capture cannot keep them.
    */
   private boolean mayCopyAgain(Table layout) {
-    String record = COPIED_AGAIN + UUID.nameUUIDFromBytes(layout.storage().toString().getBytes(UTF_8));
+    String record =
+        COPIED_AGAIN + UUID.nameUUIDFromBytes(layout.storage().toString().getBytes(UTF_8));
     if (records.get(record, Boolean.class).isPresent()) {
       return false;
     }

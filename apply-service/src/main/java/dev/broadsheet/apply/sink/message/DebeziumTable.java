@@ -1,5 +1,4 @@
 package dev.broadsheet.apply.sink.message;
-import dev.broadsheet.model.change.CaptureMethod;
 
 import static dev.broadsheet.engine.debezium.ConnectTypes.INT64;
 import static dev.broadsheet.engine.debezium.ConnectTypes.STRING;
@@ -11,6 +10,7 @@ import dev.broadsheet.engine.debezium.ConnectType;
 import dev.broadsheet.engine.debezium.ConnectType.Field;
 import dev.broadsheet.engine.debezium.ConnectTypes;
 import dev.broadsheet.engine.debezium.Connector;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.change.RowText;
@@ -69,7 +69,11 @@ final class DebeziumTable {
 
   /** Takes the name that events give the table. */
   DebeziumTable(
-      Table layout, @Nullable CaptureMethod method, Messages messages, TableName name, DebeziumSender.Definitions defined) {
+      Table layout,
+      @Nullable CaptureMethod method,
+      Messages messages,
+      TableName name,
+      DebeziumSender.Definitions defined) {
     String prefix = requireNonNull(messages.topic());
     String database = requireNonNull(messages.database());
     Connector.TypeSettings settings =
@@ -102,7 +106,8 @@ final class DebeziumTable {
                   .column(column.name())
                   .filter(TableVersion.ColumnVersion::required)
                   .isPresent();
-      nullIfLeftOut.set(columns.size(), !required && layout.evaluated().stream().noneMatch(it -> it.name().equals(column.name())) && connector.leavesOutOnlyNull(column.type(), method));
+      nullIfLeftOut.set(
+          columns.size(), !required && connector.leavesOutOnlyNull(column.type(), method));
       columns.add(new Field(column.name(), connector.type(column.type(), settings), !required));
     }
     ConnectType row = ConnectJson.struct(topic + ".Value", columns);

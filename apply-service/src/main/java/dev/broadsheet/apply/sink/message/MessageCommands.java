@@ -131,7 +131,11 @@ final class MessageCommands implements CommandWriter, CatalogWriter {
     if (now.wasDropped()) {
       return true;
     }
-    Optional<String> change = known.find(layout.name()).filter(any -> !now.lacksChanges()).flatMap(it -> it.changeTo(layout));
+    Optional<String> change =
+        known
+            .find(layout.name())
+            .filter(any -> !now.lacksChanges())
+            .flatMap(it -> it.changeTo(layout));
     change.ifPresent(it -> activity.note(OperationRecord.Type.SchemaChanged, it));
     if (now.lacksChanges()
         || !(was.equals(TableVersion.UNKNOWN) || LayoutChange.continues(was, now))) {

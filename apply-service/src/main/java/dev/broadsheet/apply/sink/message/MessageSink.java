@@ -1,5 +1,4 @@
 package dev.broadsheet.apply.sink.message;
-import dev.broadsheet.resources.PublicationSpec;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,6 +13,7 @@ import dev.broadsheet.model.fault.Remedies;
 import dev.broadsheet.model.table.TableDefinition;
 import dev.broadsheet.protocol.catalog.SubscriptionEntry;
 import dev.broadsheet.resources.Messages;
+import dev.broadsheet.resources.PublicationSpec;
 import dev.broadsheet.resources.SubscriptionSpec;
 import dev.broadsheet.runtime.work.ByteBudget;
 import java.util.List;
@@ -33,7 +33,11 @@ public final class MessageSink implements Sink {
   private final SentPartitions partitions;
   private final MessageSender sender;
 
-  public MessageSink(Outlet outlet, ApplySession session, SubscriptionEntry subscription, PublicationSpec publication) {
+  public MessageSink(
+      Outlet outlet,
+      ApplySession session,
+      SubscriptionEntry subscription,
+      PublicationSpec publication) {
     this.subscription = subscription;
     this.session = session;
     this.known =
@@ -43,7 +47,8 @@ public final class MessageSink implements Sink {
     Messages messages = requireNonNull(spec.messages());
     this.sender =
         messages.format() == Messages.Format.Debezium && outlet instanceof TopicOutlet topics
-            ? new DebeziumSender(topics, publication.method(), spec, session.records(), session.clock())
+            ? new DebeziumSender(
+                topics, publication.method(), spec, session.records(), session.clock())
             : new FormSender(
                 outlet,
                 new MessageForm(subscription.meta().namespace() + "/" + spec.publication()),

@@ -1,5 +1,4 @@
 package dev.broadsheet.apply.sink.message;
-import dev.broadsheet.model.change.CaptureMethod;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.change.Row;
 import dev.broadsheet.model.table.Column;
@@ -83,7 +83,8 @@ class DebeziumTableTest {
       throws IOException {
     JsonNode key =
         new ObjectMapper()
-            .readTree(table(declaration, List.of(0, 1), null, TimePrecision.IsoString).key(row(text)));
+            .readTree(
+                table(declaration, List.of(0, 1), null, TimePrecision.IsoString).key(row(text)));
 
     assertThat(key.at("/schema/fields/1/name").asText()).isEqualTo("io.debezium.time." + logical);
     assertThat(key.at("/payload/a").asText()).isEqualTo(iso);
@@ -93,7 +94,8 @@ class DebeziumTableTest {
   @CsvSource({"int", "varchar(9)"})
   void smallValueThatCdcLeavesOutIsNullAndSoIsAnUnknownOldOne(String declaration)
       throws IOException {
-    JsonNode event = new ObjectMapper().readTree(updateThatLeavesOut(declaration, CaptureMethod.Cdc));
+    JsonNode event =
+        new ObjectMapper().readTree(updateThatLeavesOut(declaration, CaptureMethod.Cdc));
 
     assertThat(event.at("/payload/after")).hasToString("{\"a\":null,\"b\":1}");
     assertThat(event.at("/payload/before")).hasToString("{\"a\":null,\"b\":1}");
@@ -101,7 +103,8 @@ class DebeziumTableTest {
 
   @ParameterizedTest
   @CsvSource({"varchar(max), Cdc", "ntext, Cdc", "varbinary(max), Log", "varchar(8000), Log"})
-  void largeValueThatIsLeftOutIsSentNeitherAsAPlaceholderNorAsNull(String declaration, CaptureMethod method) {
+  void largeValueThatIsLeftOutIsSentNeitherAsAPlaceholderNorAsNull(
+      String declaration, CaptureMethod method) {
     assertThatThrownBy(() -> updateThatLeavesOut(declaration, method))
         .hasMessageContaining("is left out of the log");
   }
@@ -124,14 +127,16 @@ class DebeziumTableTest {
     return table(declaration, List.of(0, 1), null, TimePrecision.Adaptive);
   }
 
-  private static DebeziumTable table(String declaration, List<Integer> key, CaptureMethod method, TimePrecision times) {
+  private static DebeziumTable table(
+      String declaration, List<Integer> key, CaptureMethod method, TimePrecision times) {
     List<Column> columns =
         List.of(
             new Column("a", SqlType.parse(declaration).columnType()),
             new Column("b", SqlType.parse("int").columnType()));
     return new DebeziumTable(
         new Table("sqlserver", NAME, columns, key, List.of(), List.of()),
-        method, new Messages("shop", null, Messages.Format.Debezium, "db", times),
+        method,
+        new Messages("shop", null, Messages.Format.Debezium, "db", times),
         NAME,
         DEFINED);
   }

@@ -1,11 +1,11 @@
 package dev.broadsheet.engine.debezium;
-import dev.broadsheet.model.change.CaptureMethod;
-import org.jspecify.annotations.Nullable;
 
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.table.ColumnType;
 import dev.broadsheet.model.table.TableDefinition;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What Debezium's connector for one engine does in a way of its own. */
 public interface Connector {

@@ -1,12 +1,11 @@
 package dev.broadsheet.postgres.publisher;
-import dev.broadsheet.model.fault.Reason;
-import dev.broadsheet.postgres.session.Sql;
 
+import dev.broadsheet.model.fault.Reason;
 import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.postgres.session.Session;
+import dev.broadsheet.postgres.session.Sql;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /**

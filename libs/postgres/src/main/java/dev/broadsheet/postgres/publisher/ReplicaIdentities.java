@@ -1,7 +1,5 @@
 package dev.broadsheet.postgres.publisher;
-import java.util.function.Supplier;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.broadsheet.model.fault.Reason;
@@ -13,9 +11,9 @@ import dev.broadsheet.postgres.session.Session;
 import dev.broadsheet.postgres.session.Sql;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -52,8 +50,8 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
       """;
 
   /**
-   * Gives nothing if it is no longer ours to put back, or another publication has the table and that
-   * is to count.
+   * Gives nothing if it is no longer ours to put back, or another publication has the table and
+   * that is to count.
    */
   private static final String RESTORE =
       """
@@ -79,9 +77,7 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
   }
 
   private List<String> statements(List<Article> articles) {
-    return lacking(articles).stream()
-        .map(ReplicaIdentities::full)
-        .toList();
+    return lacking(articles).stream().map(ReplicaIdentities::full).toList();
   }
 
   private static String full(Relation table) {
@@ -157,9 +153,11 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
    * before {@link IdentityGuard}, which would take them out of the publication.
    */
   void relieve(Supplier<List<Article>> published) {
-    Map<String, String> recorded = plan.setup() == PublicationPlan.Setup.Automatic ? recorded() : Map.of();
+    Map<String, String> recorded =
+        plan.setup() == PublicationPlan.Setup.Automatic ? recorded() : Map.of();
     Set<Long> harmed =
-        FullIdentityRisks.harmed(session, recorded.keySet().stream().mapToLong(Long::parseLong).toArray());
+        FullIdentityRisks.harmed(
+            session, recorded.keySet().stream().mapToLong(Long::parseLong).toArray());
     if (!harmed.isEmpty()) {
       needing(published.get()).map(Relation::oid).forEach(harmed::remove);
       Map<String, String> keys = comment.read(KEYS);
@@ -247,7 +245,8 @@ record ReplicaIdentities(Session session, PublicationPlan plan, CommentRecord co
 
   private Stream<Relation> needing(List<Article> articles) {
     return articles.stream()
-        .flatMap(article -> article.leaves().stream().filter(it -> needsWholeRows(plan, article, it)));
+        .flatMap(
+            article -> article.leaves().stream().filter(it -> needsWholeRows(plan, article, it)));
   }
 
   private List<Relation> lacking(List<Article> articles) {

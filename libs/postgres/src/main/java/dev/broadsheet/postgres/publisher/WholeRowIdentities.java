@@ -1,14 +1,14 @@
 package dev.broadsheet.postgres.publisher;
-import java.util.List;
+
 import dev.broadsheet.model.fault.Reason;
-import dev.broadsheet.postgres.session.Session;
-import dev.broadsheet.postgres.catalog.Relation;
 import dev.broadsheet.model.fault.ReplicationException;
 import dev.broadsheet.model.plan.PublicationPlan;
-import java.util.Collections;
-import dev.broadsheet.model.filter.Selection;
-import java.util.Optional;
+import dev.broadsheet.postgres.catalog.Relation;
+import dev.broadsheet.postgres.session.Session;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Gives {@code REPLICA IDENTITY FULL} to the tables of which a subscriber needs whole rows. That
@@ -51,7 +51,9 @@ record WholeRowIdentities(Session session, PublicationPlan plan, ServerPublicati
     }
     return Optional.of(
         lacking.get(0).name()
-            + (lacking.size() == 1 ? " lacks" : " and " + (lacking.size() - 1) + " more tables lack")
+            + (lacking.size() == 1
+                ? " lacks"
+                : " and " + (lacking.size() - 1) + " more tables lack")
             + " REPLICA IDENTITY FULL, so an update that leaves a large value alone will stop subscriptions in Debezium's format. "
             + (plan.setup() == PublicationPlan.Setup.Automatic
                 ? "It is set once the table can be locked and altered, unless the table has a virtual column or an identity other than its primary key, or another publication on the server leaves out one of its columns."

@@ -1,6 +1,4 @@
 package dev.broadsheet.sqlserver.capture;
-import java.util.Set;
-import java.util.HashSet;
 
 import static java.util.stream.Collectors.joining;
 
@@ -11,9 +9,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -122,7 +122,8 @@ public final class ChecksumWatch {
     if (!differing.isEmpty()) {
       throw new StreamOutdated(
           differing.stream().map(it -> it.shape().name().toString()).collect(joining(", "))
-              + " had writes that the capture method does not record, and will be resynchronised", verified);
+              + " had writes that the capture method does not record, and will be resynchronised",
+          verified);
     }
   }
 

@@ -21,8 +21,8 @@ record CapturedTable(String instance, Table layout, List<Captured> columns, bool
    * @param large whether its old value is NULL unless the update set it
    * @param required whether it refuses NULL; one that was added with a default is still captured as
    *     NULL, in a row that has not been written since
-   * @param always whether an update has its value even if it did not set it, since a subscriber
-   *     needs that and it cannot be wrong
+   * @param always whether an update has its value even if it did not set it, as a large one must
+   *     for a subscriber that needs whole rows
    */
   record Captured(String name, int ordinal, boolean large, boolean required, boolean always) {}
 
@@ -42,7 +42,9 @@ record CapturedTable(String instance, Table layout, List<Captured> columns, bool
     for (int i = 0; i < values.length; i++) {
       Captured column = columns.get(i);
       values[i] = after.values().get(i);
-      if ((column.large() || values[i] == null) && !column.always() && !after.touched(column.ordinal())) {
+      if ((column.large() || values[i] == null)
+          && !column.always()
+          && !after.touched(column.ordinal())) {
         values[i] = Row.UNCHANGED;
       }
     }

@@ -218,7 +218,8 @@ final class ServerChangeTables implements ChangeTables {
               slot.name(),
               slot.ordinal(),
               field.type().isLarge(),
-              !field.is(Field.Trait.NULLABLE), articles.needsWholeRows(article) && (field.type().isLarge() || (field.is(Field.Trait.NULLABLE) && !field.is(Field.Trait.DEFAULTED)))));
+              !field.is(Field.Trait.NULLABLE),
+              articles.needsWholeRows(article) && field.type().isLarge()));
       stored.add(new Column(slot.name(), field.column().type()));
     }
     ValueReader reader = new ValueReader(stored);

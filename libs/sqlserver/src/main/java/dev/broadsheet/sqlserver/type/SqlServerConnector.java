@@ -1,16 +1,16 @@
 package dev.broadsheet.sqlserver.type;
-import dev.broadsheet.model.change.CaptureMethod;
-import org.jspecify.annotations.Nullable;
 
 import dev.broadsheet.engine.debezium.ConnectType;
 import dev.broadsheet.engine.debezium.ConnectTypes;
 import dev.broadsheet.engine.debezium.Connector;
+import dev.broadsheet.model.change.CaptureMethod;
 import dev.broadsheet.model.change.Position;
 import dev.broadsheet.model.table.ColumnType;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** SQL Server's types and positions as Debezium writes them. */
 public final class SqlServerConnector implements Connector {

@@ -76,7 +76,9 @@ final class ModelChangeTables implements ChangeTables {
               layout,
               IntStream.range(0, WIDTH)
                   .mapToObj(
-                      i -> new CapturedTable.Captured("c" + i, i + 1, LARGE.contains(i), i == 0, false))
+                      i ->
+                          new CapturedTable.Captured(
+                              "c" + i, i + 1, LARGE.contains(i), i == 0, false))
                   .toList(),
               false));
       live.put(layout, new ArrayList<>());
